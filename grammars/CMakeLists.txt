@@ -1,0 +1,32 @@
+# Debian's tree-sitter is too old for the current Python grammar, so both come from their makers'
+# npm packages, checked against pinned hashes and built here.
+set(TREE_SITTER_VERSION 0.25.1 CACHE INTERNAL "")
+set(TREE_SITTER_PYTHON_VERSION 0.25.0 CACHE INTERNAL "")
+
+function(unpack_npm_package name version sha256)
+  set(archive ${CMAKE_CURRENT_BINARY_DIR}/${name}-${version}.tgz)
+  if(NOT EXISTS ${archive})
+    find_program(NPM npm REQUIRED)
+    execute_process(COMMAND ${NPM} pack --silent --ignore-scripts ${name}@${version} OUTPUT_QUIET
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  file(SHA256 ${archive} actual)
+  if(NOT actual STREQUAL sha256)
+    file(REMOVE ${archive})
+    message(FATAL_ERROR "${name} ${version} has SHA-256 ${actual}, not the pinned ${sha256}")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+
+unpack_npm_package(tree-sitter ${TREE_SITTER_VERSION}
+                   07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
+unpack_npm_package(tree-sitter-python ${TREE_SITTER_PYTHON_VERSION}
+                   63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
+
+set(runtime ${CMAKE_CURRENT_BINARY_DIR}/tree-sitter/package/vendor/tree-sitter/lib)
+set(grammar ${CMAKE_CURRENT_BINARY_DIR}/tree-sitter-python/package/src)
+
+add_library(tree_sitter_python STATIC ${runtime}/src/lib.c ${grammar}/parser.c ${grammar}/scanner.c)
+target_include_directories(tree_sitter_python SYSTEM PUBLIC ${runtime}/include)
+set_source_files_properties(${runtime}/src/lib.c PROPERTIES INCLUDE_DIRECTORIES ${runtime}/src)
+set_target_properties(tree_sitter_python PROPERTIES COMPILE_WARNING_AS_ERROR OFF)

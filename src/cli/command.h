@@ -1,0 +1,87 @@
+// A command describes its options as data. Only arguments.cpp sees the parsing library, which is
+// slow to compile.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "support/progress.h"
+#include "support/terminal.h"
+#include "support/workers.h"
+
+namespace assertcat::cli {
+
+enum class ExitCode { kDone = 0, kInputAtFault = 1, kCouldNotRun = 2 };
+
+struct Option {
+  using Target = std::variant<bool*, unsigned*, std::optional<uint64_t>*, double*, std::string*,
+                              std::vector<std::string>*>;
+
+  std::string names;       // "-o,--output", or "CATALOG" for a positional argument
+  std::string value_name;  // "DIR"; empty for a flag or a positional argument
+  std::string help;
+  Target target;  // holds the default until the option is given
+  std::vector<std::string> choices;
+  bool required = false;
+  std::string setting;  // its key in assertcat.toml, such as "exclude" or "run.seed", if it has one
+};
+
+struct Usage {
+  std::string name;
+  std::string summary;   // one line
+  std::string examples;  // lines, each indented by two spaces
+  std::vector<std::string> formats = {"text", "json"};
+  std::vector<Option> options;
+};
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+// The options that every command has.
+struct CommonOptions {
+  std::string format = "text";
+  std::string color = "auto";
+  unsigned jobs = 0;
+  std::vector<std::string> excludes;
+  bool quiet = false;
+  bool verbose = false;
+};
+
+// All that a command may use of the world outside.
+struct Context {
+  Terminal out;  // results
+  Terminal err;  // diagnostics
+  const Environment& environment;
+  const CommonOptions& options;
+  Progress& progress;
+  Workers workers;
+
+  // Each prints one line to stderr, escaped for the terminal, unless -q was given.
+  void note(std::string_view text) const;
+  void warn(std::string_view text) const;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  // The options point into the command.
+  virtual Usage usage() = 0;
+  // Throws Error where it cannot run.
+  virtual ExitCode run(Context& context) = 0;
+};
+
+std::unique_ptr<Command> make_walk_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_build_command();
+std::unique_ptr<Command> make_audit_command();
+std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_register_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_stop_faults_command();
+
+}  // namespace assertcat::cli

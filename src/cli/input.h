@@ -1,0 +1,42 @@
+// The options that say what to scan, which walk, list, build and audit share.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "model/image_config.h"
+#include "scan/scan.h"
+
+namespace assertcat::cli {
+
+// One tree of files: the host's, a root folder or an image.
+struct Tree {
+  std::string image;  // its name, where there are several
+  std::unique_ptr<FileSystem> files;
+  bool is_whole_system = false;       // from --root or --image
+  std::optional<ImageConfig> config;  // from --image
+  std::string working_directory;      // where the user's relative paths start
+
+  [[nodiscard]] std::string absolute(std::string_view path) const;
+};
+
+struct Input {
+  std::string catalog;  // empty where none was named
+  std::string root;
+  cpp::Options cpp;
+  bool no_shortcuts = false;
+
+  // CATALOG and where it lies.
+  void add_tree_options(Usage& usage);
+  // How sources are read.
+  void add_scan_options(Usage& usage);
+
+  [[nodiscard]] std::vector<Tree> open(const Context& context) const;
+  [[nodiscard]] std::string catalog_in(const Tree& tree) const;
+  [[nodiscard]] ScanOptions scan_options(const Tree& tree, const Context& context) const;
+};
+
+}  // namespace assertcat::cli

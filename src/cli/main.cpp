@@ -1,0 +1,76 @@
+#include <unistd.h>
+
+#include <array>
+#include <exception>
+
+#include "cli/arguments.h"
+#include "support/text.h"
+
+namespace assertcat::cli {
+namespace {
+
+Environment read_environment() {
+  Environment environment;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const auto [name, value] = llvm::StringRef(*variable).split('=');
+    environment.try_emplace(name.str(), value.str());
+  }
+  return environment;
+}
+
+bool is_capable_terminal(const llvm::raw_fd_ostream& stream, const Environment& environment) {
+  const auto term = environment.find("TERM");
+  return stream.is_displayed() && (term == environment.end() || term->second != "dumb");
+}
+
+Terminal terminal_for(llvm::raw_fd_ostream& stream, const CommonOptions& options,
+                      const Environment& environment) {
+  const bool suits = is_capable_terminal(stream, environment) && !environment.contains("NO_COLOR");
+  return {stream, options.color == "always" || (options.color == "auto" && suits)};
+}
+
+ExitCode run_program(std::span<const char* const> arguments, llvm::raw_fd_ostream& out,
+                     llvm::raw_fd_ostream& err) {
+  const std::array commands = {
+      make_audit_command(),  make_build_command(),   make_list_command(),
+      make_walk_command(),   make_explain_command(), make_register_command(),
+      make_report_command(), make_run_command(),     make_stop_faults_command(),
+  };
+  const Environment environment = read_environment();
+  CommonOptions options;
+  try {
+    Command* command = parse_arguments(arguments, commands, options, out);
+    if (command == nullptr) return ExitCode::kDone;
+    Progress progress(is_capable_terminal(err, environment) && !options.quiet ? &err : nullptr);
+    Context context{terminal_for(out, options, environment),
+                    terminal_for(err, options, environment),
+                    environment,
+                    options,
+                    progress,
+                    Workers(options.jobs, &progress)};
+    return command->run(context);
+  } catch (const std::exception& error) {
+    err << terminal_for(err, options, environment).paint(Paint::kRed, "error") << ": "
+        << printable(error.what()) << '\n';
+    return ExitCode::kCouldNotRun;
+  }
+}
+
+}  // namespace
+}  // namespace assertcat::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only out of memory
+  using assertcat::cli::ExitCode;
+  llvm::raw_fd_ostream out(STDOUT_FILENO, /*shouldClose=*/false);
+  llvm::raw_fd_ostream err(STDERR_FILENO, /*shouldClose=*/false, /*unbuffered=*/true);
+  out.SetBufferSize(size_t{64} << 10);
+  ExitCode code = assertcat::cli::run_program({argv, argv + argc}, out, err);
+  out.flush();
+  if (out.has_error()) {
+    err << "error: cannot write to standard output: " << out.error().message() << '\n';
+    code = ExitCode::kCouldNotRun;
+  }
+  out.clear_error();
+  err.clear_error();
+  return static_cast<int>(code);
+}

@@ -1,0 +1,44 @@
+#include "cli/input.h"
+#include "render/walk_output.h"
+
+namespace assertcat::cli {
+namespace {
+
+class WalkCommand : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{.name = "walk",
+                .summary = "Show which files the link rules select, and why others are ignored",
+                .examples =
+                    "  assertcat walk\n"
+                    "  assertcat walk --root rootfs/ --format json"};
+    input_.add_tree_options(usage);
+    return usage;
+  }
+
+  ExitCode run(Context& context) override {
+    std::vector<NamedWalk> walks;
+    for (const Tree& tree : input_.open(context)) {
+      const std::string catalog = input_.catalog_in(tree);
+      walks.push_back(
+          {tree.image, input_.catalog.empty() ? catalog : input_.catalog,
+           walk(*tree.files, catalog, input_.scan_options(tree, context).walk, context.workers)});
+    }
+    context.progress.clear();
+    if (context.options.format == "json") {
+      print_walk_json(context.out.stream, walks);
+    } else {
+      for (const NamedWalk& walked : walks) print_walk_tree(context.out, walked);
+    }
+    return ExitCode::kDone;
+  }
+
+ private:
+  Input input_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_walk_command() { return std::make_unique<WalkCommand>(); }
+
+}  // namespace assertcat::cli

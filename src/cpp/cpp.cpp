@@ -1,0 +1,15 @@
+#include "cpp/cpp.h"
+
+namespace assertcat::cpp {
+
+Catalog extract(const FileSystem&, std::span<const SourceFile> sources, const Options&, Shortcuts,
+                const Workers&) {
+  Catalog catalog;
+  for (const SourceFile& source : sources) {
+    catalog.observations.push_back(
+        {{.file = source.path}, Observation::Type::kUnreadable, "this language is not read yet"});
+  }
+  return catalog;
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fs/file_system.h"
+#include "model/catalog.h"
+#include "support/workers.h"
+
+namespace assertcat::cpp {
+
+struct Options {
+  // -p: a compile_commands.json or its folder, on the host. Its flags decide.
+  std::string compile_commands;
+  std::vector<std::string> include_folders;  // -I, absolute in the scanned tree
+  std::vector<std::string> defines;          // -D
+  std::vector<std::string> undefines;        // -U
+  std::string standard;                      // --std; empty for the default, c++20
+
+  // Filled in by the scan, as paths in the scanned tree:
+  std::string catalog;                       // its real path
+  std::vector<std::string> found_databases;  // each compile_commands.json that the walk passed
+};
+
+// Throws Error only where `options.compile_commands` cannot be used.
+[[nodiscard]] Catalog extract(const FileSystem& files, std::span<const SourceFile> sources,
+                              const Options& options, Shortcuts shortcuts, const Workers& workers);
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,97 @@
+// What front ends take and give. They never print or exit: all that they learn is in these values.
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "model/sdk.h"
+
+namespace assertcat {
+
+// Each shortcut changes only the time taken; tests compare the output with and without them.
+enum class Shortcuts { kOn, kOff };
+
+struct SourceFile {
+  std::string path;       // as reported: relative to the catalog through its links, or absolute
+  std::string real_path;  // absolute in the scanned tree, with no link in it
+  Language language = Language::kPython;
+};
+
+struct Location {
+  std::string image;  // set only where several images are scanned together
+  std::string file;   // a SourceFile's `path`
+  int line = 0;       // from 1; 0 where there is none
+  int column = 0;     // from 1, in code points; 0 where there is none
+
+  auto operator<=>(const Location&) const = default;
+};
+
+// "file:line:column", safe for a terminal.
+[[nodiscard]] std::string to_string(const Location& location);
+
+// What can be said of a site's condition without running it.
+enum class Condition { kVaries, kTrue, kFalse, kTuple, kString };
+
+// One message at one call. The location is the start of the call that the user wrote, of the
+// outermost wrapper that makes the message if there is one.
+struct Site {
+  Location location;
+  std::string message;  // valid UTF-8
+  Kind kind = Kind::kAlways;
+  const Assertion* assertion = nullptr;  // null for a raw call
+  std::string_view call;                 // the SDK's name for it; points to static text
+  std::string via;                       // the wrapper or alias macro that was written, if any
+  Language language = Language::kPython;
+  std::string function;
+  std::string class_name;
+  std::string source;  // in compiled code: the source file that the line refers to, if known
+  Condition condition = Condition::kVaries;
+  // Why the manifest leaves it out, as in "in a template"; empty if it goes in. Static text.
+  std::string_view left_out;
+  // Why the platform's own Python scanner would not find it, as in "the message is passed by
+  // keyword", judging by the file's text alone; empty if it would. Static text.
+  std::string_view platform_miss;
+};
+
+// A call whose message or kind cannot be known.
+struct UnresolvedSite {
+  Location location;
+  std::string_view call;  // as in Site
+  Language language = Language::kPython;
+  std::string reason;  // tells the user what to change
+
+  auto operator<=>(const UnresolvedSite&) const = default;
+};
+
+// Anything else that a front end saw and a user may need to know.
+struct Observation {
+  enum class Type {
+    kUnreadable,      // the file cannot be read or decoded, or is past a limit
+    kSyntaxError,     // it uses the SDK and is provably broken
+    kSdkCompiledOut,  // it has sites, and the flags turn the SDK off
+    kInactiveSite,    // a C++ site in a branch that was not taken
+    kBadCall,         // the call raises, or its arguments are out of order
+    kNeedsNewerSdk,   // the call raises on a Python SDK before 0.4.0
+    kSetupComplete,   // a call of the SDK's setup_complete
+  };
+
+  Location location;
+  Type type = Type::kUnreadable;
+  std::string detail;  // a clause that names the cause, with no path and no full stop
+
+  auto operator<=>(const Observation&) const = default;
+};
+
+struct Catalog {
+  std::vector<Site> sites;
+  std::vector<UnresolvedSite> unresolved;
+  std::vector<Observation> observations;
+  std::vector<std::string> notes;  // choices made for the user, such as a switch turned on
+
+  void append(Catalog other);
+  // Sorts by place and drops repeats, so that the order of the work leaves no trace.
+  void normalize();
+};
+
+}  // namespace assertcat

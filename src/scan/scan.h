@@ -1,0 +1,33 @@
+// Hands each selected file to its front end and merges what they find.
+#pragma once
+
+#include <string>
+
+#include "cpp/cpp.h"
+#include "model/catalog.h"
+#include "walk/walk.h"
+
+namespace assertcat {
+
+struct ScanOptions {
+  WalkOptions walk;
+  cpp::Options cpp;
+  Shortcuts shortcuts = Shortcuts::kOn;
+  std::string image;  // put on every location, where several images are scanned together
+};
+
+struct Scan {
+  Walk walk;
+  // Normalized. Entries that the walk could not read are among its observations.
+  Catalog catalog;
+};
+
+// Throws Error if `catalog` cannot be opened. A fault in one file is an observation.
+[[nodiscard]] Scan scan(const FileSystem& files, const std::string& catalog,
+                        const ScanOptions& options, const Workers& workers);
+
+// The second half of scan(), for a walk that the caller has made or pruned.
+[[nodiscard]] Catalog extract(const FileSystem& files, const Walk& walked,
+                              const ScanOptions& options, const Workers& workers);
+
+}  // namespace assertcat

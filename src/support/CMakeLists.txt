@@ -1,0 +1,1 @@
+assertcat_library(llvm_support)

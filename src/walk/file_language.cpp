@@ -1,0 +1,42 @@
+#include "walk/file_language.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include "fs/path.h"
+#include "fs/shebang.h"
+#include "support/text.h"
+
+namespace assertcat {
+
+std::optional<Language> language_by_name(std::string_view path) {
+  return llvm::StringSwitch<std::optional<Language>>(extension_of(path))
+      .Cases(".py", ".pyw", Language::kPython)
+      .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".cppm", ".ixx", Language::kCpp)
+      .Cases(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", Language::kCpp)
+      .Cases(".ipp", ".inc", ".inl", ".tpp", ".tcc", ".txx", Language::kCpp)
+      .Cases(".jar", ".war", ".class", Language::kJava)
+      .Cases(".dll", ".exe", Language::kDotnet)
+      .Cases(".js", ".mjs", ".cjs", Language::kJavaScript)
+      .Default(std::nullopt);
+}
+
+bool may_be_script(std::string_view path) {
+  return llvm::StringSwitch<bool>(extension_of(path))
+      .Cases(".pyc", ".pyi", ".pyx", ".so", ".a", ".o", ".rlib", ".mo", ".wasm", ".deb", false)
+      .Cases(".c", ".cs", ".go", ".java", ".rs", ".ts", ".pm", ".rb", ".sql", ".proto", false)
+      .Cases(".txt", ".md", ".rst", ".html", ".css", ".map", ".log", ".csv", ".dat", ".pdf", false)
+      .Cases(".json", ".jsonl", ".toml", ".xml", ".yaml", ".yml", ".cmake", ".lock", ".pem", false)
+      .Cases(".gz", ".xz", ".zst", ".zip", ".whl", ".png", ".jpg", ".gif", ".svg", ".ttf", false)
+      // Copies that editors and tools leave beside a script never run.
+      .Cases(".bak", ".orig", ".rej", ".swp", ".patch", ".diff", false)
+      .Default(!path.ends_with('~'));
+}
+
+bool is_python_script(std::string_view head) {
+  std::string line(without_bom(head));
+  if (line.starts_with("#\\!")) line.erase(1, 1);
+  const std::optional<Shebang> shebang = parse_shebang(line);
+  return shebang && shebang->runs_python();
+}
+
+}  // namespace assertcat

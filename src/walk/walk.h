@@ -1,0 +1,68 @@
+// Applies the link rules of docs/links.md. Links give one file many names, so each real file is
+// selected once; every other entry says why it is ignored.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fs/file_system.h"
+#include "model/catalog.h"
+#include "support/workers.h"
+
+namespace assertcat {
+
+enum class Ignored {
+  kSecondSymlink,
+  kDangling,
+  kLoop,
+  kDuplicate,
+  kSpecialFile,
+  kUnreadable,
+  kExcluded,
+  kOtherType,
+};
+
+[[nodiscard]] std::string_view name_of(Ignored reason);
+
+struct WalkEntry {
+  std::string path;  // relative to the catalog, as reached through its links
+  // Absolute. Where a link was not followed, the place that it names.
+  std::string target;
+  std::string link;    // what the entry says, if it is a link
+  std::string detail;  // kDuplicate: the path that was selected. kUnreadable: the cause
+  FileType type = FileType::kRegular;  // of the target; kSymlink where a link was not followed
+  std::optional<Ignored> ignored;
+  std::optional<Language> language;
+  bool crossed_link = false;  // it is a link that was followed, or lies below one
+
+  [[nodiscard]] bool selected() const { return !ignored && type == FileType::kRegular; }
+  [[nodiscard]] bool is_top_level() const { return path.find('/') == std::string::npos; }
+};
+
+struct Walk {
+  std::string catalog;  // its real path
+  // With the folders that were entered. In byte order, where a folder's path ends in "/".
+  std::vector<WalkEntry> entries;
+
+  [[nodiscard]] std::vector<SourceFile> selected_files() const;
+};
+
+struct WalkOptions {
+  enum class Mode {
+    kCatalog,
+    // A plain listing: no link is followed or listed, paths are absolute, and files of no known
+    // language are left out.
+    kSources,
+  };
+
+  Mode mode = Mode::kCatalog;
+  std::vector<std::string> excludes;
+};
+
+// `catalog` is absolute, and a folder or one file. Throws Error if it cannot be opened.
+[[nodiscard]] Walk walk(const FileSystem& files, const std::string& catalog,
+                        const WalkOptions& options, const Workers& workers);
+
+}  // namespace assertcat
