@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cli/command.h"
+
+namespace assertcat::cli {
+
+// Applies the audit's rules about test commands to folders of the host, and prints the findings to
+// stderr. Each folder is one template or a folder of templates, and may be relative. Interpreters
+// are looked up on the host, by the PATH of `context`. Gives false if any finding is an error.
+// Throws Error if a folder cannot be opened.
+[[nodiscard]] bool check_host_templates(const Context& context,
+                                        std::span<const std::string> folders);
+
+}  // namespace assertcat::cli
