@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -166,18 +167,18 @@ Templates find_templates(const FileSystem& files, const std::string& folder) {
 }
 
 std::vector<TestTemplate> merge_templates(std::vector<TestTemplate> templates) {
-  std::ranges::stable_sort(templates, {}, &TestTemplate::name);
-  std::vector<TestTemplate> merged;
+  std::map<std::string, TestTemplate> by_name;
   for (TestTemplate& next : templates) {
-    if (merged.empty() || merged.back().name != next.name) {
-      merged.push_back(std::move(next));
-      continue;
+    std::vector<TestCommand>& commands =
+        by_name.try_emplace(next.name, TestTemplate{next.name, next.path}).first->second.commands;
+    for (TestCommand& command : next.commands) {
+      const auto place = std::ranges::upper_bound(commands, command.name, {}, &TestCommand::name);
+      commands.insert(place, std::move(command));
     }
-    std::vector<TestCommand>& commands = merged.back().commands;
-    commands.insert(commands.end(), next.commands.begin(), next.commands.end());
-    std::ranges::stable_sort(commands, {}, &TestCommand::name);
   }
-  return merged;
+  templates.clear();
+  for (auto& [name, merged] : by_name) templates.push_back(std::move(merged));
+  return templates;
 }
 
 }  // namespace assertcat
