@@ -1,0 +1,1 @@
+"""The shop's checkout: takes an order, reserves the goods and charges for them."""
