@@ -1,11 +1,13 @@
 #include "cli/input.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "fs/disk.h"
 #include "fs/path.h"
+#include "image/image.h"
 #include "support/error.h"
 
 namespace assertcat::cli {
@@ -17,6 +19,36 @@ std::string host_working_directory() {
     throw Error(fmt::format("cannot find the working directory: {}", error.message()));
   }
   return std::string(path);
+}
+
+Shortcuts shortcuts_of(const Input& input) {
+  return input.no_shortcuts ? Shortcuts::kOff : Shortcuts::kOn;
+}
+
+std::vector<Tree> open_images(const Input& input, const Context& context) {
+  // Sorted, so that the order of the options leaves no trace.
+  std::map<std::string, image::Request> requests;
+  for (const std::string& argument : input.images) {
+    requests[argument] = image::parse_request(argument);
+    requests[argument].platform = input.platform;
+  }
+  if (llvm::count_if(requests, [](const auto& named) { return named.second.file == "-"; }) > 1) {
+    throw Error("standard input can be read for only one image; save the archive to a file");
+  }
+  const auto temporary = context.environment.find("TMPDIR");
+  const bool is_set = temporary != context.environment.end() && !temporary->second.empty();
+  const image::Reader reader(is_set ? temporary->second : "/tmp", shortcuts_of(input),
+                             context.workers.jobs(), context.progress);
+  std::vector<Tree> trees;
+  for (const auto& [argument, request] : requests) {
+    image::Image opened = reader.open(request);
+    trees.push_back({.image = requests.size() > 1 ? argument : "",
+                     .files = std::move(opened.files),
+                     .is_whole_system = true,
+                     .config = std::move(opened.config),
+                     .working_directory = "/"});
+  }
+  return trees;
 }
 
 }  // namespace
@@ -32,6 +64,11 @@ void Input::add_tree_options(Usage& usage) {
           {"CATALOG", "", fmt::format("A folder or one file (default: {})", kDefaultCatalog),
            &catalog},
           {"--root", "DIR", "Resolve every path and link inside this folder", &root},
+          {"--image", "FILE[:NAME]",
+           "Look inside a saved image: a Docker or OCI archive, an OCI folder, or - for a pipe "
+           "(repeatable)",
+           &images},
+          {"--platform", "OS/ARCH", "Which platform of an image that has several", &platform},
       });
 }
 
@@ -50,7 +87,10 @@ void Input::add_scan_options(Usage& usage) {
       });
 }
 
-std::vector<Tree> Input::open(const Context& /*context*/) const {
+std::vector<Tree> Input::open(const Context& context) const {
+  if (!images.empty() && !root.empty()) throw Error("give --root or --image, not both");
+  if (!images.empty()) return open_images(*this, context);
+  if (!platform.empty()) throw Error("--platform chooses among images, so it needs --image");
   std::vector<Tree> trees;
   const bool rooted = !root.empty();
   trees.push_back({.files = std::make_unique<Disk>(rooted ? root : "/"),
@@ -66,7 +106,7 @@ std::string Input::catalog_in(const Tree& tree) const {
 ScanOptions Input::scan_options(const Tree& tree, const Context& context) const {
   ScanOptions options{.walk = {.excludes = context.options.excludes},
                       .cpp = cpp,
-                      .shortcuts = no_shortcuts ? Shortcuts::kOff : Shortcuts::kOn,
+                      .shortcuts = shortcuts_of(*this),
                       .image = tree.image};
   for (std::string& folder : options.cpp.include_folders) folder = tree.absolute(folder);
   return options;

@@ -26,6 +26,8 @@ struct Tree {
 struct Input {
   std::string catalog;  // empty where none was named
   std::string root;
+  std::vector<std::string> images;  // each FILE or FILE:NAME
+  std::string platform;
   cpp::Options cpp;
   bool no_shortcuts = false;
 

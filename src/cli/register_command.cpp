@@ -1,17 +1,103 @@
+#include <unistd.h>
+
+#include <csignal>
+
+#include <fmt/core.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/FileSystem.h>
+
 #include "cli/command.h"
+#include "fs/path.h"
+#include "manifest/append.h"
+#include "manifest/wire.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace assertcat::cli {
 namespace {
 
-class Unbuilt : public Command {
+constexpr std::string_view kOutputVariable = "ANTITHESIS_OUTPUT_DIR";
+
+// The command inherits what is ignored, so the signal gets its old meaning back.
+class IgnoredSignal {
  public:
-  Usage usage() override { return {.name = "register", .summary = "Not built yet"}; }
-  ExitCode run(Context& /*context*/) override { throw Error("this command is not built yet"); }
+  explicit IgnoredSignal(int number) : number_(number), before_(std::signal(number, SIG_IGN)) {}
+  IgnoredSignal(const IgnoredSignal&) = delete;
+  ~IgnoredSignal() { std::signal(number_, before_); }
+
+ private:
+  int number_;
+  sighandler_t before_;
+};
+
+[[noreturn]] void become(std::vector<std::string>& command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+  throw Error(fmt::format("cannot run {}: {}", command[0], llvm::sys::StrError()));
+}
+
+class RegisterCommand : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "register",
+        .summary = "Declare a manifest's assertions to the platform, then become a command",
+        .examples =
+            "  assertcat register /opt/antithesis/manifest -- ./server --port 80\n"
+            "  ANTITHESIS_OUTPUT_DIR=out assertcat register antithesis-manifest",
+        .formats = {"text"},
+        .options = {
+            {"MANIFEST", "", "The folder that `build` wrote, or its file", &manifest_, {}, true},
+            {"COMMAND", "", "After --: the program to run, and its arguments", &command_},
+        }};
+  }
+
+  ExitCode run(Context& context) override {
+    if (command_.empty()) {
+      if (!declare(context)) {
+        context.note(fmt::format("nothing was declared, as {} is not set", kOutputVariable));
+      }
+      return ExitCode::kDone;
+    }
+    declare_come_what_may(context);
+    become(command_);
+  }
+
+ private:
+  // False where there is no platform to hear it.
+  bool declare(const Context& context) const {
+    const auto folder = context.environment.find(kOutputVariable);
+    if (folder == context.environment.end() || folder->second.empty()) return false;
+    if (llvm::sys::fs::file_status file; !command_.empty() &&
+                                         !llvm::sys::fs::status(manifest_, file) &&
+                                         llvm::sys::fs::is_other(file)) {
+      throw Error(fmt::format("{} is a pipe or a device, which may never end", manifest_));
+    }
+    append_lines(join_path(folder->second, "sdk.jsonl"),
+                 format_wire_records(read_manifest(manifest_)));
+    return true;
+  }
+
+  void declare_come_what_may(const Context& context) const {
+    const IgnoredSignal closed_pipe(SIGPIPE);
+    const IgnoredSignal file_too_large(SIGXFSZ);
+    try {
+      declare(context);
+    } catch (const std::exception& error) {
+      context.err.stream << context.err.paint(Paint::kRed, "assertcat register") << ": "
+                         << printable(error.what()) << "; starting the command all the same\n";
+    }
+  }
+
+  std::string manifest_;
+  std::vector<std::string> command_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> make_register_command() { return std::make_unique<Unbuilt>(); }
+std::unique_ptr<Command> make_register_command() { return std::make_unique<RegisterCommand>(); }
 
 }  // namespace assertcat::cli

@@ -1,7 +1,12 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/xxhash.h>
 
 #include "fs/disk.h"
 #include "fs/path.h"
@@ -27,12 +32,41 @@ std::vector<std::string> subfolders_of(const std::string& folder) {
   return names;
 }
 
-}  // namespace
+// An image's layer records the time of each file in it, so the same manifest must have the same
+// time. Another manifest must not: builders take equal time and size to mean "unchanged".
+timespec time_for(std::string_view manifest) {
+  constexpr time_t kStartOf1981 = 347155200;  // zip files cannot hold a time before 1980
+  constexpr uint64_t kSeventeenYears = uint64_t{1} << 29;
+  return {.tv_sec = kStartOf1981 + static_cast<time_t>(llvm::xxh3_64bits(manifest) % kSeventeenYears)};
+}
 
-std::string write_manifest(const std::string& folder, std::span<const Declaration> declarations) {
+// Fails for another user's folder, which does no harm to the manifest.
+void set_time(const std::string& path, timespec time) {
+  const std::array<timespec, 2> times = {timespec{.tv_nsec = UTIME_OMIT}, time};
+  utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
+}
+
+// The folder above those that are new is in the layer too, so it keeps its time.
+void make_folder(const std::string& folder, timespec time) {
+  std::vector<std::string> missing;
+  std::string above = folder.starts_with('/') ? folder : "./" + folder;
+  struct stat info{};
+  for (; stat(above.c_str(), &info) != 0 && above.size() > 1; above = parent_of(above)) {
+    missing.push_back(above);
+  }
   if (const auto error = host::create_directories(folder, /*IgnoreExisting=*/true, host::all_all)) {
     throw Error(fmt::format("cannot make the folder {}: {}", folder, error.message()));
   }
+  for (const std::string& made : missing) set_time(made, time);
+  if (!missing.empty()) set_time(above, info.st_mtim);
+}
+
+}  // namespace
+
+std::string write_manifest(const std::string& folder, std::span<const Declaration> declarations) {
+  const std::string text = format_manifest(declarations);
+  const timespec time = time_for(text);
+  make_folder(folder, time);
   for (const std::string& name : subfolders_of(folder)) {
     if (name == kManifestFolder) continue;
     throw Error(fmt::format(
@@ -43,9 +77,10 @@ std::string write_manifest(const std::string& folder, std::span<const Declaratio
   // Staged one level up: a subfolder with no manifest in it crashes SDK 0.2.0.
   const std::string subfolder = join_path(folder, kManifestFolder);
   std::string path = join_path(subfolder, kManifestFile);
-  write_file_atomically(path, format_manifest(declarations), folder);
-  write_file_atomically(join_path(subfolder, "coverage_modules.json"), "{\"module_list\":[]}\n",
-                        folder);
+  const std::string modules = join_path(subfolder, "coverage_modules.json");
+  write_file_atomically(path, text, folder);
+  write_file_atomically(modules, "{\"module_list\":[]}\n", folder);
+  for (const std::string& written : {path, modules, subfolder, folder}) set_time(written, time);
   return path;
 }
 

@@ -1,0 +1,71 @@
+#include "image/retention.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include "fs/path.h"
+#include "support/text.h"
+#include "walk/file_language.h"
+
+namespace assertcat::image {
+namespace {
+
+// No front end reads more.
+constexpr uint64_t kMaxTextBytes = 256 * kMiB;
+constexpr uint64_t kMaxCompiledBytes = 2 * kGiB;
+
+// Past these, what is kept in memory stops growing. Only a missing temporary file leads there.
+constexpr uint64_t kComfortableMemory = 160 * kMiB;
+constexpr uint64_t kMaxMemory = 1280 * kMiB;
+
+// Of files that only a link or an #include could bring into a scan.
+constexpr uint64_t kMaxInCaseFromPipe = 64 * kMiB;
+constexpr uint64_t kMaxInCase = 256 << 10;
+constexpr uint64_t kMaxOfAllInCase = 64 * kMiB;
+
+bool is_text(std::string_view head) {
+  const bool is_utf16 = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+  return is_utf16 || (head.find('\0') == std::string_view::npos &&
+                      std::ranges::count_if(head, [](unsigned char c) { return c < '\t'; }) < 2);
+}
+
+bool is_compiled(std::string_view head) {
+  return head.starts_with("PK\3\4") || head.starts_with("MZ") ||
+         head.starts_with("\xCA\xFE\xBA\xBE");
+}
+
+bool is_read_by_name(std::string_view path) {
+  return llvm::StringSwitch<bool>(file_name_of(path))
+      .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
+      .Cases("compile_commands.json", "assertion_catalog.json", true)
+      .Default(path.ends_with(".def") || path.ends_with(".rsp"));
+}
+
+bool is_likely_read(std::string_view path, std::string_view head, uint64_t size) {
+  const std::optional<Language> language = language_by_name(path);
+  if (language == Language::kJava || language == Language::kDotnet) {
+    return size <= kMaxCompiledBytes;
+  }
+  if (size > kMaxTextBytes || language == Language::kJavaScript) return false;
+  return language || is_read_by_name(path) || without_bom(head).starts_with("#!") ||
+         is_python_script(head) || is_within(path, kDefaultTemplates) ||
+         (contains(path, "/include/") && is_text(head));
+}
+
+}  // namespace
+
+bool Retention::keeps(std::string_view path, std::string_view head, uint64_t size,
+                      Rereadable rereadable) {
+  const uint64_t memory = scratch_->memory_used();
+  if (rereadable == Rereadable::kNo) {
+    if (is_likely_read(path, head, size)) return memory < kMaxMemory;
+    return memory < kComfortableMemory && size <= kMaxInCaseFromPipe &&
+           (is_text(head) || is_compiled(head));
+  }
+  if (shortcuts_ == Shortcuts::kOff || memory >= kComfortableMemory) return false;
+  return is_likely_read(path, head, size) ||
+         (size <= kMaxInCase && is_text(head) && (kept_in_case_ += size) <= kMaxOfAllInCase);
+}
+
+}  // namespace assertcat::image
