@@ -1,10 +1,12 @@
 #include "cli/arguments.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "cli/config_file.h"
 #include "cli/version.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -40,6 +42,7 @@ std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
 }
 
 void add_option(CLI::App& app, const Option& option) {
+  if (option.names.empty()) return;  // it is set only by the configuration file
   CLI::Option* added = std::visit(
       [&]<class T>(T* target) {
         if constexpr (std::is_same_v<T, bool>) {
@@ -55,6 +58,36 @@ void add_option(CLI::App& app, const Option& option) {
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
   added->type_name(option.choices.empty() ? option.value_name
                                           : CLI::detail::join(option.choices, "|"));
+}
+
+// A faulty file must not stop a command that has no use for it, such as `register`.
+bool reads_config_file(const Usage& usage) {
+  return std::ranges::any_of(usage.options, [](const Option& option) {
+    return !option.setting.empty() || option.names == "CATALOG";
+  });
+}
+
+// "" if it was not given.
+std::string given_value(const CLI::App& app, std::string_view names) {
+  const std::string name(names.substr(0, names.find(',')));
+  const CLI::Option* option = name.empty() ? nullptr : app.get_option_no_throw(name);
+  return option == nullptr || option->empty() ? "" : option->results().front();
+}
+
+// The command line wins: the file sets only the options that were not given.
+void configure(const CLI::App& app, std::vector<Option> options, std::span<const Usage> usages) {
+  std::string path = given_value(app, "--config");
+  if (path.empty()) {
+    const bool on_host = given_value(app, "--root").empty() && given_value(app, "--image").empty();
+    path = find_config_file(on_host ? given_value(app, "CATALOG") : "");
+  }
+  if (path.empty()) return;
+  std::vector<Option> known = options;
+  for (const Usage& usage : usages)
+    known.insert(known.end(), usage.options.begin(), usage.options.end());
+  std::erase_if(options,
+                [&](const Option& option) { return !given_value(app, option.names).empty(); });
+  apply_config_file(path, options, known);
 }
 
 void reject_unknown_command(std::string_view word, std::span<const Usage> usages) {
@@ -82,20 +115,29 @@ Command* parse_arguments(std::span<const char* const> arguments,
   const std::string_view first = arguments.size() > 1 ? arguments[1] : "--help";
   std::vector<Usage> usages;
   Command* chosen = nullptr;
+  std::vector<Option> options;
+  std::string config_file;
   for (const auto& command : commands) {
     const Usage& usage = usages.emplace_back(command->usage());
     CLI::App& sub = *app.add_subcommand(usage.name, usage.summary)->group("Commands");
     if (usage.name != first) continue;
     chosen = command.get();
     sub.footer("Examples:\n" + usage.examples);
-    for (const Option& option : usage.options) add_option(sub, option);
-    for (const Option& option : common_options(common, usage)) add_option(sub, option);
+    options = usage.options;
+    if (reads_config_file(usage)) {
+      options.push_back({"--config", "FILE",
+                         "Read settings from this file (default: assertcat.toml)", &config_file});
+    }
+    std::ranges::move(common_options(common, usage), std::back_inserter(options));
+    for (const Option& option : options) add_option(sub, option);
   }
   app.footer(kFooter);
   if (!first.starts_with('-')) reject_unknown_command(first, usages);
 
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
+    const CLI::App& sub = *app.get_subcommands().front();
+    if (sub.get_option_no_throw("--config") != nullptr) configure(sub, std::move(options), usages);
     return chosen;
   } catch (const CLI::CallForHelp&) {
     out << app.help();

@@ -1,10 +1,42 @@
-#include <fmt/core.h>
+#include <algorithm>
 
-#include "cli/input.h"
-#include "manifest/manifest.h"
+#include <fmt/core.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "audit/rules/rules.h"
+#include "cli/examination.h"
+#include "fs/path.h"
+#include "render/build_output.h"
+#include "render/findings_text.h"
+#include "support/text.h"
 
 namespace assertcat::cli {
 namespace {
+
+namespace host = llvm::sys::fs;
+
+std::string real_path_of(const std::string& path) {
+  llvm::SmallString<256> real;
+  return host::real_path(path, real) ? path : std::string(real);
+}
+
+// The folder as a program in the image would name it.
+std::string path_at_run_time(const std::string& folder, const std::string& root) {
+  std::string real = real_path_of(folder);
+  if (root.empty()) return real;
+  const std::string real_root = real_path_of(root);
+  if (real_root == "/" || !is_within(real, real_root)) return real;
+  return real == real_root ? "/" : real.substr(real_root.size());
+}
+
+void note_sites_left_out(const Context& context, const Catalog& catalog) {
+  for (const Site& site : catalog.sites) {
+    if (site.left_out.empty()) continue;
+    context.note(fmt::format("{}: {} is left out: {}", to_string(site.location),
+                             in_quotes(site.message), site.left_out));
+  }
+}
 
 class BuildCommand : public Command {
  public:
@@ -15,25 +47,106 @@ class BuildCommand : public Command {
                     "  assertcat build -o /opt/antithesis/manifest\n"
                     "  assertcat build src/ -p build"};
     input_.add_tree_options(usage);
-    usage.options.push_back({"-o,--output", "DIR", "Where to write", &output_});
+    usage.options.insert(
+        usage.options.end(),
+        {
+            {"-o,--output", "DIR",
+             fmt::format("Where to write (default: ${}, else ./antithesis-manifest)",
+                         kManifestVariable),
+             &output_},
+            {"--keep-going", "", "Write what there is, even if assertions may be missing",
+             &keep_going_},
+            {"--strict", "", "Treat warnings as errors", &strict_},
+            {"--ignore",
+             "RULE,...",
+             "Give no warnings of these rules",
+             &ignored_,
+             {},
+             false,
+             "ignore"},
+        });
     input_.add_scan_options(usage);
     return usage;
   }
 
   ExitCode run(Context& context) override {
-    Catalog catalog;
-    for (const Tree& tree : input_.open(context)) {
-      catalog.append(scan(*tree.files, input_.catalog_in(tree), input_.scan_options(tree, context),
-                          context.workers)
-                         .catalog);
+    const audit::Rules warning_rules = chosen_warning_rules();
+    Examination examination(input_, audit::Purpose::kBuild, context);
+    BuildResult result{.findings = find_faults(examination, warning_rules)};
+    const bool fails = any_fails(result.findings, strict_);
+    print_findings(context, context.err, result.findings);
+
+    examination.print_notes();
+
+    const Catalog catalog = examination.take_catalog();
+    if (context.options.verbose) note_sites_left_out(context, catalog);
+    const std::vector<Declaration> declarations = declarations_of(catalog.sites);
+    result.count(catalog, declarations.size());
+    if (fails && !keep_going_) {
+      context.err.stream << fmt::format(
+          "{}: no manifest was written, because of {}; --keep-going writes what there is\n",
+          context.err.paint(Paint::kRed, "error"), summarize(result.findings));
+    } else {
+      write(context, catalog, declarations, result);
     }
-    context.out.stream << write_manifest(output_, declarations_of(catalog.sites)) << '\n';
-    return ExitCode::kDone;
+    if (context.options.format == "json") {
+      print_build_json(context.out.stream, result);
+    } else if (!result.manifest.empty()) {
+      print_build_summary(context.out, result);
+    }
+    return fails ? ExitCode::kInputAtFault : ExitCode::kDone;
   }
 
  private:
+  [[nodiscard]] audit::Rules chosen_warning_rules() const {
+    audit::Rules rules = {&audit::kHiddenAssertions, &audit::kDanglingLink,
+                          &audit::kConflictingKinds, &audit::kEmptyMessage,
+                          &audit::kBadCall,          &audit::kDynamicMessage,
+                          &audit::kUnknownRule};
+    for (const audit::Rule* ignored : audit::rules_named(ignored_)) std::erase(rules, ignored);
+    return rules;
+  }
+
+  // Only what would leave the manifest silently incomplete is an error here.
+  [[nodiscard]] audit::Findings find_faults(const Examination& examination,
+                                            const audit::Rules& warning_rules) const {
+    audit::Findings findings = examination.apply(gap_rules());
+    if (findings.empty() || keep_going_) {
+      std::ranges::move(examination.apply({&audit::kEmptyCatalog}), std::back_inserter(findings));
+    }
+    if (keep_going_) lower_to_warnings(findings);
+    audit::Findings warnings = examination.apply(warning_rules);
+    lower_to_warnings(warnings);
+    std::ranges::move(warnings, std::back_inserter(findings));
+    return findings;
+  }
+
+  void write(const Context& context, const Catalog& catalog,
+             std::span<const Declaration> declarations, BuildResult& result) const {
+    const auto found = context.environment.find(kManifestVariable);
+    const std::string variable = found == context.environment.end() ? "" : found->second;
+    const std::string folder = !output_.empty()    ? output_
+                               : !variable.empty() ? variable
+                                                   : "antithesis-manifest";
+    result.manifest = write_manifest(folder, declarations);
+    const std::string needed = path_at_run_time(folder, input_.root);
+    if (variable != needed && !host::equivalent(variable, folder)) {
+      result.environment_line = fmt::format("ENV {}={}", kManifestVariable, shell_word(needed));
+    }
+    const auto is_python = [](const Site& site) { return site.language == Language::kPython; };
+    if (!declarations.empty() && std::ranges::none_of(catalog.sites, is_python)) {
+      context.note(
+          fmt::format("only the Python SDK loads a manifest by itself; without it, start the "
+                      "container with `assertcat register {} -- COMMAND`",
+                      shell_word(needed)));
+    }
+  }
+
   Input input_;
-  std::string output_ = "antithesis-manifest";
+  std::string output_;
+  std::vector<std::string> ignored_;
+  bool keep_going_ = false;
+  bool strict_ = false;
 };
 
 }  // namespace

@@ -1,17 +1,51 @@
 #include "cli/command.h"
-#include "support/error.h"
+#include "render/rule_output.h"
 
 namespace assertcat::cli {
 namespace {
 
-class Unbuilt : public Command {
+class ExplainCommand : public Command {
  public:
-  Usage usage() override { return {.name = "explain", .summary = "Not built yet"}; }
-  ExitCode run(Context& /*context*/) override { throw Error("this command is not built yet"); }
+  Usage usage() override {
+    return {.name = "explain",
+            .summary = "Describe a rule of the audit, or list them all",
+            .examples =
+                "  assertcat explain\n"
+                "  assertcat explain uncataloged-file",
+            .formats = {"text", "json", "markdown"},
+            .options = {{"RULE", "", "The rules to describe", &ids_}}};
+  }
+
+  ExitCode run(Context& context) override {
+    const audit::Rules named = audit::rules_named(ids_);
+    const std::string& format = context.options.format;
+    if (format == "json") {
+      const auto all = audit::all_rules();
+      print_rules_json(context.out.stream,
+                       named.empty() ? audit::Rules(all.begin(), all.end()) : named);
+    } else if (named.empty() && format == "markdown") {
+      print_rules_page(context.out.stream);
+    } else if (named.empty()) {
+      print_rule_table(context.out);
+    } else {
+      for (const audit::Rule* rule : named) {
+        if (rule != named.front()) context.out.stream << '\n';
+        if (format == "markdown") {
+          context.out.stream << rule_as_markdown(*rule);
+        } else {
+          print_rule(context.out, *rule);
+        }
+      }
+    }
+    return ExitCode::kDone;
+  }
+
+ private:
+  std::vector<std::string> ids_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> make_explain_command() { return std::make_unique<Unbuilt>(); }
+std::unique_ptr<Command> make_explain_command() { return std::make_unique<ExplainCommand>(); }
 
 }  // namespace assertcat::cli

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
-#include "cli/input.h"
+#include "audit/rules/rules.h"
+#include "cli/examination.h"
 #include "render/list_output.h"
 
 namespace assertcat::cli {
@@ -20,17 +19,15 @@ class ListCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
-    Catalog catalog;
-    for (const Tree& tree : input_.open(context)) {
-      catalog.append(scan(*tree.files, input_.catalog_in(tree), input_.scan_options(tree, context),
-                          context.workers)
-                         .catalog);
-    }
-    context.progress.clear();
-    for (const std::string& note : catalog.notes) context.note(note);
-    for (const Observation& seen : catalog.observations) {
-      context.warn(fmt::format("{}: {}", to_string(seen.location), seen.detail));
-    }
+    Examination examination(input_, audit::Purpose::kList, context);
+    audit::Rules rules = gap_rules();
+    rules.push_back(&audit::kBadCall);
+    audit::Findings findings = examination.apply(rules);
+    lower_to_warnings(findings);
+    print_findings(context, context.err, std::move(findings));
+    examination.print_notes();
+
+    const Catalog catalog = examination.take_catalog();
     if (context.options.format == "json") {
       print_list_json(context.out.stream, catalog);
     } else {

@@ -1,22 +1,18 @@
 #include "cli/template_check.h"
 
-#include <fmt/core.h>
-
-#include "cli/input.h"
-#include "templates/templates.h"
+#include "cli/examination.h"
 
 namespace assertcat::cli {
 
 bool check_host_templates(const Context& context, std::span<const std::string> folders) {
-  const Tree host = std::move(Input().open(context).front());
-  bool sound = true;
-  for (const std::string& folder : folders) {
-    for (const StrayEntry& stray : find_templates(*host.files, host.absolute(folder)).strays) {
-      context.warn(fmt::format("{} is no test command", stray.path));
-      sound = false;
-    }
+  audit::Rules rules;
+  for (const audit::Rule* rule : audit::all_rules()) {
+    if (rule->topic == audit::Topic::kCommands) rules.push_back(rule);
   }
-  return sound;
+  audit::Findings findings = Examination({}, audit::Purpose::kRun, context, folders).apply(rules);
+  const bool is_sound = count_of(findings, audit::Severity::kError) == 0;
+  print_findings(context, context.err, std::move(findings));
+  return is_sound;
 }
 
 }  // namespace assertcat::cli

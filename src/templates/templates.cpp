@@ -63,6 +63,14 @@ class Finder {
     return std::ranges::any_of(entries, is_command) || std::ranges::none_of(entries, is_folder);
   }
 
+  // As first_load/ does beside first_load.sh.
+  static bool serves_a_command(const Entry& folder, const std::vector<Entry>& entries) {
+    return std::ranges::any_of(entries, [&](const Entry& entry) {
+      const std::string_view stem = std::string_view(entry.name).substr(0, entry.name.find('.'));
+      return entry.is(FileType::kRegular) && role_of(stem) && folder.name.starts_with(stem);
+    });
+  }
+
   [[nodiscard]] ErrorOr<std::vector<Entry>> list(const std::string& path,
                                                  const std::string& real_path) const {
     ErrorOr<std::vector<DirectoryEntry>> listing = files_.list(real_path);
@@ -98,7 +106,7 @@ class Finder {
       if (role && entry.is(FileType::kRegular)) {
         added.commands.push_back(
             {entry.name, *role, entry.path, entry.real->path, entry.real->status});
-      } else if (role) {
+      } else if (role && !(entry.is(FileType::kDirectory) && serves_a_command(entry, entries))) {
         add_broken(entry.path, why_broken(entry));
       } else if (entry.is(FileType::kDirectory)) {
         add_buried_commands(entry, added.path);

@@ -1,0 +1,103 @@
+#include "audit/baseline.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace assertcat::audit {
+namespace {
+
+// Each pair is compared, so with more than this in one file only unmoved sites are matched.
+constexpr size_t kMaxPairs = 10'000;
+constexpr size_t kMaxComparedBytes = 200;
+
+struct Candidates {
+  std::vector<const Declaration*> gone;
+  std::vector<const Site*> come;
+};
+
+Declaration declaration_at(const Site& site) { return {site.message, site.kind, site.location}; }
+
+bool is_same_place(const Declaration& before, const Site& after) {
+  return before.location.line == after.location.line && before.function == after.function;
+}
+
+// The share of the text that differs, in percent.
+size_t difference(llvm::StringRef a, llvm::StringRef b) {
+  a = a.take_front(kMaxComparedBytes);
+  b = b.take_front(kMaxComparedBytes);
+  return size_t{100} * a.edit_distance_insensitive(b) / std::max<size_t>({a.size(), b.size(), 1});
+}
+
+// (difference, gone, come) for each pair that may be one assertion, the likeliest first.
+std::vector<std::tuple<size_t, size_t, size_t>> likely_pairs(const Candidates& candidates) {
+  const auto& [gone, come] = candidates;
+  const bool compares_all = gone.size() * come.size() <= kMaxPairs;
+  std::vector<std::tuple<size_t, size_t, size_t>> pairs;
+  for (size_t old = 0; old < gone.size(); ++old) {
+    const auto line_of = [](const Site* site) { return site->location.line; };
+    size_t now =
+        compares_all
+            ? 0
+            : std::ranges::lower_bound(come, gone[old]->location.line, {}, line_of) - come.begin();
+    for (const size_t end = compares_all ? come.size() : std::min(now + 1, come.size()); now < end;
+         ++now) {
+      const size_t percent = difference(gone[old]->message, come[now]->message);
+      const size_t limit = gone[old]->function == come[now]->function ? 40 : 20;
+      if (percent <= limit || is_same_place(*gone[old], *come[now])) {
+        pairs.emplace_back(percent, old, now);
+      }
+    }
+  }
+  std::ranges::sort(pairs);
+  return pairs;
+}
+
+void match(Candidates& candidates, Changes& changes) {
+  for (const auto& [percent, old, now] : likely_pairs(candidates)) {
+    if (candidates.gone[old] == nullptr || candidates.come[now] == nullptr) continue;
+    changes.reworded.push_back({*std::exchange(candidates.gone[old], nullptr),
+                                declaration_at(*std::exchange(candidates.come[now], nullptr))});
+  }
+  for (const Declaration* gone : candidates.gone) {
+    if (gone != nullptr) changes.removed.push_back(*gone);
+  }
+  for (const Site* come : candidates.come) {
+    if (come != nullptr) changes.added.push_back(declaration_at(*come));
+  }
+}
+
+}  // namespace
+
+Changes changes_since_baseline(const Facts& facts) {
+  Changes changes;
+  if (!facts.baseline) return changes;
+  llvm::MapVector<llvm::StringRef, const Site*> present;
+  for (const Survey& survey : facts.surveys) {
+    for (const Site& site : survey.catalog.sites) {
+      if (site.left_out.empty()) present.try_emplace(site.message, &site);
+    }
+  }
+  std::map<std::pair<std::string_view, Kind>, Candidates> by_file_and_kind;
+  for (const Declaration& before : *facts.baseline) {
+    auto* const found = present.find(before.message);
+    if (found == present.end()) {
+      by_file_and_kind[{before.location.file, before.kind}].gone.push_back(&before);
+    } else if (const Site* site = std::exchange(found->second, nullptr);
+               site->kind != before.kind) {
+      changes.changed_in_kind.push_back({before, declaration_at(*site)});
+    }
+  }
+  for (const auto& [message, site] : present) {
+    if (site == nullptr) continue;
+    const std::string& file = site->source.empty() ? site->location.file : site->source;
+    by_file_and_kind[{file, site->kind}].come.push_back(site);
+  }
+  for (auto& [key, candidates] : by_file_and_kind) match(candidates, changes);
+  return changes;
+}
+
+}  // namespace assertcat::audit

@@ -1,0 +1,136 @@
+#include "audit/queries.h"
+
+#include <map>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/VersionTuple.h>
+
+#include "fs/path.h"
+
+namespace assertcat::audit {
+namespace {
+
+llvm::StringRef without_comment(llvm::StringRef line) {
+  char quote = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    const char c = line[at];
+    if (c == '\\' && quote != '\'') {
+      ++at;
+    } else if (quote != 0) {
+      if (c == quote) quote = 0;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (c == '#' && (at == 0 || llvm::isSpace(line[at - 1]))) {
+      return line.take_front(at);
+    }
+  }
+  return line;
+}
+
+}  // namespace
+
+std::vector<const Observation*> observations_of(const Survey& survey, Observation::Type type) {
+  std::vector<const Observation*> found;
+  for (const Catalog* catalog : {&survey.catalog, &survey.outside}) {
+    for (const Observation& seen : catalog->observations) {
+      if (seen.type == type) found.push_back(&seen);
+    }
+  }
+  return found;
+}
+
+std::set<Location> bad_calls_of(const Survey& survey) {
+  std::set<Location> places;
+  for (const Observation* seen : observations_of(survey, Observation::Type::kBadCall)) {
+    places.insert(seen->location);
+  }
+  return places;
+}
+
+bool has_old_python_sdk(const Survey& survey) {
+  llvm::VersionTuple version;
+  const bool is_unknown = version.tryParse(survey.python_sdk_version);
+  return !is_unknown && version < llvm::VersionTuple(0, 4);
+}
+
+std::vector<const Site*> all_sites(const Facts& facts) {
+  std::vector<const Site*> sites;
+  for (const auto part : {&Survey::catalog, &Survey::outside}) {
+    for (const Survey& survey : facts.surveys) {
+      for (const Site& site : (survey.*part).sites) sites.push_back(&site);
+    }
+  }
+  return sites;
+}
+
+std::vector<std::vector<const Site*>> shared_messages(const Facts& facts) {
+  struct Seen {
+    const Site* first;
+    std::optional<size_t> group;
+  };
+  const std::vector<const Site*> sites = all_sites(facts);
+  llvm::DenseMap<llvm::StringRef, Seen> messages(sites.size());
+  std::vector<std::vector<const Site*>> groups;
+  for (const Site* site : sites) {
+    Seen& seen = messages.try_emplace(site->message, Seen{site}).first->second;
+    if (seen.first == site || site->message.empty()) continue;
+    if (!seen.group) {
+      seen.group = groups.size();
+      groups.push_back({seen.first});
+    }
+    groups[*seen.group].push_back(site);
+  }
+  return groups;
+}
+
+std::vector<LostFile> lost_files(const Facts& facts, const Survey& survey) {
+  if (survey.outside.sites.empty() && survey.outside.unresolved.empty()) return {};
+  llvm::DenseSet<llvm::StringRef> cataloged;
+  for (const Survey& any : facts.surveys) {
+    for (const Site& site : any.catalog.sites) cataloged.insert(site.message);
+  }
+  std::map<std::string_view, LostFile> by_path;
+  const auto add = [&](const auto& site) {
+    LostFile& file = by_path.try_emplace(site.location.file, LostFile{site.location, site.language})
+                         .first->second;
+    file.first = std::min(file.first, site.location);
+    ++file.count;
+  };
+  for (const Site& site : survey.outside.sites) {
+    if (!cataloged.contains(site.message)) add(site);
+  }
+  for (const UnresolvedSite& site : survey.outside.unresolved) add(site);
+
+  std::map<std::string_view, const IgnoredLink*> links;
+  for (const IgnoredLink& link : survey.ignored_links) links.try_emplace(link.real_target, &link);
+  std::vector<LostFile> files;
+  for (auto& [path, file] : by_path) {
+    for (auto above = path; above.size() > 1 && file.link == nullptr; above = parent_of(above)) {
+      if (const auto link = links.find(above); link != links.end()) file.link = link->second;
+    }
+    files.push_back(std::move(file));
+  }
+  return files;
+}
+
+std::vector<ShellLine> shell_lines_of(const CommandFacts& command) {
+  std::vector<ShellLine> lines;
+  if (!command.shebang) return lines;
+  const std::string program = command.shebang->program();
+  if (!program.ends_with("sh") && !program.ends_with("busybox")) return lines;
+  int number = 0;
+  bool goes_on = false;
+  for (const llvm::StringRef raw : llvm::split(command.text, '\n')) {
+    ++number;
+    llvm::StringRef line = without_comment(raw).trim();
+    if (line.empty()) continue;
+    if (!goes_on) lines.push_back({number});
+    goes_on = line.consume_back("\\") || line.ends_with("&&") || line.ends_with("||");
+    lines.back().text += line.str() + (goes_on ? " " : "");
+  }
+  return lines;
+}
+
+}  // namespace assertcat::audit

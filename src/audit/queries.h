@@ -1,0 +1,47 @@
+// Questions that several rules ask of the facts.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "audit/facts.h"
+
+namespace assertcat::audit {
+
+// Both in the catalog and outside it.
+[[nodiscard]] std::vector<const Observation*> observations_of(const Survey& survey,
+                                                              Observation::Type type);
+
+// Calls that are reported as bad, of which nothing more need be said.
+[[nodiscard]] std::set<Location> bad_calls_of(const Survey& survey);
+
+// Older than 0.4.0, which made `details` optional and brought the rich assertions.
+[[nodiscard]] bool has_old_python_sdk(const Survey& survey);
+
+// Every site in path order: those of the catalogs, then the others.
+[[nodiscard]] std::vector<const Site*> all_sites(const Facts& facts);
+
+// The sites of each message that has several, in the order of all_sites().
+[[nodiscard]] std::vector<std::vector<const Site*>> shared_messages(const Facts& facts);
+
+// A file that is not in the catalog, with sites that no catalog has.
+struct LostFile {
+  Location first;  // of those sites
+  Language language = Language::kPython;
+  size_t count = 0;
+  const IgnoredLink* link = nullptr;  // the one that it lies behind, if any
+};
+
+[[nodiscard]] std::vector<LostFile> lost_files(const Facts& facts, const Survey& survey);
+
+// A shell script's lines, each with its number, without comments or blank lines. A line that
+// goes on after a backslash, `&&` or `||` is joined with the next. Empty for all but shell scripts.
+struct ShellLine {
+  int number = 0;
+  std::string text;
+};
+
+[[nodiscard]] std::vector<ShellLine> shell_lines_of(const CommandFacts& command);
+
+}  // namespace assertcat::audit

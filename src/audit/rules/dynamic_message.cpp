@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "audit/queries.h"
+#include "audit/rules/rules.h"
+
+namespace assertcat::audit {
+namespace {
+
+void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
+  const std::set<Location> bad_calls = bad_calls_of(survey);
+  for (const Catalog* catalog : {&survey.catalog, &survey.outside}) {
+    for (const UnresolvedSite& site : catalog->unresolved) {
+      if (bad_calls.contains(site.location)) continue;
+      findings.push_back(
+          {.place = {site.location},
+           .message =
+               fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
+           .help = site.language == Language::kCpp
+                       ? "Use a literal message, or give the build's flags with -p, -I or -D."
+                       : "Use a constant message, and put the values that vary into the details."});
+    }
+  }
+}
+
+}  // namespace
+
+constinit const Rule kDynamicMessage = {
+    .id = "dynamic-message",
+    .severity = Severity::kWarning,
+    .topic = Topic::kAssertions,
+    .summary = "An assertion's message cannot be known without running it",
+    .why =
+        "No catalog can declare this assertion, so nothing fails if it is never reached. Each "
+        "different message also becomes a property of its own.",
+    .details =
+        "Constants, simple string operations, loops over literals and wrappers are followed. The "
+        "message says what stopped that here.",
+    .example_language = "python",
+    .bad = "always(ok, f\"order {order.id} was paid\", {})",
+    .good = "always(ok, \"every order was paid\", {\"order\": order.id})",
+    .check = check,
+};
+
+}  // namespace assertcat::audit

@@ -1,0 +1,42 @@
+// Every rule, by name. Each is defined in the file of that name.
+#pragma once
+
+#include "audit/rule.h"
+
+namespace assertcat::audit {
+
+extern const Rule kMissingCatalog;
+extern const Rule kEmptyCatalog;
+extern const Rule kBrokenEntry;
+extern const Rule kUnreadableSource;
+extern const Rule kSyntaxError;
+extern const Rule kSdkCompiledOut;
+extern const Rule kUncatalogedFile;
+extern const Rule kHiddenAssertions;
+extern const Rule kDanglingLink;
+extern const Rule kManifestNotLoaded;
+extern const Rule kConflictingKinds;
+extern const Rule kEmptyMessage;
+extern const Rule kBadCall;
+extern const Rule kDynamicMessage;
+extern const Rule kPlatformMisses;
+extern const Rule kConstantCondition;
+extern const Rule kDuplicateMessage;
+extern const Rule kInactiveSite;
+extern const Rule kUnknownRule;
+extern const Rule kUnknownPrefix;
+extern const Rule kNotExecutable;
+extern const Rule kMissingShebang;
+extern const Rule kBadInterpreter;
+extern const Rule kBrokenCommand;
+extern const Rule kMisplacedCommand;
+extern const Rule kSetupCompleteInCommand;
+extern const Rule kCommandAsEntrypoint;
+extern const Rule kNoDriver;
+extern const Rule kStopFaultsGuard;
+extern const Rule kRemovedProperty;
+extern const Rule kAddedProperty;
+extern const Rule kRewordedProperty;
+extern const Rule kChangedKind;
+
+}  // namespace assertcat::audit

@@ -1,0 +1,18 @@
+#include "audit/rules/rules.h"
+
+namespace assertcat::audit {
+
+constinit const Rule kUnknownRule = {
+    .id = "unknown-rule",
+    .severity = Severity::kError,
+    .topic = Topic::kAssertions,
+    .silenced = Silenced::kNever,
+    .summary = "An ignore comment names a rule that does not exist",
+    .why = "The comment silences nothing.",
+    .details = "Comments are checked where they stand beside a finding.",
+    .example_language = "python",
+    .bad = "reachable(name, {})  # assertcat: ignore[dynamic-mesage]",
+    .good = "reachable(name, {})  # assertcat: ignore[dynamic-message]",
+};
+
+}  // namespace assertcat::audit

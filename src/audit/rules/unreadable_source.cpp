@@ -1,0 +1,38 @@
+#include "audit/queries.h"
+#include "audit/rules/rules.h"
+
+namespace assertcat::audit {
+namespace {
+
+void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
+  for (const Observation* seen : observations_of(survey, Observation::Type::kUnreadable)) {
+    findings.push_back(
+        {.place = {seen->location},
+         .message = "it cannot be read: " + seen->detail,
+         .help = "Mend the cause, or leave it out with --exclude if it holds no assertion."});
+  }
+}
+
+}  // namespace
+
+constinit const Rule kUnreadableSource = {
+    .id = "unreadable-source",
+    .severity = Severity::kError,
+    .topic = Topic::kCatalog,
+    .silenced = Silenced::kNever,
+    .summary = "A file or folder in the catalog cannot be read",
+    .why = "Any assertions in it are missing from the catalog.",
+    .details =
+        "The message names the cause: permissions, an encoding, a damaged archive, or one of our "
+        "limits. Outside the catalog such files are only counted, in a note on standard error.",
+    .example_language = "dockerfile",
+    .bad =
+        "COPY --chmod=600 shop/ /app/shop/\n"
+        "USER app",
+    .good =
+        "COPY --chown=app shop/ /app/shop/\n"
+        "USER app",
+    .check = check,
+};
+
+}  // namespace assertcat::audit

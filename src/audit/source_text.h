@@ -1,0 +1,37 @@
+// The text of a file that a finding points into, for its excerpt and its ignore comments.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audit/finding.h"
+
+namespace assertcat::audit {
+
+class SourceText {
+ public:
+  explicit SourceText(std::string bytes);
+
+  // Marks the call at the location, or the whole line if it has no column.
+  [[nodiscard]] std::optional<Excerpt> excerpt_at(const Location& location) const;
+
+  // The lines of the call at the location, and the line above if that is only a comment.
+  [[nodiscard]] std::string_view lines_around(const Location& location) const;
+
+  [[nodiscard]] std::string_view all() const { return text_; }
+
+ private:
+  [[nodiscard]] bool has_line(int number) const;
+  [[nodiscard]] std::string_view line(int number) const;
+  [[nodiscard]] size_t offset_of(const Location& location) const;
+
+  std::string text_;
+  std::vector<size_t> line_starts_;
+};
+
+// The ids in each `assertcat: ignore[ID, ...]` of the text.
+[[nodiscard]] std::vector<std::string_view> ignored_ids_in(std::string_view text);
+
+}  // namespace assertcat::audit

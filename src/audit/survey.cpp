@@ -1,0 +1,103 @@
+#include "audit/survey.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/VersionTuple.h>
+
+#include "audit/survey_commands.h"
+#include "audit/survey_manifests.h"
+#include "audit/survey_outside.h"
+#include "fs/path.h"
+#include "support/text.h"
+
+namespace assertcat::audit {
+namespace {
+
+// Empty also where the catalog is there but cannot be opened: the walk then names that cause.
+std::string why_no_catalog(const FileSystem& files, const std::string& path) {
+  const std::error_code error = resolve(files, path).getError();
+  if (!error || error == std::errc::permission_denied) return "";
+  const ErrorOr<Resolved> link = resolve(files, path, FollowLast::kNo);
+  if (!link) return "does not exist";
+  const ErrorOr<std::string> target = files.read_link(link->path);
+  return fmt::format("is a link to {}, which leads nowhere", target ? *target : "?");
+}
+
+bool is_other_program(const FileSystem& files, const WalkEntry& entry) {
+  if (entry.selected()) return entry.language == Language::kJavaScript;
+  if (entry.ignored != Ignored::kOtherType) return false;
+  const std::string_view extension = extension_of(entry.path);
+  if (extension == ".go" || extension == ".rs" || extension == ".ts") {
+    const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
+    return text && contains(*text, "antithesis");
+  }
+  // A Python package's compiled module is no program.
+  if (contains(entry.path, ".cpython-") || entry.path.ends_with(".abi3.so")) return false;
+  const ErrorOr<std::string> head = files.read_head(entry.target, kElfMagic.size());
+  return head && *head == kElfMagic;
+}
+
+void survey_catalog(const Subject& subject, Purpose purpose, const Workers& workers,
+                    Survey& found) {
+  if (purpose == Purpose::kAudit && !subject.is_plain_folder) {
+    found.catalog_fault = why_no_catalog(*subject.files, subject.catalog);
+    if (!found.catalog_fault.empty()) return;
+  }
+  Scan scanned = scan(*subject.files, subject.catalog, subject.scan, workers);
+  found.walk = std::move(scanned.walk);
+  found.catalog = std::move(scanned.catalog);
+  found.has_other_programs = purpose == Purpose::kAudit && found.catalog.sites.empty() &&
+                             std::ranges::any_of(found.walk.entries, [&](const WalkEntry& entry) {
+                               return is_other_program(*subject.files, entry);
+                             });
+}
+
+// Installers record it in a folder's name: antithesis-0.2.0.dist-info.
+std::string newest_python_sdk(const Walk& walked) {
+  llvm::VersionTuple newest;
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.path.ends_with("-info")) continue;
+    llvm::StringRef name = file_name_of(entry.path);
+    if (!name.consume_front("antithesis-")) continue;
+    llvm::VersionTuple version;
+    const bool failed =
+        version.tryParse(name.take_front(name.find_first_not_of("0123456789.")).rtrim('.'));
+    if (!failed) newest = std::max(newest, version);
+  }
+  return newest.empty() ? "" : newest.getAsString();
+}
+
+void add_templates(const Subject& subject, Templates& all) {
+  for (const std::string& folder : subject.template_folders) {
+    Templates found = find_templates(*subject.files, folder);
+    std::ranges::move(found.templates, std::back_inserter(all.templates));
+    std::ranges::move(found.strays, std::back_inserter(all.strays));
+  }
+}
+
+}  // namespace
+
+Survey survey(const Subject& subject, Purpose purpose, const Workers& workers) {
+  Survey found{.image = subject.scan.image,
+               .is_whole_system = subject.is_whole_system,
+               .user = subject.config ? subject.config->user : "",
+               .catalog_path = subject.catalog,
+               .is_plain_folder = subject.is_plain_folder};
+  if (purpose != Purpose::kRun) survey_catalog(subject, purpose, workers, found);
+  if (purpose == Purpose::kList) return found;
+
+  Walk system;
+  if (purpose == Purpose::kAudit && subject.is_whole_system) {
+    system = list_sources(subject, "/", workers);
+  }
+  found.python_sdk_version = newest_python_sdk(system.entries.empty() ? found.walk : system);
+  add_templates(subject, found.templates);
+  survey_commands(subject, system, found);
+  survey_outside(subject, system, workers, found);
+  if (!system.entries.empty()) survey_manifests(subject, system, found);
+  return found;
+}
+
+}  // namespace assertcat::audit

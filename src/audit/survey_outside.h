@@ -1,0 +1,17 @@
+// Finds the assertions that the catalog does not reach.
+#pragma once
+
+#include "audit/survey.h"
+
+namespace assertcat::audit {
+
+// The sources at or below `path`, by real path, without what the user excluded.
+[[nodiscard]] Walk list_sources(const Subject& subject, const std::string& path,
+                                const Workers& workers);
+
+// Looks behind ignored links, in the templates, and in `system`, the listing of a whole tree if
+// there is one. Fills in `ignored_links`, `outside` and the commands' `setup_calls`.
+void survey_outside(const Subject& subject, const Walk& system, const Workers& workers,
+                    Survey& found);
+
+}  // namespace assertcat::audit

@@ -1,0 +1,206 @@
+#include "cli/config_file.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include "fs/disk.h"
+#include "fs/path.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace assertcat::cli {
+namespace {
+
+namespace host = llvm::sys::fs;
+
+constexpr std::string_view kFileName = "assertcat.toml";
+constexpr size_t kMaxBytes = size_t{1} << 20;
+// The library recurses for each part of a dotted key.
+constexpr size_t kMaxDotsInLine = 2000;
+
+Error error_at(const std::string& path, const toml::source_region& place, std::string_view text) {
+  return Error(fmt::format("{}:{}: {}", path, place.begin.line, text));
+}
+
+toml::table parse(const std::string& path) {
+  const std::string text = read_host_file(path);
+  if (text.size() > kMaxBytes)
+    throw Error(fmt::format("{} is larger than the limit of 1 MiB", path));
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+      text.find('\0') != std::string::npos) {
+    throw Error(fmt::format("{} is UTF-16 or binary; save it as UTF-8", path));
+  }
+  if (!is_utf8(text)) throw Error(fmt::format("{} is not UTF-8; save it as UTF-8", path));
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.count('.') > kMaxDotsInLine) {
+      throw Error(fmt::format("{} has a line with more than {} dots", path, kMaxDotsInLine));
+    }
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw error_at(path, error.source(), error.description());
+  }
+}
+
+std::string describe_unknown_key(const std::string& key, std::span<const Option> known) {
+  std::vector<std::string_view> keys;
+  for (const Option& option : known) {
+    if (option.setting.empty()) continue;
+    keys.emplace_back(option.setting);
+    keys.push_back(llvm::StringRef(option.setting).split('.').first);
+  }
+  std::string_view suggestion = nearest(key, keys);
+  // The right name, in the wrong table.
+  const auto last_part = [](std::string_view text) { return text.substr(text.rfind('.') + 1); };
+  for (const std::string_view other : keys) {
+    if (suggestion.empty() && last_part(other) == last_part(key)) suggestion = other;
+  }
+  if (!suggestion.empty()) {
+    return fmt::format("there is no setting {}; did you mean `{}`?", in_quotes(key), suggestion);
+  }
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return fmt::format("there is no setting {}; there are {}", in_quotes(key),
+                     llvm::join(keys, ", "));
+}
+
+// Puts one value where its option points.
+class Setter {
+ public:
+  Setter(const std::string& path, const Option& option, const toml::node& value)
+      : path_(path), option_(option), value_(value) {}
+
+  void operator()(bool* target) const {
+    *target = require(value_.value_exact<bool>(), "true or false");
+  }
+  void operator()(double* target) const { *target = require(value_.value<double>(), "a number"); }
+  void operator()(unsigned* target) const {
+    *target = whole_number(std::numeric_limits<unsigned>::max());
+  }
+  void operator()(std::optional<uint64_t>* target) const {
+    *target = whole_number(std::numeric_limits<int64_t>::max());
+  }
+
+  // A list stands for its items with commas between.
+  void operator()(std::string* target) const {
+    const bool takes_list = value_.is_array() && !names_path();
+    *target = takes_list ? llvm::join(words_of(value_), ",") : word_of(value_);
+  }
+
+  void operator()(std::vector<std::string>* target) const {
+    const toml::table* table = value_.as_table();
+    if (table == nullptr || !contains(option_.value_name, "=")) {
+      *target = words_of(value_);
+      return;
+    }
+    // In the file's order, which the table does not keep.
+    std::map<toml::source_position, std::string> pairs;
+    for (const auto& [name, value] : *table) {
+      pairs[name.source().begin] = fmt::format("{}={}", name.str(), word_of(value));
+    }
+    target->clear();
+    for (auto& [position, pair] : pairs) target->push_back(std::move(pair));
+  }
+
+ private:
+  [[nodiscard]] Error must_be(std::string_view wanted) const {
+    return error_at(path_, value_.source(),
+                    fmt::format("`{}` must be {}", option_.setting, wanted));
+  }
+
+  template <class T>
+  [[nodiscard]] T require(std::optional<T> value, std::string_view wanted) const {
+    if (!value) throw must_be(wanted);
+    return *value;
+  }
+
+  [[nodiscard]] int64_t whole_number(int64_t most) const {
+    const int64_t number = value_.value_exact<int64_t>().value_or(-1);
+    if (number < 0 || number > most)
+      throw must_be(fmt::format("a whole number from 0 to {}", most));
+    return number;
+  }
+
+  [[nodiscard]] bool names_path() const {
+    const std::string& name = option_.value_name;
+    return name == "DIR" || name == "FILE" || name == "PATH" || name == "MANIFEST";
+  }
+
+  [[nodiscard]] std::string word_of(const toml::node& node) const {
+    if (node.is_integer() && contains(option_.value_name, "="))
+      return std::to_string(*node.value<int64_t>());
+    const std::string word = require(node.value_exact<std::string>(), "given as text, in quotes");
+    if (!option_.choices.empty() && !llvm::is_contained(option_.choices, word)) {
+      throw must_be("one of " + llvm::join(option_.choices, ", "));
+    }
+    return names_path() && !word.empty() ? join_path(parent_of(path_), word) : word;
+  }
+
+  [[nodiscard]] std::vector<std::string> words_of(const toml::node& node) const {
+    if (!node.is_array()) return {word_of(node)};
+    std::vector<std::string> words;
+    for (const toml::node& item : *node.as_array()) words.push_back(word_of(item));
+    return words;
+  }
+
+  const std::string& path_;
+  const Option& option_;
+  const toml::node& value_;
+};
+
+void apply_table(const std::string& path, const toml::table& table, const std::string& prefix,
+                 std::span<const Option> options, std::span<const Option> known) {
+  for (const auto& [name, value] : table) {
+    const std::string key = prefix + std::string(name.str());
+    const auto is_set = [&](const Option& option) { return !key.empty() && option.setting == key; };
+    const auto is_below = [&](const Option& option) {
+      return option.setting.starts_with(key + '.');
+    };
+    if (std::ranges::any_of(known, is_below)) {
+      if (!value.is_table())
+        throw error_at(path, name.source(), fmt::format("`{0}` must be a table: [{0}]", key));
+      apply_table(path, *value.as_table(), key + '.', options, known);
+    } else if (std::ranges::none_of(known, is_set)) {
+      // A table that we do not know may hold a key that we do.
+      const bool has_keys = value.is_table() && !value.as_table()->empty();
+      const std::string shown =
+          has_keys ? fmt::format("{}.{}", key, value.as_table()->cbegin()->first.str()) : key;
+      throw error_at(path, name.source(), describe_unknown_key(shown, known));
+    } else if (const auto option = std::ranges::find_if(options, is_set); option != options.end()) {
+      std::visit(Setter(path, *option, value), option->target);
+    }
+  }
+}
+
+}  // namespace
+
+std::string find_config_file(const std::string& scanned_folder) {
+  for (const std::string& folder : {scanned_folder, std::string()}) {
+    if (std::string path = join_path(folder, kFileName); host::is_regular_file(path)) return path;
+  }
+  llvm::SmallString<256> start;
+  if (host::current_path(start)) return "";
+  std::string found;
+  for (std::string_view folder = start.str();; folder = parent_of(folder)) {
+    const std::string path = join_path(folder, kFileName);
+    if (found.empty() && host::is_regular_file(path)) found = path;
+    if (host::exists(join_path(folder, ".git"))) return found;
+    if (folder.size() <= 1) return "";
+  }
+}
+
+void apply_config_file(const std::string& path, std::span<const Option> options,
+                       std::span<const Option> known) {
+  apply_table(path, parse(path), "", options, known);
+}
+
+}  // namespace assertcat::cli

@@ -1,0 +1,28 @@
+// Findings for other programs. Nothing is folded.
+#pragma once
+
+#include <string_view>
+
+#include <llvm/Support/raw_ostream.h>
+
+#include "audit/finding.h"
+
+namespace llvm::json {
+class OStream;
+}
+
+namespace assertcat {
+
+// The key "findings" of an object that is being written.
+void write_findings(llvm::json::OStream& json, const audit::Findings& findings);
+
+void print_findings_json(llvm::raw_ostream& out, const audit::Findings& findings);
+
+// SARIF 2.1.0.
+void print_findings_sarif(llvm::raw_ostream& out, const audit::Findings& findings,
+                          std::string_view tool_version);
+
+// Workflow commands, which GitHub Actions shows as annotations.
+void print_findings_github(llvm::raw_ostream& out, const audit::Findings& findings);
+
+}  // namespace assertcat
