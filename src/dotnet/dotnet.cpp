@@ -1,13 +1,47 @@
 #include "dotnet/dotnet.h"
 
-namespace assertcat::dotnet {
+#include <vector>
 
-Catalog extract(const FileSystem&, std::span<const SourceFile> sources, Shortcuts, const Workers&) {
-  Catalog catalog;
-  for (const SourceFile& source : sources) {
-    catalog.observations.push_back(
-        {{.file = source.path}, Observation::Type::kUnreadable, "this language is not read yet"});
+#include "bytecode/reader.h"
+#include "bytecode/scan_file.h"
+#include "dotnet/assembly_scan.h"
+#include "dotnet/pe_file.h"
+#include "support/text.h"
+
+namespace assertcat::dotnet {
+namespace {
+
+// Saves reading the rest of a native file, which may be large.
+bool starts_as_other(const FileSystem& files, const SourceFile& source) {
+  const ErrorOr<std::string> head = files.read_head(source.real_path, FileSystem::kMaxHeadBytes);
+  return head && classify(*head) == FileKind::kOther;
+}
+
+Catalog scan_bytes(const SourceFile& source, std::string_view bytes, bytecode::Budget& budget) {
+  const FileKind kind = classify(bytes);
+  if (kind == FileKind::kManaged) return scan_assembly(source, bytes, budget);
+  // Metadata starts with this signature, which tells a damaged assembly from a program for DOS.
+  if (kind == FileKind::kCutShort || (kind == FileKind::kNotPe && contains(bytes, "BSJB"))) {
+    bytecode::throw_corrupt("file's header");
   }
+  return {};
+}
+
+}  // namespace
+
+Catalog extract(const FileSystem& files, std::span<const SourceFile> sources, Shortcuts shortcuts,
+                const Workers& workers) {
+  std::vector<Catalog> results(sources.size());
+  workers.for_each("Reading .NET", sources.size(), [&](size_t item, unsigned) {
+    const SourceFile& source = sources[item];
+    if (shortcuts == Shortcuts::kOn && starts_as_other(files, source)) return;
+    results[item] =
+        bytecode::scan_file(files, source, [&](std::string_view bytes, bytecode::Budget& budget) {
+          return scan_bytes(source, bytes, budget);
+        });
+  });
+  Catalog catalog;
+  for (Catalog& result : results) catalog.append(std::move(result));
   return catalog;
 }
 

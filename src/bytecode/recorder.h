@@ -1,0 +1,64 @@
+// Turns traced calls into the rows of a catalog, in the same way for both languages.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "bytecode/budget.h"
+#include "bytecode/trace.h"
+#include "model/catalog.h"
+
+namespace assertcat::bytecode {
+
+// Where an instruction came from, in the user's terms.
+struct Origin {
+  std::string class_name;
+  std::string function;
+  std::string source;
+  int line = 0;
+  int column = 0;
+  uint32_t offset = 0;  // tells calls apart where there are no lines
+
+  // "Bank.pay (shop/Bank.java)".
+  [[nodiscard]] std::string describe() const;
+};
+
+// What is known of an SDK call apart from its message.
+struct Form {
+  std::string_view call;  // static text
+  Kind kind = Kind::kAlways;
+  const Assertion* assertion = nullptr;
+  Condition condition = Condition::kVaries;
+};
+
+using TextOf = llvm::function_ref<std::string(uint32_t constant)>;
+
+[[nodiscard]] Condition condition_of(const Value& value);
+
+class Recorder {
+ public:
+  // `file`, `budget` and `catalog` must outlive the recorder.
+  Recorder(const SourceFile& file, Budget& budget, Catalog& catalog)
+      : file_(file), budget_(budget), catalog_(catalog) {}
+
+  // A call of one of the SDK's table of assertions, whose arguments take one slot each.
+  void add_call(const Origin& origin, const Assertion& assertion, const Call& call, TextOf text_of);
+  // A site for each text that `message` can be, or else an unresolved site.
+  void add_sites(const Origin& origin, const Form& form, const Value& message, TextOf text_of);
+  // The method is named but not called here, as in a method reference.
+  void add_indirect_use(const Origin& origin, std::string_view call);
+  void add_unresolved(const Origin& origin, std::string_view call, std::string_view why);
+  void add_setup_complete(const Origin& origin);
+  void add_unreadable(std::string detail);
+
+ private:
+  [[nodiscard]] Location location_of(const Origin& origin) const;
+
+  const SourceFile& file_;
+  Budget& budget_;
+  Catalog& catalog_;
+};
+
+}  // namespace assertcat::bytecode

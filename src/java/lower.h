@@ -1,0 +1,15 @@
+#pragma once
+
+#include "bytecode/budget.h"
+#include "bytecode/code.h"
+#include "java/class_file.h"
+
+namespace assertcat::java {
+
+// Translates a method's instructions (JVMS 6). A long or a double takes two slots. Callees, texts,
+// fields and what is mentioned (a class, a method handle, a dynamic call site) are indexes in the
+// pool. Throws bytecode::Unreadable.
+[[nodiscard]] bytecode::Code lower(const ConstantPool& pool, const MethodBody& body,
+                                   bytecode::Budget& budget);
+
+}  // namespace assertcat::java

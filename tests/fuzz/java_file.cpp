@@ -1,0 +1,12 @@
+// Seeds: the classes that javac makes of fixtures/java, and JARs of them. The reader goes by the
+// first bytes, so one target serves both.
+#include <cstdint>
+
+#include "../bytecode/fuzz.h"
+#include "java/java.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace assertcat;
+  bytecode::fuzz(java::extract, {"a.class", "/a.class", Language::kJava}, {data, size});
+  return 0;
+}
