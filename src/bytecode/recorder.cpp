@@ -81,10 +81,8 @@ void Recorder::add_unresolved(const Origin& origin, std::string_view call, std::
 }
 
 void Recorder::add_setup_complete(const Origin& origin) {
-  std::string detail = "in " + origin.describe();
-  budget_.spend_on_results(sizeof(Observation) + detail.size());
-  catalog_.observations.push_back(
-      {location_of(origin), Observation::Type::kSetupComplete, std::move(detail)});
+  budget_.spend_on_results(sizeof(Observation));
+  catalog_.observations.push_back({location_of(origin), Observation::Type::kSetupComplete});
 }
 
 void Recorder::add_unreadable(std::string detail) {
