@@ -8,6 +8,7 @@
 #include <libdeflate.h>
 
 #include "bytecode/reader.h"
+#include "support/text.h"
 
 namespace assertcat::java {
 namespace {
@@ -55,7 +56,7 @@ std::optional<Directory> directory_before(std::string_view archive, size_t end) 
   const Directory directory{archive.substr(end - size, size), end - size - offset};
   if (size == 0 ? !ends_file : !directory.bytes.starts_with(kCentralHeader)) return std::nullopt;
   // An archive that was cut short may end in a whole one that it stores. That is not its directory.
-  if (directory.prefix > 0 && archive.starts_with(kLocalHeader)) return std::nullopt;
+  if (contains(archive.substr(0, directory.prefix), kLocalHeader)) return std::nullopt;
   return directory;
 }
 
@@ -67,7 +68,7 @@ Directory find_directory(std::string_view archive) {
     rest = rest.substr(0, end);
   }
   if (archive.empty()) throw Unreadable("it is empty");
-  if (archive.starts_with("PK")) throw_corrupt("archive");
+  if (contains(archive, kLocalHeader)) throw_corrupt("archive");
   throw Unreadable("it is not a ZIP archive");
 }
 

@@ -1,5 +1,6 @@
 """The catalog that the Antithesis documentation gives as its example, through every command."""
 
+import io
 import os
 import tarfile
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from compiled import class_path, dotnet_sdk, jar, javac, mcs, run
 from harness import assertcat, assertcat_json, write_tree
+from saved_images import Image, new_docker, tar
 
 JAVA = """import com.antithesis.sdk.Assert;
 class Main {
@@ -54,9 +56,12 @@ def test_list_leaves_out_only_the_second_link(root):
 
 
 def test_an_image_gives_the_same(root, tmp_path):
-    with tarfile.open(tmp_path / "root.tar.gz", "w:gz") as archive:
+    layer = io.BytesIO()
+    with tarfile.open(fileobj=layer, mode="w") as archive:
         archive.add(root, ".")
-    assert selected("--image", tmp_path / "root.tar.gz") == SELECTED
+    image = tmp_path / "image.tar"
+    image.write_bytes(tar(new_docker(Image([layer.getvalue()]))))
+    assert selected("--image", image) == SELECTED
 
 
 def test_audit_sees_constant_conditions(root):

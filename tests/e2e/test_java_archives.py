@@ -75,7 +75,7 @@ def test_a_damaged_file_is_named_with_the_cause(good, tmp_path):
         "a.jar": b"",
         "b.jar": b"version 1\noid sha256:0123\n",
         "c.jar": plain[:-30],
-        "d.jar": holder[:-500],
+        "d.jar": b"#!/bin/sh\n" + holder[:-500],
         "e.class": b"text",
         "f.class": good[:-3],
     }
