@@ -1,17 +1,48 @@
-#include "cli/command.h"
-#include "support/error.h"
+#include <algorithm>
+
+#include "cli/report_printing.h"
+#include "walk/excludes.h"
 
 namespace assertcat::cli {
 namespace {
 
-class Unbuilt : public Command {
+class ReportCommand : public Command {
  public:
-  Usage usage() override { return {.name = "report", .summary = "Not built yet"}; }
-  ExitCode run(Context& /*context*/) override { throw Error("this command is not built yet"); }
+  Usage usage() override {
+    return {.name = "report",
+            .summary = "Give a verdict for every property, the never-reached included",
+            .examples =
+                "  assertcat report sdk.jsonl --manifest antithesis-manifest\n"
+                "  assertcat report shard-1/ shard-2/ --format html > report.html\n"
+                "  zcat sdk.jsonl.gz | assertcat report - --format junit",
+            .formats = report_formats(),
+            .options = {
+                {.names = "LOG",
+                 .help = "An SDK log, a folder of logs, a run folder, or - for standard input",
+                 .target = &logs_,
+                 .required = true},
+                {"--manifest", "PATH", "Also judge every assertion in this manifest (repeatable)",
+                 &manifests_},
+            }};
+  }
+
+  ExitCode run(Context& context) override {
+    const Excludes excludes(context.options.excludes);
+    report::Sources sources =
+        report::find_sources(logs_, [&](std::string_view path) { return excludes.match(path); });
+    for (const std::string& manifest : manifests_) {
+      std::ranges::move(read_manifest(manifest), std::back_inserter(sources.declarations));
+    }
+    return print_report(context, report::make_report(std::move(sources), context.workers));
+  }
+
+ private:
+  std::vector<std::string> logs_;
+  std::vector<std::string> manifests_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> make_report_command() { return std::make_unique<Unbuilt>(); }
+std::unique_ptr<Command> make_report_command() { return std::make_unique<ReportCommand>(); }
 
 }  // namespace assertcat::cli

@@ -1,0 +1,127 @@
+#include "report/record.h"
+
+#include <charconv>
+
+#include "report/json_cursor.h"
+#include "support/text.h"
+
+namespace assertcat::report {
+namespace {
+
+// Each try may read to the end of the line, so their number is bounded.
+constexpr int kMaxTornRecordsPerLine = 16;
+
+bool is_boolean(std::string_view value) { return value == "true" || value == "false"; }
+
+bool read_assertion(JsonCursor& cursor, Record& record) {
+  std::string_view hit, must_hit, assert_type, id;
+  const bool whole = cursor.object([&](std::string_view key) {
+    const std::string_view value = cursor.value();
+    if (key == "hit") hit = value;
+    if (key == "must_hit") must_hit = value;
+    if (key == "assert_type") assert_type = value;
+    if (key == "id") id = value;
+    if (key == "message") record.message = value;
+    if (key == "condition") record.condition = is_truthy(value);
+    if (key == "location") record.location = value;
+    if (key == "details") record.details = value;
+    return !value.empty();
+  });
+  if (record.message.empty()) record.message = id;
+  if (!whole || record.message.empty() || !is_boolean(hit) || !is_boolean(must_hit) ||
+      !assert_type.starts_with('"')) {
+    return false;
+  }
+  const std::optional<Kind> kind =
+      kind_of(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
+  record.type = Record::Type::kAssertion;
+  record.kind = kind.value_or(Kind::kAlways);
+  record.hit = is_truthy(hit);
+  return kind.has_value();
+}
+
+std::string_view member_of(std::string_view object, std::string_view name) {
+  JsonCursor cursor(object);
+  std::string_view found;
+  (void)cursor.object([&](std::string_view key) {
+    const std::string_view value = cursor.value();
+    if (key == name) found = value;
+    return found.empty();
+  });
+  return found;
+}
+
+bool read_record(JsonCursor& cursor, Record& record) {
+  return cursor.object([&](std::string_view key) {
+    if (record.type != Record::Type::kUserEvent) return !cursor.value().empty();
+    if (key == "antithesis_assert") return read_assertion(cursor, record);
+    const std::string_view value = cursor.value();
+    if (key == "antithesis_setup" && member_of(value, "status") == "\"complete\"") {
+      record.type = Record::Type::kSetupComplete;
+    } else if (key == "antithesis_warning" || key == "antithesis_error") {
+      record.type = Record::Type::kSdkComplaint;
+      record.details = value;
+    } else if (key.starts_with("antithesis_")) {
+      record.type = Record::Type::kOtherSdkRecord;
+    }
+    return !value.empty();
+  });
+}
+
+// From the next opening of an SDK record after the first byte; empty if there is none.
+std::string_view next_sdk_record(std::string_view text) {
+  for (size_t at = 1; (at = find_bytes(text, "\"antithesis_", at)) != text.npos; ++at) {
+    const size_t brace = text.find_last_not_of(' ', at - 1);
+    if (brace != 0 && brace != text.npos && text[brace] == '{') return text.substr(brace);
+  }
+  return {};
+}
+
+int number_of(std::string_view value) {
+  int number = 0;
+  std::from_chars(value.begin(), value.end(), number);
+  return std::max(number, 0);
+}
+
+}  // namespace
+
+bool read_records(std::string_view line, llvm::function_ref<void(const Record&)> take) {
+  int torn = 0;
+  while (!line.empty() && torn < kMaxTornRecordsPerLine) {
+    // Logs joined with cat have a BOM wherever one of them began.
+    if (line[0] != '{') line = without_bom(line);
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\r")));
+    if (line.empty()) break;
+    JsonCursor cursor(line);
+    Record record;
+    if (read_record(cursor, record)) {
+      take(record);
+      line = cursor.rest();
+    } else {
+      ++torn;
+      line = next_sdk_record(line);
+    }
+  }
+  return torn == 0;
+}
+
+bool is_violation(Kind kind, bool condition) {
+  return kind == Kind::kUnreachable ||
+         (!condition && (kind == Kind::kAlways || kind == Kind::kAlwaysOrUnreachable));
+}
+
+Place place_of(const Record& record) {
+  const auto text = [&](std::string_view name) {
+    const std::string_view value = member_of(record.location, name);
+    return value.starts_with('"') ? text_of(value) : "";
+  };
+  const Place place{.location = {.file = text("file"),
+                                 .line = number_of(member_of(record.location, "begin_line")),
+                                 .column = number_of(member_of(record.location, "begin_column"))},
+                    .function = text("function")};
+  // What the Java SDK logs where the platform has not woven in the real place.
+  const bool is_placeholder = place.location.file == "file" && place.location.line == 0;
+  return is_placeholder ? Place() : place;
+}
+
+}  // namespace assertcat::report

@@ -1,0 +1,81 @@
+// What a run folder says of a run, beside the SDKs' logs. Users keep these folders, so keys may be
+// added but never changed; docs/run.md has the layout.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assertcat::report {
+
+inline constexpr int kRunFormatVersion = 1;
+inline constexpr std::string_view kRunFile = "assertcat-run.json";
+inline constexpr std::string_view kRunManifestFolder = "manifest";
+inline constexpr std::string_view kTimelinePrefix = "timeline-";
+// In a timeline's folder.
+inline constexpr std::string_view kTimelineFile = "timeline.json";
+inline constexpr std::string_view kSdkLog = "sdk.jsonl";
+inline constexpr std::string_view kOutputFolder = "output";  // ANTITHESIS_OUTPUT_DIR
+
+// Something that took time. Times are in seconds from the start of the timeline.
+struct Span {
+  enum class Type { kCommand, kService, kKill, kPause, kNetwork, kQuiet, kWaiting };
+  // How a command or a service ended. kStopped: the run stopped it, through no fault of its own.
+  enum class Outcome { kNone, kExited, kSignaled, kTimedOut, kStopped };
+
+  Type type = Type::kCommand;
+  std::string name;  // of the command or service
+  double start = 0;
+  double end = 0;
+  Outcome outcome = Outcome::kNone;
+  int code = 0;        // the exit code or the signal
+  std::string output;  // the file in the timeline's folder that holds it, if there was any
+  std::string tail;    // the end of that file, for the first failure of each name
+
+  [[nodiscard]] bool failed() const;
+  [[nodiscard]] bool completed() const;
+  // As in "exited with code 3"; empty for a fault.
+  [[nodiscard]] std::string ending() const;
+};
+
+// The first hit in a timeline that failed a property.
+struct Violation {
+  double time = 0;
+  std::string name;  // of the command or service that logged it
+  std::string message;
+};
+
+struct TimelineRecord {
+  uint64_t number = 1;
+  std::string template_name;
+  double seconds = 0;
+  std::vector<Span> spans;
+  std::vector<Violation> violations;
+  std::string folder;  // not stored
+};
+
+struct RunRecord {
+  enum class State { kRunning, kFinished, kInterrupted, kBroken };
+
+  uint64_t seed = 0;
+  std::string command;                // a shell command that makes the same choices
+  std::vector<std::string> commands;  // "template/name" of each
+  State state = State::kRunning;
+  std::string error;  // what broke it
+  std::string folder;                     // not stored
+  std::vector<TimelineRecord> timelines;  // stored in their own folders
+
+  [[nodiscard]] std::string command_for(const TimelineRecord& timeline) const;
+};
+
+[[nodiscard]] std::string_view name_of(Span::Type type);
+
+// Each writes into the record's `folder`, atomically. Throws Error.
+void write_record(const RunRecord& run);
+void write_record(const TimelineRecord& timeline);
+
+// With its timelines, in order. Throws Error.
+[[nodiscard]] RunRecord read_run(const std::string& folder);
+
+}  // namespace assertcat::report
