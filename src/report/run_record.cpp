@@ -91,6 +91,7 @@ std::string Span::ending() const {
     case Outcome::kSignaled:
       return fmt::format("died of signal {} ({})", code, strsignal(code));
     case Outcome::kTimedOut:
+      if (type == Type::kService) return "did not accept connections again within the time limit";
       return fmt::format("was still running after {:.1f} s, the time limit", end - start);
     case Outcome::kStopped:
       return "was stopped by the run";

@@ -1,0 +1,216 @@
+#include "cli/run_options.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "run/network.h"
+#include "run/plan.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace assertcat::cli {
+namespace {
+
+using run::FaultType;
+using run::Service;
+using run::Settings;
+
+constexpr uint64_t kDefaultTimelines = 8;
+constexpr uint64_t kMaxTimelines = 1'000'000;
+constexpr std::array<std::string_view, 3> kFaultNames = {"kill", "pause", "network"};
+
+struct TimeOption {
+  const char* name;
+  double Settings::* value;
+  double least;
+  const char* help;
+};
+
+constexpr std::array<TimeOption, 4> kTimeOptions = {{
+    {"duration", &Settings::duration, 0, "For how long each timeline starts drivers"},
+    {"fault-interval", &Settings::fault_interval, 0.001, "The mean time from fault to fault"},
+    {"timeout", &Settings::command_timeout, 0.001, "A command that takes longer is killed and fails"},
+    {"setup-timeout", &Settings::setup_timeout, 0.001, "How long services may take to be ready"},
+}};
+
+Option with_setting(const std::string& name, std::string value_name, std::string help,
+                    Option::Target target) {
+  return {.names = "--" + name,
+          .value_name = std::move(value_name),
+          .help = std::move(help),
+          .target = target,
+          .setting = "run." + name};
+}
+
+std::vector<Service> parse_services(const std::vector<std::string>& texts) {
+  const auto suits_a_name = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.'; };
+  std::vector<Service> services;
+  for (const std::string& text : texts) {
+    const auto [name, command] = llvm::StringRef(text).split('=');
+    if (name.empty() || name.size() > 100 || name[0] == '.' ||
+        !std::ranges::all_of(name, suits_a_name) || command.trim().empty()) {
+      throw Error(fmt::format(
+          "--service takes NAME=COMMAND, with a name of letters, digits, - and _, not {}",
+          in_quotes(text)));
+    }
+    if (std::ranges::count(services, name.str(), &Service::name) > 0) {
+      throw Error(fmt::format("two services are named {}", name.str()));
+    }
+    services.push_back({name.str(), command.str()});
+  }
+  return services;
+}
+
+void add_ports(std::vector<Service>& services, const std::vector<std::string>& texts) {
+  std::set<uint16_t> taken;
+  for (const std::string& text : texts) {
+    const auto [name, number] = llvm::StringRef(text).split('=');
+    uint16_t port = 0;
+    if (number.getAsInteger(10, port) || port == 0) {
+      throw Error(fmt::format("--port takes NAME=PORT, with a port from 1 to 65535, not {}",
+                              in_quotes(text)));
+    }
+    const auto service = std::ranges::find(services, name.str(), &Service::name);
+    if (service == services.end()) {
+      throw Error(fmt::format("--port {}: no --service is named {}", text, in_quotes(name)));
+    }
+    if (!taken.insert(port).second) throw Error(fmt::format("port {} is given twice", port));
+    service->ports.insert(port);
+  }
+}
+
+std::set<FaultType> parse_faults(const std::vector<std::string>& texts) {
+  const std::string list = llvm::join(texts, ",");
+  if (list == "none") return {};
+  std::set<FaultType> faults;
+  for (const llvm::StringRef word : llvm::split(list, ',')) {
+    const auto* found = std::ranges::find(kFaultNames, std::string_view(word.trim()));
+    if (found == kFaultNames.end()) {
+      throw Error(fmt::format("--faults takes some of kill,pause,network, or none alone, not {}",
+                              in_quotes(list)));
+    }
+    faults.insert(static_cast<FaultType>(found - kFaultNames.begin()));
+  }
+  return faults;
+}
+
+// By default a run has every fault that can work. One that was asked for by name must work.
+std::set<FaultType> choose_faults(const RunOptions& options, const Context& context) {
+  const bool were_named = !options.faults.empty();
+  std::set<FaultType> faults =
+      were_named ? parse_faults(options.faults)
+                 : std::set{FaultType::kKill, FaultType::kPause, FaultType::kNetwork};
+  if (options.services.empty()) {
+    if (were_named && !faults.empty()) context.warn("no faults: they strike a --service");
+    return {};
+  }
+  if (!faults.contains(FaultType::kNetwork)) return faults;
+  if (options.ports.empty()) {
+    if (were_named) context.warn("no network faults: they cut a port that --port names");
+  } else if (const std::string why = run::why_no_private_network(); why.empty()) {
+    return faults;
+  } else if (were_named) {
+    throw Error(fmt::format(
+        "network faults are not allowed here: {}. They are never made on the host's network; give "
+        "--faults kill,pause to run without them",
+        why));
+  } else {
+    context.warn(fmt::format("network faults are not allowed here, so there are none: {}", why));
+  }
+  faults.erase(FaultType::kNetwork);
+  return faults;
+}
+
+}  // namespace
+
+std::vector<Option> RunOptions::describe() {
+  std::vector<Option> options = {
+      {.names = "TEMPLATE_DIR",
+       .help = "A test template, or a folder of them",
+       .target = &templates,
+       .required = true},
+      with_setting("service", "NAME=COMMAND",
+                   "Start this shell command for each timeline; its data folder is "
+                   "$ASSERTCAT_DATA_DIR (repeatable)",
+                   &services),
+      with_setting("port", "NAME=PORT", "A service's TCP port, to wait for and to cut (repeatable)",
+                   &ports),
+      with_setting("faults", "LIST", "Some of kill,pause,network, or none (default: all that work)",
+                   &faults),
+      with_setting("catalog", "DIR", "Also catalog the assertions in this folder (repeatable)",
+                   &catalogs),
+      with_setting("seed", "N", "Where the choices come from (default: a new one)", &seed),
+      with_setting("timelines", "N",
+                   fmt::format("How many (default: {}, or more to reach every command)",
+                               kDefaultTimelines),
+                   &timelines),
+      {"--only-timeline", "N", "Run only this timeline of the seed", &only_timeline},
+  };
+  for (const TimeOption& time : kTimeOptions) {
+    options.push_back(with_setting(
+        time.name, "SECONDS", fmt::format("{} (default: {})", time.help, Settings().*time.value),
+        &(settings.*time.value)));
+  }
+  options.push_back({.names = "-o,--output",
+                     .value_name = "DIR",
+                     .help = "Where logs and the report go (default: assertcat-run)",
+                     .target = &output,
+                     .setting = "run.output"});
+  return options;
+}
+
+void RunOptions::complete_settings(const Context& context) {
+  for (const TimeOption& time : kTimeOptions) {
+    const double value = settings.*time.value;
+    if (std::isfinite(value) && value >= time.least) continue;
+    throw Error(fmt::format("--{} takes at least {} seconds, not {}", time.name, time.least, value));
+  }
+  for (const auto& [name, count] :
+       {std::pair{"timelines", timelines}, {"only-timeline", only_timeline}}) {
+    if (!count || (*count >= 1 && *count <= kMaxTimelines)) continue;
+    throw Error(fmt::format("--{} takes a number from 1 to {}", name, kMaxTimelines));
+  }
+  settings.seed = seed.value_or(std::random_device()() % 1'000'000'000);
+  settings.first_timeline = only_timeline.value_or(1);
+  settings.timelines =
+      only_timeline ? 1
+                    : timelines.value_or(
+                          std::max(kDefaultTimelines, run::timelines_to_cover(settings.templates)));
+  settings.services = parse_services(services);
+  add_ports(settings.services, ports);
+  settings.faults = choose_faults(*this, context);
+  settings.environment = context.environment;
+}
+
+std::string RunOptions::repeat_command(const Context& context) const {
+  std::string command = "assertcat run";
+  for (const std::string& folder : templates) command += ' ' + shell_word(folder);
+  const auto add = [&](std::string_view name, std::string_view value) {
+    command += fmt::format(" --{} {}", name, shell_word(value));
+  };
+  for (const std::string& service : services) add("service", service);
+  for (const std::string& port : ports) add("port", port);
+  for (const std::string& catalog : catalogs) add("catalog", catalog);
+  for (const std::string& glob : context.options.excludes) add("exclude", glob);
+  if (!services.empty()) {
+    std::vector<std::string> names;
+    for (const FaultType type : settings.faults) {
+      names.emplace_back(kFaultNames[static_cast<size_t>(type)]);
+    }
+    add("faults", names.empty() ? "none" : llvm::join(names, ","));
+  }
+  for (const TimeOption& time : kTimeOptions) {
+    const double value = settings.*time.value;
+    if (value != Settings().*time.value) add(time.name, fmt::format("{}", value));
+  }
+  if (timelines) add("timelines", std::to_string(*timelines));
+  add("seed", std::to_string(settings.seed));
+  return command;
+}
+
+}  // namespace assertcat::cli

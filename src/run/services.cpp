@@ -1,0 +1,155 @@
+#include "run/services.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "fs/path.h"
+#include "run/ports.h"
+#include "run/system.h"
+#include "support/error.h"
+
+namespace assertcat::run {
+namespace {
+
+// Keeps a service that cannot start from spinning.
+constexpr Seconds kDelayAfterCrash = 0.5;
+
+bool ports_accept(const Service& service) {
+  return std::ranges::all_of(service.ports, port_accepts);
+}
+
+}  // namespace
+
+Services::Services(const Settings& settings, Stage& stage, const PrivateNetwork* network)
+    : settings_(settings), stage_(stage), network_(network) {
+  for (const Service& service : settings.services) {
+    states_.push_back({.service = &service, .awaits_restart = true});
+    for (const uint16_t port : service.ports) {
+      if (!is_port_taken(port)) continue;
+      throw Error(fmt::format(
+          "port {} of the service {} is in use already, so commands would reach another program",
+          port, service.name));
+    }
+  }
+}
+
+void Services::tend() {
+  for (State& state : states_) {
+    if (state.is_held_down || is_up(state)) continue;
+    const Span* last = state.life ? &stage_.span(*state.life) : nullptr;
+    const bool has_crashed = last != nullptr && last->failed() && last->completed();
+    const bool is_due = has_crashed && stage_.now() >= last->end + kDelayAfterCrash;
+    if (state.awaits_restart || (is_due && setup_time_ != kNever)) start(state);
+  }
+}
+
+void Services::start(State& state) {
+  const Service& service = *state.service;
+  const std::string data = join_path(stage_.folder(), "data/" + service.name);
+  make_folder(data);
+  state.announces_setup |= state.life && stage_.saw_setup_complete_from(*state.life);
+  state.life = stage_.start({.type = Span::Type::kService,
+                             .name = service.name,
+                             .arguments = {"/bin/sh", "-c", service.command},
+                             .data_folder = data});
+  state.awaits_restart = false;
+  ++state.starts;
+}
+
+void Services::apply(const FaultChange& change) {
+  const auto& [fault, begins] = change;
+  State& state = states_[fault.service];
+  if (!begins) {
+    const auto begun = fault_spans_.extract(fault);
+    if (!begun) return;
+    stage_.span(begun.mapped()).end = stage_.now();
+  } else if (fault.type != FaultType::kNetwork && (!is_up(state) || state.awaits_restart)) {
+    return;
+  }
+  Span::Type type = Span::Type::kNetwork;
+  if (fault.type == FaultType::kNetwork) {
+    begins ? network_->cut(fault.port) : network_->mend(fault.port);
+  } else if (fault.type == FaultType::kPause) {
+    type = Span::Type::kPause;
+    begins ? stage_.pause(*state.life) : stage_.resume(*state.life);
+  } else {
+    type = Span::Type::kKill;
+    if (begins) stage_.kill(*state.life);
+    state.is_held_down = begins;
+    state.awaits_restart = true;
+  }
+  if (begins) fault_spans_[fault] = stage_.begin_span(type, state.service->name);
+}
+
+bool Services::have_set_up() {
+  const auto has_ports = [](const State& state) { return !state.service->ports.empty(); };
+  const bool any_ports = std::ranges::any_of(states_, has_ports);
+  const auto closed = std::ranges::find_if_not(
+      states_, [](const State& state) { return ports_accept(*state.service); });
+  if (states_.empty() || stage_.saw_setup_complete() || (any_ports && closed == states_.end())) {
+    setup_time_ = stage_.now();
+    return true;
+  }
+  const bool any_up = std::ranges::any_of(states_, [&](const State& each) { return is_up(each); });
+  for (const State& state : states_) {
+    const Span& life = stage_.span(*state.life);
+    if (is_up(state) || (any_up && !life.failed() && !has_ports(state))) continue;
+    fail_setup(state, life.ending() + " before setup was complete");
+  }
+  if (stage_.now() < settings_.setup_timeout) return false;
+  const std::string limit = fmt::format("within {:g} s (--setup-timeout)", settings_.setup_timeout);
+  if (closed == states_.end()) {
+    fail_setup(states_.front(), fmt::format("did not send setup_complete {}; if it never does, "
+                                            "name its port with --port",
+                                            limit));
+  }
+  const auto port = std::ranges::find_if_not(closed->service->ports, port_accepts);
+  fail_setup(*closed, fmt::format("neither opened port {} nor sent setup_complete {}",
+                                  port != closed->service->ports.end() ? *port : 0, limit));
+}
+
+bool Services::have_restarted() const {
+  return std::ranges::none_of(states_, &State::awaits_restart);
+}
+
+bool Services::have_recovered(Seconds since) {
+  bool all = true;
+  for (State& state : states_) {
+    if (state.awaits_restart) return false;
+    const Span& life = stage_.span(*state.life);
+    if (!is_up(state)) {
+      // One that crashed gets one more try; it has failed its property already.
+      all &= !life.failed() || life.end > since;
+    } else if (!is_ready_again(state)) {
+      all = false;
+      if (stage_.now() > since + settings_.setup_timeout) {
+        stage_.kill(*state.life, Span::Outcome::kTimedOut);
+      }
+    }
+  }
+  return all;
+}
+
+bool Services::is_up(const State& state) const {
+  return state.life && !stage_.has_ended(*state.life);
+}
+
+bool Services::is_ready_again(const State& state) const {
+  if (!state.service->ports.empty()) return ports_accept(*state.service);
+  if (state.starts == 1 || stage_.saw_setup_complete_from(*state.life)) return true;
+  // Nothing obliges it to say so again, so it gets a few times as long as the first start took.
+  const Seconds patience = 3 * setup_time_ + (state.announces_setup ? 3 : 0.25);
+  return stage_.now() > stage_.span(*state.life).start + std::min(patience, settings_.setup_timeout / 2);
+}
+
+void Services::fail_setup(const State& state, std::string_view what) const {
+  std::string text = fmt::format("the service {} {}. Its output is in {}", state.service->name, what,
+                                 join_path(stage_.folder(), stage_.span(*state.life).output));
+  const std::string tail = stage_.tail_of(*state.life);
+  if (!tail.empty()) text += ", and ends: " + tail.substr(tail.rfind('\n') + 1);
+  throw Error(text);
+}
+
+}  // namespace assertcat::run

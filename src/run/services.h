@@ -1,0 +1,51 @@
+// Keeps a timeline's services in the state that the faults call for. Everything throws Error.
+#pragma once
+
+#include <optional>
+
+#include "run/fault_planner.h"
+#include "run/network.h"
+#include "run/stage.h"
+
+namespace assertcat::run {
+
+class Services {
+ public:
+  // `network` is null without network faults. Nothing starts before tend().
+  Services(const Settings& settings, Stage& stage, const PrivateNetwork* network);
+
+  // Starts those that should be up and are not. Call it after each wait.
+  void tend();
+  void apply(const FaultChange& change);
+
+  // Whether commands may start. Throws if they never will.
+  [[nodiscard]] bool have_set_up();
+  // Whether each killed service has been started again, though it may not be ready.
+  [[nodiscard]] bool have_restarted() const;
+  // Whether all are ready again, or have failed for not coming back. `since` is the end of faults.
+  [[nodiscard]] bool have_recovered(Seconds since);
+
+ private:
+  struct State {
+    const Service* service = nullptr;
+    std::optional<SpanId> life;  // the latest
+    bool is_held_down = false;
+    bool awaits_restart = false;
+    bool announces_setup = false;
+    size_t starts = 0;
+  };
+
+  void start(State& state);
+  [[nodiscard]] bool is_up(const State& state) const;
+  [[nodiscard]] bool is_ready_again(const State& state) const;
+  [[noreturn]] void fail_setup(const State& state, std::string_view what) const;
+
+  const Settings& settings_;
+  Stage& stage_;
+  const PrivateNetwork* network_;
+  std::vector<State> states_;
+  std::map<Fault, SpanId> fault_spans_;
+  Seconds setup_time_ = kNever;
+};
+
+}  // namespace assertcat::run
