@@ -27,7 +27,7 @@ FaultPlanner::FaultPlanner(std::vector<Fault> possible, Seconds mean_interval, R
       deck_(possible_.size()) {}
 
 void FaultPlanner::begin(Seconds now) {
-  if (!possible_.empty()) next_due_ = now + random_.exponential(mean_interval_);
+  if (!possible_.empty()) next_due_ = now + next_gap();
 }
 
 void FaultPlanner::end() {
@@ -53,7 +53,7 @@ std::vector<FaultChange> FaultPlanner::advance(Seconds now) {
       active_[fault] = now + length;
       changes.push_back({fault, true});
     }
-    next_due_ += random_.exponential(mean_interval_);
+    next_due_ += next_gap();
   }
   return changes;
 }
@@ -63,6 +63,9 @@ Seconds FaultPlanner::next_wake() const {
   for (const auto& [fault, end] : active_) wake = std::min(wake, end);
   return wake;
 }
+
+// Bounded, so that a short timeline is sure to get its share of faults.
+Seconds FaultPlanner::next_gap() { return mean_interval_ * random_.between(0.1, 1.9); }
 
 void FaultPlanner::end_active() {
   for (auto& [fault, end] : active_) end = -kNever;

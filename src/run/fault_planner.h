@@ -40,6 +40,7 @@ class FaultPlanner {
   [[nodiscard]] Seconds next_wake() const;
 
  private:
+  Seconds next_gap();
   void end_active();
   [[nodiscard]] bool is_blocked(const Fault& fault) const;
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "fs/path.h"
+#include "model/sdk.h"
 #include "run/quiet_requests.h"
 #include "run/scheduler.h"
 #include "run/services.h"
