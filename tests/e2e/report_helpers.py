@@ -1,0 +1,72 @@
+"""Log lines, small templates and a browser, for the tests of `report` and `run`."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+from harness import assertcat_json, write_tree
+from log_corpus import KINDS
+
+# A shell command that says that setup is complete.
+READY = """echo '{"antithesis_setup":{"status":"complete"}}' > $ANTITHESIS_SDK_LOCAL_OUTPUT"""
+
+
+def record(message, kind="always", condition=True, hit=True, **more):
+    assert_type, must_hit, display_type = KINDS[kind]
+    fields = {
+        "hit": hit,
+        "must_hit": must_hit,
+        "assert_type": assert_type,
+        "display_type": display_type,
+        "message": message,
+        "id": message,
+        "condition": condition,
+        "location": {"file": "bank.py", "function": "pay", "begin_line": 7, "begin_column": 0},
+        "details": {},
+    }
+    return json.dumps({"antithesis_assert": fields | more}) + "\n"
+
+
+def by_message(report):
+    return {each["message"]: each for each in report["properties"]}
+
+
+def verdicts(report):
+    return {each["message"]: each["verdict"] for each in report["properties"]}
+
+
+def shell_template(folder, **commands):
+    return write_tree(folder, {name: f"#!/bin/sh\n{body}\n" for name, body in commands.items()})
+
+
+def run_json(folder, *arguments, **options):
+    """Runs the template `folder`/t, with `folder` as the working directory."""
+    return assertcat_json("run", "t", "-o", "out", *arguments, cwd=folder, **options)
+
+
+def spans(folder, number=1, **wanted):
+    timeline = json.loads((folder / f"out/timeline-{number}/timeline.json").read_text())
+    return [span for span in timeline["spans"] if wanted.items() <= span.items()]
+
+
+def in_browser(page, folder, script):
+    """Loads the page in headless Chromium and gives what the body of a function returns there."""
+    probe = f"""<script>document.documentElement.dataset.result =
+        JSON.stringify((() => {{ {script} }})());</script>"""
+    path = folder / "page.html"
+    path.write_text(page + probe, encoding="utf-8")
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    flags += ["--disable-background-networking", "--disable-component-update"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    flags += [f"--user-data-dir={folder / 'profile'}", "--window-size=1200,900", "--dump-dom"]
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on PATH"
+    done = subprocess.run(
+        [chromium, *flags, path.as_uri()], capture_output=True, encoding="utf-8", timeout=180
+    )
+    result = re.search(r'<html[^>]* data-result="([^"]*)"', done.stdout)
+    assert result, done.stderr
+    return json.loads(html.unescape(result[1]))
