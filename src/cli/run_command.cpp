@@ -93,13 +93,11 @@ class RunCommand : public Command {
   }
 
   [[nodiscard]] std::vector<Declaration> catalog(const Tree& host, const Context& context) const {
-    // No thread may be left running, as the progress line's would be: Ctrl-C could land on it.
-    const Workers workers(context.options.jobs);
     const ScanOptions scan_options = Input().scan_options(host, context);
     Catalog all;
     for (const auto* folders : {&options_.templates, &options_.catalogs}) {
       for (const std::string& folder : *folders) {
-        all.append(scan(*host.files, host.absolute(folder), scan_options, workers).catalog);
+        all.append(scan(*host.files, host.absolute(folder), scan_options, context.workers).catalog);
       }
     }
     all.normalize();

@@ -206,7 +206,10 @@ std::string RunOptions::repeat_command(const Context& context) const {
   }
   for (const TimeOption& time : kTimeOptions) {
     const double value = settings.*time.value;
-    if (value != Settings().*time.value) add(time.name, fmt::format("{}", value));
+    // What shapes the choices is always given, or assertcat.toml could change it.
+    const bool shapes_choices = time.value == &Settings::duration ||
+                                (time.value == &Settings::fault_interval && !settings.faults.empty());
+    if (shapes_choices || value != Settings().*time.value) add(time.name, fmt::format("{}", value));
   }
   if (timelines) add("timelines", std::to_string(*timelines));
   add("seed", std::to_string(settings.seed));

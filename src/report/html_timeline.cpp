@@ -12,6 +12,7 @@ namespace assertcat::report {
 namespace {
 
 constexpr size_t kMaxRowsPerLane = 8;
+constexpr double kFinestDetail = 0.005;  // of the picture's width
 
 struct Lane {
   std::vector<const Span*> spans;
@@ -51,34 +52,62 @@ std::string caption_of(const Span& span) {
   }
 }
 
+struct Bar {
+  const Span* span = nullptr;  // the first that it stands for
+  double end = 0;
+  size_t row = 0;
+  size_t count = 1;
+};
+
+// Runs of one command that overlap go below each other. Those that end alike and are too close to
+// tell apart share a bar, which keeps the page small however fast the commands are.
+std::vector<Bar> bars_of(const Lane& lane, double finest) {
+  std::vector<Bar> bars;
+  std::vector<size_t> last_in_row;
+  for (const Span* span : lane.spans) {
+    if (span->type != Span::Type::kCommand) {
+      bars.push_back({span, span->end, span->type == Span::Type::kNetwork ? 1U : 0U});
+      continue;
+    }
+    size_t row = 0;
+    while (row + 1 < kMaxRowsPerLane && row < last_in_row.size() &&
+           bars[last_in_row[row]].end > span->start) {
+      ++row;
+    }
+    if (row == last_in_row.size()) {
+      last_in_row.emplace_back();
+    } else if (Bar& last = bars[last_in_row[row]]; span->end - last.span->start < finest &&
+               span->outcome == last.span->outcome && span->code == last.span->code) {
+      last.end = span->end;
+      ++last.count;
+      continue;
+    }
+    last_in_row[row] = bars.size();
+    bars.push_back({span, span->end, row});
+  }
+  return bars;
+}
+
 class Picture {
  public:
   Picture(llvm::raw_ostream& out, double seconds) : out_(out), seconds_(std::max(seconds, 1e-3)) {}
 
-  void bar(const Span& span, size_t row) const {
-    out_ << fmt::format(
-        R"(<i class="{}" style="left:{:.2f}%;width:{:.2f}%;--row:{}" title="{:.2f} to {:.2f} s: {}"></i>)",
-        style_of(span), percent(span.start), percent(span.end - span.start), row, span.start,
-        span.end, markup(caption_of(span)));
+  void draw(const Bar& bar) const {
+    const Span& span = *bar.span;
+    out_ << fmt::format(R"(<i class="{}" style="left:{:.2f}%;width:{:.2f}%;--row:{}" )",
+                        style_of(span), percent(span.start), percent(bar.end - span.start), bar.row)
+         << fmt::format(R"(title="{:.2f} to {:.2f} s: {}{}"></i>)", span.start, bar.end,
+                        markup(caption_of(span)),
+                        bar.count > 1 ? fmt::format(", {} times", bar.count) : "");
   }
 
   void lane(std::string_view name, const Lane& lane) const {
-    // Runs of one command that overlap go below each other.
-    std::vector<double> row_ends;
-    std::vector<size_t> rows;
-    for (const Span* span : lane.spans) {
-      size_t row = span->type == Span::Type::kNetwork ? 1 : 0;
-      while (span->type == Span::Type::kCommand && row + 1 < kMaxRowsPerLane &&
-             row < row_ends.size() && row_ends[row] > span->start) {
-        ++row;
-      }
-      row_ends.resize(std::max(row_ends.size(), row + 1));
-      row_ends[row] = span->end;
-      rows.push_back(row);
-    }
+    const std::vector<Bar> bars = bars_of(lane, seconds_ * kFinestDetail);
+    size_t rows = 1;
+    for (const Bar& bar : bars) rows = std::max(rows, bar.row + 1);
     out_ << fmt::format(R"(<div class="lane"><b title="{0}">{0}</b><div style="--rows:{1}">)",
-                        markup(name), std::max<size_t>(row_ends.size(), 1));
-    for (size_t i = 0; i < rows.size(); ++i) bar(*lane.spans[i], rows[i]);
+                        markup(name), rows);
+    for (const Bar& bar : bars) draw(bar);
     for (const Violation* seen : lane.violations) {
       out_ << fmt::format(R"(<i class="violation" style="left:{:.2f}%" title="{:.2f} s: {}"></i>)",
                           percent(seen->time), seen->time, markup(seen->message));
@@ -133,7 +162,7 @@ void print_timeline_html(llvm::raw_ostream& out, const RunRecord& run,
       failed ? "fail" : "pass", timeline.number, markup(timeline.template_name), run.seed,
       timeline.seconds);
   const Picture picture(out, timeline.seconds);
-  for (const Span* band : bands) picture.bar(*band, 0);
+  for (const Span* band : bands) picture.draw({band, band->end});
   out << "</div>\n";
   for (const auto& [key, lane] : lanes) picture.lane(key.second, lane);
   out << "</div>";

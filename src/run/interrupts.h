@@ -1,13 +1,14 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 
 #include "fs/descriptor.h"
 
 namespace assertcat::run {
 
 // While it lives, Ctrl-C, SIGTERM and SIGHUP make a descriptor readable instead of ending the
-// program. Make it before any other thread starts.
+// program. Only the main thread may use it.
 class Interrupts {
  public:
   Interrupts();
@@ -19,6 +20,7 @@ class Interrupts {
   int signal_number();
 
  private:
+  std::map<int, struct sigaction> earlier_actions_;
   sigset_t earlier_mask_{};
   Descriptor descriptor_;
   int first_ = 0;

@@ -76,7 +76,11 @@ void Services::apply(const FaultChange& change) {
     begins ? stage_.pause(*state.life) : stage_.resume(*state.life);
   } else {
     type = Span::Type::kKill;
-    if (begins) stage_.kill(*state.life);
+    if (begins) {
+      const std::set<uint16_t>& ports = state.service->ports;
+      state.has_opened_ports |= !ports.empty() && std::ranges::all_of(ports, is_port_taken);
+      stage_.kill(*state.life);
+    }
     state.is_held_down = begins;
     state.awaits_restart = true;
   }
@@ -90,6 +94,9 @@ bool Services::have_set_up() {
       states_, [](const State& state) { return ports_accept(*state.service); });
   if (states_.empty() || stage_.saw_setup_complete() || (any_ports && closed == states_.end())) {
     setup_time_ = stage_.now();
+    for (State& state : states_) {
+      state.has_opened_ports = has_ports(state) && closed == states_.end();
+    }
     return true;
   }
   const bool any_up = std::ranges::any_of(states_, [&](const State& each) { return is_up(each); });
@@ -137,11 +144,14 @@ bool Services::is_up(const State& state) const {
 }
 
 bool Services::is_ready_again(const State& state) const {
-  if (!state.service->ports.empty()) return ports_accept(*state.service);
+  if (!state.service->ports.empty() && ports_accept(*state.service)) return true;
+  if (state.has_opened_ports) return false;
   if (state.starts == 1 || stage_.saw_setup_complete_from(*state.life)) return true;
   // Nothing obliges it to say so again, so it gets a few times as long as the first start took.
-  const Seconds patience = 3 * setup_time_ + (state.announces_setup ? 3 : 0.25);
-  return stage_.now() > stage_.span(*state.life).start + std::min(patience, settings_.setup_timeout / 2);
+  const bool may_signal = state.announces_setup || !state.service->ports.empty();
+  const Seconds patience =
+      std::min(3 * setup_time_ + (may_signal ? 3 : 0.25), settings_.setup_timeout / 2);
+  return stage_.now() > stage_.span(*state.life).start + patience;
 }
 
 void Services::fail_setup(const State& state, std::string_view what) const {

@@ -32,6 +32,7 @@ class Services {
     bool is_held_down = false;
     bool awaits_restart = false;
     bool announces_setup = false;
+    bool has_opened_ports = false;
     size_t starts = 0;
   };
 

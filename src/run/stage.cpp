@@ -19,6 +19,7 @@
 namespace assertcat::run {
 namespace {
 
+constexpr size_t kMaxLeftovers = 100;
 constexpr SpanId kOutputFolderSource = -1;
 constexpr const char* kSdkOutputVariable = "ANTITHESIS_SDK_LOCAL_OUTPUT";
 constexpr const char* kDataVariable = "ASSERTCAT_DATA_DIR";
@@ -52,11 +53,21 @@ SpanId Stage::begin_span(Span::Type type, std::string name) {
   return record_.spans.size() - 1;
 }
 
+// A driver that leaves a process behind each time would use up descriptors within a second.
+void Stage::limit_leftovers() {
+  size_t count = 0;
+  for (auto newest = actors_.rbegin(); newest != actors_.rend(); ++newest) {
+    const auto& [id, actor] = *newest;
+    if (actor.repeats && has_ended(id) && ++count > kMaxLeftovers) kill(id);
+  }
+}
+
 SpanId Stage::start(const Launch& launch) {
+  limit_leftovers();
   const std::string output = launch.type == Span::Type::kService
                                  ? fmt::format("service-{}.log", launch.name)
                                  : fmt::format("{:04}-{:.200}.log", ++commands_started_, launch.name);
-  Actor actor{.channel = open_sdk_channel(), .deadline = now() + launch.time_limit};
+  Actor actor{.channel = open_sdk_channel(), .deadline = now() + launch.time_limit, .repeats = launch.repeats};
   std::vector<std::string> environment = environment_;
   environment.push_back(fmt::format("{}={}", kSdkOutputVariable, actor.channel.path));
   environment.push_back(fmt::format("{}={}", kDataVariable, launch.data_folder));
@@ -178,8 +189,10 @@ void Stage::on_status(SpanId id, int status) {
   if (has_ended(id) || life.failed()) return;
   const Actor& actor = actors_.at(id);
   const bool was_killed = actor.killed_as != Span::Outcome::kNone;
-  // It may have ended by itself just before our signal came.
-  if (was_killed && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+  // The process that we started may have ended by itself just before our signal came. Any other
+  // may be a child that had ended long before, unreaped.
+  const bool is_other = life.outcome != Span::Outcome::kNone;
+  if (was_killed && (is_other || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))) {
     life.outcome = actor.killed_as;
     return;
   }

@@ -26,6 +26,7 @@ struct Launch {
   std::vector<std::string> arguments;
   std::string data_folder;
   Seconds time_limit = kNever;
+  bool repeats = false;
 };
 
 class Stage {
@@ -64,10 +65,12 @@ class Stage {
     SdkChannel channel;
     std::unique_ptr<Process> process;
     Seconds deadline = kNever;
+    bool repeats = false;
     Span::Outcome killed_as = Span::Outcome::kNone;
     bool is_paused = false;
   };
 
+  void limit_leftovers();
   void observe(std::string_view lines, SpanId source);
   void log(std::string_view lines, SpanId source);
   void on_status(SpanId id, int status);

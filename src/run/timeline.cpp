@@ -122,7 +122,8 @@ class Timeline {
         running_[step.ticket] = stage_.start({.name = step.command->name,
                                               .arguments = {step.command->path},
                                               .data_folder = scratch_,
-                                              .time_limit = settings_.command_timeout});
+                                              .time_limit = settings_.command_timeout,
+.repeats = step.command->role != Role::kFirst});
         ++command_count_;
         return;
       case Step::Type::kKill:

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import shlex
 import signal
 import subprocess
@@ -61,6 +62,21 @@ def test_nothing_is_left_after_success_or_a_time_out(tmp_path, last, limit, code
     shell_template(tmp_path / "t", singleton_driver_a=f"{BROOD}; {last}")
     options = ["--timelines=2", "--timeout", limit, "--fault-interval=0.05"]
     run_json(tmp_path, *SERVICE, *options, code=code)
+    assert processes_in(tmp_path) == {}
+
+
+def test_a_driver_may_leave_a_process_behind_each_time(tmp_path):
+    shell_template(
+        tmp_path / "t",
+        first_a="sleep 999 & echo $! > kept",
+        parallel_driver_a="sleep 999 &",
+        finally_a='kill -0 "$(cat kept)"',
+    )
+
+    def limit_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512))
+
+    run_json(tmp_path, "--timelines=1", "--duration=1.5", preexec_fn=limit_descriptors)
     assert processes_in(tmp_path) == {}
 
 
