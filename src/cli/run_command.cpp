@@ -95,9 +95,25 @@ class RunCommand : public Command {
   [[nodiscard]] std::vector<Declaration> catalog(const Tree& host, const Context& context) const {
     const ScanOptions scan_options = Input().scan_options(host, context);
     Catalog all;
-    for (const auto* folders : {&options_.templates, &options_.catalogs}) {
-      for (const std::string& folder : *folders) {
-        all.append(scan(*host.files, host.absolute(folder), scan_options, context.workers).catalog);
+    const auto add = [&](const std::string& path) {
+      Scan found = scan(*host.files, host.absolute(path), scan_options, context.workers);
+      all.append(std::move(found.catalog));
+      return std::move(found.walk.entries);
+    };
+    for (const std::string& folder : options_.templates) {
+      // The catalog's link rules stop at a second link, but a command behind one still runs.
+      for (const WalkEntry& entry : add(folder)) {
+        const std::string path = join_path(folder, entry.path);
+        if (entry.ignored == Ignored::kSecondSymlink && std::filesystem::is_regular_file(path)) {
+          add(path);
+        }
+      }
+    }
+    for (const std::string& folder : options_.catalogs) {
+      for (const WalkEntry& entry : add(folder)) {
+        if (entry.ignored != Ignored::kSecondSymlink && entry.ignored != Ignored::kDangling) continue;
+        context.warn(fmt::format("{}: not cataloged: {}", join_path(folder, entry.path),
+                                 name_of(*entry.ignored)));
       }
     }
     all.normalize();

@@ -46,9 +46,13 @@ bool JsonCursor::skip_value() {
     } else if (!skip_word()) {
       return false;
     }
-    while (!closers.empty() && consume(closers.back())) closers.pop_back();
+    for (; !closers.empty(); closers.pop_back()) {
+      const bool has_comma = consume(',');
+      if (consume(closers.back())) continue;
+      if (!has_comma) return false;
+      break;
+    }
     if (closers.empty()) return true;
-    if (!consume(',')) return false;
   }
 }
 

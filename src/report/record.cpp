@@ -27,7 +27,7 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
     if (key == "details") record.details = value;
     return !value.empty();
   });
-  if (record.message.empty()) record.message = id;
+  if (record.message.empty() || record.message == "null") record.message = id;
   if (!whole || record.message.empty() || !is_boolean(hit) || !is_boolean(must_hit) ||
       !assert_type.starts_with('"')) {
     return false;
@@ -78,6 +78,7 @@ std::string_view next_sdk_record(std::string_view text) {
 }
 
 int number_of(std::string_view value) {
+  if (value.starts_with('"')) value.remove_prefix(1);
   int number = 0;
   std::from_chars(value.begin(), value.end(), number);
   return std::max(number, 0);

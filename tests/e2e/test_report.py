@@ -129,6 +129,7 @@ def test_user_events_are_not_assertions():
         lambda text: text.replace("\n", "\r"),
         lambda text: "\n" + text.replace("\n", "\n \t\n"),
         lambda text: text.rstrip(),
+        lambda text: text.replace("}}\n", ",},}\n").replace("0}", "0,}"),
         lambda text: text.replace("\n", "\n\ufeff"),
         lambda text: text.replace("\n", ""),
     ],

@@ -166,6 +166,14 @@ for _ in range(3):
     assert '"unused"' in (tmp_path / "out/timeline-1/sdk.jsonl").read_text()
 
 
+def test_a_command_behind_two_links_is_cataloged(tmp_path):
+    source = f"#!{sys.executable}\nfrom antithesis.assertions import reachable\n"
+    source += 'def unused():\n    reachable("unused", {})\n'
+    links = {"link.py": Path("real.py"), "t/singleton_driver_a.py": Path("../link.py")}
+    write_tree(tmp_path, links | {"real.py": source})
+    assert verdicts(run_json(tmp_path, *ONCE, code=1))["unused"] == "fail"
+
+
 def test_a_killed_program_that_truncates_and_never_flushes_loses_nothing(tmp_path):
     source = f"""#include <csignal>
 #include <cstdio>
