@@ -33,7 +33,13 @@ std::string text_field(const json& object, const char* key) {
   return optional_field<std::string>(object, key);
 }
 
-// Gives the document to `use`, and puts its name on any fault.
+class DocumentError : public Error {
+ public:
+  DocumentError(const std::string& path, std::string_view cause)
+      : Error(fmt::format("{}: {}", path.substr(1), cause)) {}
+};
+
+// Gives the document to `use`. A fault names the innermost document.
 void with_document(const SavedImage& saved, const std::string& path,
                    llvm::function_ref<void(const json&)> use) {
   try {
@@ -43,11 +49,54 @@ void with_document(const SavedImage& saved, const std::string& path,
     }));
   } catch (const json::exception& error) {
     // The library's text starts with its own error code, in brackets.
-    throw Error(fmt::format("{}: {}", path.substr(1),
-                            llvm::StringRef(error.what()).split("] ").second.str()));
+    throw DocumentError(path, llvm::StringRef(error.what()).split("] ").second);
+  } catch (const DocumentError&) {
+    throw;
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.substr(1), error.what()));
+    throw DocumentError(path, error.what());
   }
+}
+
+// Attestations are listed like images, and a type that is not known is to be ignored.
+bool may_be_image(const json& descriptor) {
+  const std::string type = text_field(descriptor, "mediaType");
+  return !optional_field<json>(descriptor, "annotations").contains("vnd.docker.reference.type") &&
+         (type.empty() || contains(type, ".image.manifest.") || contains(type, ".image.index.") ||
+          contains(type, ".distribution.manifest."));
+}
+
+// What the lists above an image say of it.
+struct Listing {
+  Strings names;
+  std::string variant;  // of its platform, which older configurations leave out
+
+  [[nodiscard]] Listing with(const json& descriptor) const {
+    Listing listing{names, text_field(optional_field<json>(descriptor, "platform"), "variant")};
+    const json annotations = optional_field<json>(descriptor, "annotations");
+    for (const char* key : {"io.containerd.image.name", "org.opencontainers.image.ref.name"}) {
+      if (annotations.contains(key)) listing.names.push_back(text_field(annotations, key));
+    }
+    return listing;
+  }
+};
+
+std::string platform_of(const json& config, const Listing& listing) {
+  std::string variant = text_field(config, "variant");
+  if (variant.empty()) variant = listing.variant;
+  return fmt::format("{}/{}{}{}", text_field(config, "os"), text_field(config, "architecture"),
+                     variant.empty() ? "" : "/", variant);
+}
+
+Strings diff_ids_of(const json& rootfs, size_t layer_count) {
+  if (const std::string type = text_field(rootfs, "type"); type != "layers") {
+    throw Error(fmt::format("its rootfs has the unknown type {}", in_quotes(type)));
+  }
+  auto diff_ids = optional_field<Strings>(rootfs, "diff_ids");
+  if (diff_ids.size() != layer_count) {
+    throw Error(fmt::format("it describes {}, but the manifest lists {}",
+                            counted(diff_ids.size(), "layer"), layer_count));
+  }
+  return diff_ids;
 }
 
 ImageConfig config_of(const json& settings) {
@@ -72,32 +121,22 @@ class ImageList {
       auto layers = optional_field<Strings>(image, "Layers");
       for (std::string& layer : layers) layer = clean_path(layer);
       add_image(clean_path(image.at("Config").get<std::string>()), layers,
-                optional_field<Strings>(image, "RepoTags"));
+                {optional_field<Strings>(image, "RepoTags")});
     }
   }
 
-  void add_index(const json& index, const Strings& inherited_names) {
+  void add_index(const json& index, const Listing& above) {
     for (const json& descriptor : optional_field<json>(index, "manifests")) {
       count_manifest();
-      const json annotations = optional_field<json>(descriptor, "annotations");
-      const std::string type = text_field(descriptor, "mediaType");
-      // Attestations and signatures are listed like images. Unknown types are to be ignored.
-      if (annotations.contains("vnd.docker.reference.type") ||
-          descriptor.contains("artifactType") ||
-          !(type.empty() || contains(type, ".manifest.") || contains(type, ".index."))) {
-        continue;
-      }
-      Strings names = inherited_names;
-      for (const char* key : {"io.containerd.image.name", "org.opencontainers.image.ref.name"}) {
-        if (annotations.contains(key)) names.push_back(text_field(annotations, key));
-      }
+      if (!may_be_image(descriptor)) continue;
       // An index lists every platform, though only those that were pulled are saved.
       const std::string path = path_of_digest(descriptor.at("digest").get<std::string>());
       if (!saved_.has(path)) {
         missing = path;
         continue;
       }
-      with_document(saved_, path, [&](const json& listed) { add_listed(listed, names); });
+      with_document(saved_, path,
+                    [&](const json& listed) { add_listed(listed, above.with(descriptor)); });
     }
   }
 
@@ -105,9 +144,9 @@ class ImageList {
   std::string missing;  // a manifest that is listed but absent
 
  private:
-  void add_listed(const json& listed, const Strings& names) {
+  void add_listed(const json& listed, const Listing& listing) {
     if (listed.contains("manifests")) {
-      add_index(listed, names);
+      add_index(listed, listing);
       return;
     }
     const json& config = listed.at("config");
@@ -118,30 +157,24 @@ class ImageList {
     }
     Strings layers;
     for (const json& layer : optional_field<json>(listed, "layers")) {
+      if (text_field(layer, "mediaType").ends_with("json")) return;  // a signature
       layers.push_back(path_of_digest(layer.at("digest").get<std::string>()));
     }
-    add_image(path_of_digest(config.at("digest").get<std::string>()), layers, names);
+    add_image(path_of_digest(config.at("digest").get<std::string>()), layers, listing);
   }
 
-  void add_image(const std::string& config_path, const Strings& layers, const Strings& names) {
+  void add_image(const std::string& config_path, const Strings& layers, const Listing& listing) {
     const std::string digest = digest_in_path(config_path).value_or(":" + config_path.substr(1));
-    Description image{.id = digest.substr(digest.find(':') + 1), .names = names};
+    Description image{.id = digest.substr(digest.find(':') + 1), .names = listing.names};
     if (const auto known = std::ranges::find(images, image.id, &Description::id);
         known != images.end()) {
-      llvm::append_range(known->names, names);
+      llvm::append_range(known->names, listing.names);
       return;
     }
     with_document(saved_, config_path, [&](const json& config) {
-      image.platform = text_field(config, "os") + "/" + text_field(config, "architecture");
-      if (const std::string variant = text_field(config, "variant"); !variant.empty()) {
-        image.platform += "/" + variant;
-      }
+      image.platform = platform_of(config, listing);
       image.config = config_of(optional_field<json>(config, "config"));
-      const auto diff_ids = optional_field<Strings>(config.at("rootfs"), "diff_ids");
-      if (diff_ids.size() != layers.size()) {
-        throw Error(fmt::format("it describes {}, but the manifest lists {}",
-                                counted(diff_ids.size(), "layer"), layers.size()));
-      }
+      const Strings diff_ids = diff_ids_of(config.at("rootfs"), layers.size());
       for (const auto& [path, diff_id] : llvm::zip(layers, diff_ids)) {
         image.layers.push_back({path, diff_id});
       }

@@ -48,9 +48,11 @@ void LayeredFileSystem::apply_whiteouts(const Layer& layer) {
     }
   }
   for (const Layer::Entry& entry : layer.entries()) {
+    const std::string_view name = file_name_of(entry.path);
+    if (name == kWhiteoutPrefix)
+      throw Error(fmt::format("the whiteout {} names no file", entry.path));
     Node* folder = is_whiteout(entry) ? find_folder(parent_of(entry.path)) : nullptr;
     if (folder == nullptr) continue;
-    const std::string_view name = file_name_of(entry.path);
     if (name == kOpaqueWhiteout) {
       folder->children.clear();
     } else {

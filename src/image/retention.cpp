@@ -12,8 +12,8 @@ namespace assertcat::image {
 namespace {
 
 // No front end reads more.
-constexpr uint64_t kMaxTextBytes = 256 * kMiB;
-constexpr uint64_t kMaxCompiledBytes = 2 * kGiB;
+constexpr uint64_t kMaxTextBytes = 128 * kMiB;
+constexpr uint64_t kMaxCompiledBytes = kGiB;
 
 // Past these, what is kept in memory stops growing. Only a missing temporary file leads there.
 constexpr uint64_t kComfortableMemory = 160 * kMiB;

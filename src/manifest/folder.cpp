@@ -37,7 +37,8 @@ std::vector<std::string> subfolders_of(const std::string& folder) {
 timespec time_for(std::string_view manifest) {
   constexpr time_t kStartOf1981 = 347155200;  // zip files cannot hold a time before 1980
   constexpr uint64_t kSeventeenYears = uint64_t{1} << 29;
-  return {.tv_sec = kStartOf1981 + static_cast<time_t>(llvm::xxh3_64bits(manifest) % kSeventeenYears)};
+  return {.tv_sec =
+              kStartOf1981 + static_cast<time_t>(llvm::xxh3_64bits(manifest) % kSeventeenYears)};
 }
 
 // Fails for another user's folder, which does no harm to the manifest.

@@ -78,7 +78,9 @@ class Image:
         return [layer if isinstance(layer, bytes) else tar(layer) for layer in self.layers]
 
     def config(self):
-        platform = dict(zip(["os", "architecture", "variant"], self.platform.split("/"), strict=False))
+        platform = dict(
+            zip(["os", "architecture", "variant"], self.platform.split("/"), strict=False)
+        )
         rootfs = {"type": "layers", "diff_ids": [digest(layer) for layer in self.tars()]}
         return json.dumps(platform | {"config": self.settings, "rootfs": rootfs}).encode()
 
@@ -92,11 +94,15 @@ def old_docker(*images, method="plain"):
             folder = f"{len(members):064x}"
             paths.append(f"{folder}/layer.tar")
             members[f"{folder}/VERSION"] = "1.0"
-            members[paths[-1]] = Path("..", seen[layer]) if layer in seen else compress(layer, method)
+            members[paths[-1]] = (
+                Path("..", seen[layer]) if layer in seen else compress(layer, method)
+            )
             seen.setdefault(layer, paths[-1])
         config = digest(image.config()).removeprefix("sha256:") + ".json"
         members[config] = image.config()
-        manifest.append({"Config": config, "RepoTags": image.name and [image.name], "Layers": paths})
+        manifest.append(
+            {"Config": config, "RepoTags": image.name and [image.name], "Layers": paths}
+        )
     return members | {"manifest.json": json.dumps(manifest)}
 
 

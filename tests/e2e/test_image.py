@@ -102,7 +102,10 @@ CHANGESETS = {
         [{"x.py": A, "y.py": HardLink("./x.py")}, {"x.py": B}],
         {"x.py": "b", "y.py": "a"},
     ),
-    "a link names a file of a later layer": ([{"x.py": Path("d.txt")}, {"d.txt": A}], {"x.py": "a"}),
+    "a link names a file of a later layer": (
+        [{"x.py": Path("d.txt")}, {"d.txt": A}],
+        {"x.py": "a"},
+    ),
     "entries and whiteouts go through a link": (
         [{"usr/lib/x.py": A, "lib": Path("usr/lib")}, {"lib/y.py": B, "lib/.wh.x.py": ""}],
         {"usr/lib/y.py": "b"},
@@ -182,7 +185,10 @@ def test_random_layers_give_what_the_unpacked_tree_gives(tmp_path, save, seed):
         expected = assertcat(*command, "--root", root, "--format", "json").stdout
         assert assertcat(*command, "--image", path, "--format", "json").stdout == expected
         with piped(path) as pipe:
-            assert assertcat(*command, "--image", "-", "--format", "json", stdin=pipe).stdout == expected
+            assert (
+                assertcat(*command, "--image", "-", "--format", "json", stdin=pipe).stdout
+                == expected
+            )
     assert messages("--root", root)["base.py"] == "base"
 
 

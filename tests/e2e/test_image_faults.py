@@ -135,6 +135,7 @@ REFUSED = {
     "/b is a hard link to /a": tar(oci(Image([{"b": HardLink("a")}]))),
     "longer than the limit of 4096": tar(oci(Image([{"a/" * 3000: ""}]))),
     "/huge.bin it expands to more than the limit": tar(oci(Image([header_of_size(1 << 40)]))),
+    "/a/.wh. names no file": tar(oci(Image([{"a/.wh.": ""}]))),
     "for Windows": tar(oci(Image([LOWER], platform="windows/amd64"))),
 }
 

@@ -53,7 +53,9 @@ def test_declares_what_the_real_sdk_declares(tmp_path, manifest):
         "ANTITHESIS_ASSERTION_CATALOG": manifest,
         "ANTITHESIS_SDK_LOCAL_OUTPUT": tmp_path / "real.jsonl",
     }
-    subprocess.run([sys.executable, "-c", "import antithesis.assertions"], env=environment, check=True)
+    subprocess.run(
+        [sys.executable, "-c", "import antithesis.assertions"], env=environment, check=True
+    )
     real = [record for record in records(tmp_path / "real.jsonl") if "antithesis_sdk" not in record]
     register(tmp_path / "new" / "folder", manifest)
     assert records(tmp_path / "new/folder/sdk.jsonl") == real

@@ -1,0 +1,136 @@
+"""Runs the recipes as docs/recipes.md gives them, and the example's Dockerfile."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from buildah import STEP, messages_in, needs_static_program, temporary_buildah
+from harness import PROGRAM, ROOT, assertcat, assertcat_json, write_tree
+
+SHOP = ROOT / "examples/shop"
+CLASH = "from antithesis.assertions import unreachable\nunreachable('an item sells out', {})\n"
+
+
+def recipe(heading, language):
+    section = (ROOT / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1]
+    return re.search(f"```{language}\n(.*?)```", section, re.DOTALL)[1]
+
+
+def messages_of(folder):
+    return {site["message"] for site in assertcat_json("list", folder)["assertions"]}
+
+
+def declared_in(log):
+    records = [json.loads(line).get("antithesis_assert") for line in log.read_text().splitlines()]
+    return {record["message"] for record in records if record and not record["hit"]}
+
+
+@pytest.fixture(scope="module")
+def buildah():
+    with temporary_buildah() as builder:
+        builder.add_base_images()
+        yield builder
+
+
+def start(buildah, name, *command, env):
+    """Runs a command, or else the image's own, with a folder /out that any user may write."""
+    container, root = buildah.container(name)
+    (root / "out").mkdir()
+    (root / "out").chmod(0o777)
+    settings = buildah.configuration(name)["config"]
+    command = command or [*settings.get("Entrypoint", []), *settings["Cmd"]]
+    return buildah.run(container, *command, env=env), root
+
+
+def test_the_manual_shows_the_step_that_is_tested():
+    for page in "docs/images.md", "docs/recipes.md", "examples/shop/Dockerfile":
+        assert STEP in (ROOT / page).read_text()
+
+
+@needs_static_program
+def test_the_example_builds_runs_and_passes_the_audit(buildah):
+    buildah.build("example", SHOP, (SHOP / "Dockerfile").read_text())
+    output, root = start(buildah, "example", env={"ANTITHESIS_SDK_LOCAL_OUTPUT": "/out/log"})
+    assert output.endswith("orders paid")
+    assert declared_in(root / "out/log") == messages_of(SHOP)
+    assertcat("audit", "--strict", "--image", buildah.save("example", "oci-archive"))
+
+
+@needs_static_program
+def test_a_python_service(buildah):
+    buildah.build("service", SHOP, recipe("A Python service", "dockerfile"))
+    command = ["python3", "-c", "import checkout.orders"]
+    _, root = start(buildah, "service", *command, env={"ANTITHESIS_SDK_LOCAL_OUTPUT": "/out/log"})
+    assert declared_in(root / "out/log") == messages_of(SHOP / "checkout")
+    assertcat("audit", "--strict", "--image", buildah.save("service", "oci-archive"))
+
+
+@needs_static_program
+def test_a_multi_stage_cpp_build(buildah):
+    buildah.build("inventory", SHOP, recipe("A multi-stage C++ build", "dockerfile"))
+    _, root = start(buildah, "inventory", env={"ANTITHESIS_OUTPUT_DIR": "/out"})
+    expected = messages_of(SHOP / "inventory")
+    assert declared_in(root / "out/sdk.jsonl") == messages_in(root / "antithesis-manifest")
+    assert messages_in(root / "antithesis-manifest") == expected and len(expected) == 3
+    assertcat("audit", "--strict", "--image", buildah.save("inventory", "oci-archive"))
+
+
+@pytest.fixture
+def project(tmp_path):
+    return shutil.copytree(SHOP, tmp_path / "shop")
+
+
+def shell(script, folder):
+    path = os.pathsep.join([str(folder.parent / "bin"), str(PROGRAM.parent), os.environ["PATH"]])
+    environment = {"PATH": path, "HOME": folder.parent}
+    command = ["bash", "-eo", "pipefail", "-c", script]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+@needs_static_program
+def test_an_audit_in_ci(buildah, project):
+    engine = shlex.join(map(str, buildah.command))
+    docker = f"""#!/bin/sh
+case $1 in
+build) shift; exec {engine} build --isolation chroot --pull-never {shlex.join(buildah.mounts)} "$@";;
+save) {engine} push -q "$2" docker-archive:../saved.tar && cat ../saved.tar && rm ../saved.tar;;
+esac
+"""
+    write_tree(project.parent, {"bin/docker": docker})
+    steps = re.findall("- run: (.*)", recipe("An audit in CI, with SARIF", "yaml"))
+
+    def results():
+        return json.loads((project / "sources.sarif").read_text())["runs"][0]["results"]
+
+    done = shell("\n".join(steps), project)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert results() == []
+
+    write_tree(project, {"checkout/clash.py": CLASH})
+    assert shell(steps[1], project).returncode == 1
+    [result] = results()
+    assert result["ruleId"] == "conflicting-kinds"
+    place = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert (project / place).is_file()
+
+
+@pytest.mark.parametrize("kind", ["git", "framework"])
+def test_a_pre_commit_hook(project, kind):
+    assert shell("git init -q", project).returncode == 0
+    if kind == "git":
+        write_tree(project, {".git/hooks/pre-commit": recipe("A pre-commit hook", "sh")})
+    else:
+        write_tree(project, {".pre-commit-config.yaml": recipe("A pre-commit hook", "yaml")})
+        assert shell("pre-commit install", project).returncode == 0
+    commit = "git -c user.name=test -c user.email=test@example.com commit -m change"
+    done = shell(f"git add -A; {commit}", project)
+    assert done.returncode == 0, done.stderr
+
+    # What is staged counts, though the working tree is sound again.
+    write_tree(project, {"checkout/clash.py": CLASH})
+    done = shell(f"git add -A; echo > checkout/clash.py; {commit}", project)
+    assert done.returncode == 1 and "conflicting-kinds" in done.stderr
