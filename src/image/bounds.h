@@ -1,6 +1,7 @@
 // What an image may hold. docs/images.md states these limits.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,8 +20,9 @@ inline constexpr size_t kMaxEntries = 3'000'000;
 inline constexpr size_t kMaxPathBytes = 4096;  // as in Linux
 inline constexpr uint64_t kMaxBytesOfAllPaths = 512 * kMiB;
 
-// A layer may expand to the greater of these two. gzip cannot reach the ratio.
-inline constexpr uint64_t kMaxExpandedBytes = 16 * kGiB;
-inline constexpr uint64_t kMaxExpansionRatio = 2000;
+// Images do hold gigabytes of zeros. gzip cannot reach the ratio.
+[[nodiscard]] constexpr uint64_t max_expansion_of(uint64_t compressed_bytes) {
+  return std::max(16 * kGiB, 2000 * compressed_bytes);
+}
 
 }  // namespace assertcat::image

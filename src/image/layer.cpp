@@ -17,7 +17,8 @@ void count_entry(const TarHeader& header, Intake& intake) {
   if (++intake.entries > kMaxEntries) {
     throw Error(fmt::format("the image has more entries than the limit of {}", kMaxEntries));
   }
-  if ((intake.path_bytes += header.path.size() + header.link.size()) > kMaxBytesOfAllPaths) {
+  intake.path_bytes += header.path.size() + header.link.size();
+  if (intake.path_bytes > kMaxBytesOfAllPaths) {
     throw Error(fmt::format("the image's paths together are longer than the limit of {} MiB",
                             kMaxBytesOfAllPaths / kMiB));
   }
@@ -47,8 +48,8 @@ void Layer::verify(std::string_view diff_id) const {
 }
 
 void Layer::read_entries(Unpacker& tar, bool is_plain, Intake& intake) {
-  const uint64_t limit = std::max(kMaxExpandedBytes, blob_.size * kMaxExpansionRatio);
-  uint64_t room = limit;
+  const uint64_t limit = max_expansion_of(blob_.size);
+  uint64_t room = limit;  // a header tells of too much before any of it is decompressed
   while (const std::optional<TarHeader> header = tar.next_entry()) {
     count_entry(*header, intake);
     if (header->status.size > room) {

@@ -115,7 +115,8 @@ void SavedImage::take_in(Member& member, const std::shared_ptr<Stream>& bytes) {
   const bool is_small = member.blob.size <= kMaxDocumentBytes;
   std::string whole = is_small ? bytes->read_all() : "";
   if (looks_like_json(whole)) {
-    if ((document_bytes_ += whole.size()) > kMaxBytesOfAllDocuments) {
+    document_bytes_ += whole.size();
+    if (document_bytes_ > kMaxBytesOfAllDocuments) {
       throw Error(fmt::format("its JSON documents together are larger than the limit of {} MiB",
                               kMaxBytesOfAllDocuments / kMiB));
     }

@@ -57,7 +57,12 @@ class PipeStream : public Stream {
 class BytesStream : public Stream {
  public:
   explicit BytesStream(std::string_view bytes) : rest_(bytes) {}
-  std::string_view next() override { return std::exchange(rest_, {}); }
+
+  std::string_view next() override {
+    const std::string_view piece = rest_.substr(0, kPieceBytes);
+    rest_.remove_prefix(piece.size());
+    return piece;
+  }
 
  private:
   std::string_view rest_;

@@ -21,6 +21,13 @@ std::string_view checked_name(const char* text) {
   return name;
 }
 
+void check_expansion(archive* reader) {
+  const la_int64_t limit =
+      max_expansion_of(std::max<la_int64_t>(archive_filter_bytes(reader, -1), 0));
+  if (archive_filter_bytes(reader, 0) <= limit) return;
+  throw Error(fmt::format("it expands to more than the limit of {} GiB", limit / kGiB));
+}
+
 FileType type_of(archive_entry* entry) {
   switch (archive_entry_filetype(entry)) {
     case AE_IFREG:
@@ -66,8 +73,9 @@ Unpacker::Unpacker(std::shared_ptr<Stream> source, Format format)
   } else {
     archive_read_support_format_raw(reader);
   }
-  const auto read_piece = [](archive*, void* self, const void** data) {
+  const auto read_piece = [](archive* caller, void* self, const void** data) {
     return call_from_c<la_ssize_t>(self, [&](Stream& stream) {
+      check_expansion(caller);
       const std::string_view piece = stream.next();
       *data = piece.data();
       return piece.size();
@@ -79,6 +87,7 @@ Unpacker::Unpacker(std::shared_ptr<Stream> source, Format format)
   if (archive_read_open2(reader, this, nullptr, read_piece, skip_bytes, nullptr) != ARCHIVE_OK) {
     fail();
   }
+  if (archive_filter_count(reader) > 2) throw Error("it is compressed more than once");
   if (format == Format::kOneFile) next_entry();
 }
 

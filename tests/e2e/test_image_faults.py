@@ -136,6 +136,7 @@ REFUSED = {
     "longer than the limit of 4096": tar(oci(Image([{"a/" * 3000: ""}]))),
     "/huge.bin it expands to more than the limit": tar(oci(Image([header_of_size(1 << 40)]))),
     "/a/.wh. names no file": tar(oci(Image([{"a/.wh.": ""}]))),
+    "compressed more than once": gzip.compress(gzip.compress(tar(LOWER))),
     "for Windows": tar(oci(Image([LOWER], platform="windows/amd64"))),
 }
 

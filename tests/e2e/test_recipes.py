@@ -94,9 +94,10 @@ def shell(script, folder):
 @needs_static_program
 def test_an_audit_in_ci(buildah, project):
     engine = shlex.join(map(str, buildah.command))
+    options = shlex.join(["--isolation", "chroot", "--pull-never", *buildah.mounts])
     docker = f"""#!/bin/sh
 case $1 in
-build) shift; exec {engine} build --isolation chroot --pull-never {shlex.join(buildah.mounts)} "$@";;
+build) shift; exec {engine} build {options} "$@";;
 save) {engine} push -q "$2" docker-archive:../saved.tar && cat ../saved.tar && rm ../saved.tar;;
 esac
 """
