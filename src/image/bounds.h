@@ -5,7 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "support/error.h"
+
 namespace assertcat::image {
+
+class PastLimit : public Error {
+ public:
+  using Error::Error;
+};
 
 inline constexpr uint64_t kMiB = uint64_t{1} << 20;
 inline constexpr uint64_t kGiB = uint64_t{1} << 30;

@@ -184,7 +184,7 @@ class ImageList {
 
   void count_manifest() {
     if (++manifests_ <= kMaxManifests) return;
-    throw Error(fmt::format("it lists more manifests than the limit of {}", kMaxManifests));
+    throw PastLimit(fmt::format("it lists more manifests than the limit of {}", kMaxManifests));
   }
 
   const SavedImage& saved_;

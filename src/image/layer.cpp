@@ -15,12 +15,12 @@ constexpr size_t kMaxIdleCursors = 4;
 
 void count_entry(const TarHeader& header, Intake& intake) {
   if (++intake.entries > kMaxEntries) {
-    throw Error(fmt::format("the image has more entries than the limit of {}", kMaxEntries));
+    throw PastLimit(fmt::format("the image has more entries than the limit of {}", kMaxEntries));
   }
   intake.path_bytes += header.path.size() + header.link.size();
   if (intake.path_bytes > kMaxBytesOfAllPaths) {
-    throw Error(fmt::format("the image's paths together are longer than the limit of {} MiB",
-                            kMaxBytesOfAllPaths / kMiB));
+    throw PastLimit(fmt::format("the image's paths together are longer than the limit of {} MiB",
+                                kMaxBytesOfAllPaths / kMiB));
   }
 }
 
@@ -53,8 +53,8 @@ void Layer::read_entries(Unpacker& tar, bool is_plain, Intake& intake) {
   while (const std::optional<TarHeader> header = tar.next_entry()) {
     count_entry(*header, intake);
     if (header->status.size > room) {
-      throw Error(fmt::format("with {} it expands to more than the limit of {} GiB", header->path,
-                              limit / kGiB));
+      throw PastLimit(fmt::format("with {} it expands to more than the limit of {} GiB",
+                                  header->path, limit / kGiB));
     }
     room -= header->status.size;
     entries_.push_back({.path = llvm::StringRef(header->path).copy(names_),

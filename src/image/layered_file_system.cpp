@@ -83,7 +83,7 @@ void LayeredFileSystem::add(const Layer& layer, const Layer::Entry& entry) {
 
 void LayeredFileSystem::count_node() {
   if (++nodes_made_ <= kMaxEntries) return;
-  throw Error(fmt::format("the image has more entries than the limit of {}", kMaxEntries));
+  throw PastLimit(fmt::format("the image has more entries than the limit of {}", kMaxEntries));
 }
 
 auto LayeredFileSystem::find(std::string_view path) const -> ErrorOr<const Node&> {
@@ -107,7 +107,7 @@ LayeredFileSystem::Node* LayeredFileSystem::find_folder(std::string_view path) {
     const ErrorOr<Resolved> real = resolve(*this, path);
     if (!real) return nullptr;
     if (real->path.size() > kMaxPathBytes) {
-      throw Error(
+      throw PastLimit(
           fmt::format("{} leads to a path longer than the limit of {} bytes", path, kMaxPathBytes));
     }
     node = find(real->path);

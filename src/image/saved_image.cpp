@@ -86,11 +86,16 @@ SavedImage::SavedImage(const std::shared_ptr<Stream>& pipe, Intake& intake) : in
 
 void SavedImage::read_members(Unpacker& tar, const std::optional<FileRange>& file) try {
   const std::shared_ptr<Stream> bytes(&tar, [](Stream*) {});
+  const uint64_t max_size =
+      file ? std::min(kMaxMemberBytes, max_expansion_of(file->size)) : kMaxMemberBytes;
   for (size_t index = 0; const std::optional<TarHeader> header = tar.next_entry(); ++index) {
     last_member_ = header->path;
-    if (index == kMaxMembers || header->status.size > kMaxMemberBytes) {
-      throw Error(fmt::format("the limit is {} members of {} GiB each", kMaxMembers,
-                              kMaxMemberBytes / kGiB));
+    if (index == kMaxMembers) {
+      throw PastLimit(
+          fmt::format("the archive has more members than the limit of {}", kMaxMembers));
+    }
+    if (header->status.size > max_size) {
+      throw PastLimit(fmt::format("it is larger than the limit of {} GiB", max_size / kGiB));
     }
     Member member{.blob = {header->path, header->status.size}};
     if (!header->link.empty()) {
@@ -105,10 +110,14 @@ void SavedImage::read_members(Unpacker& tar, const std::optional<FileRange>& fil
     }
     members_[header->path] = std::move(member);
   }
+} catch (const PastLimit& error) {
+  throw Error(fmt::format("at {}: {}", place(), error.what()));
 } catch (const Error& error) {
-  throw Error(fmt::format("the archive is cut off or damaged at {}: {}",
-                          last_member_.empty() ? "its start" : last_member_.substr(1),
-                          error.what()));
+  throw Error(fmt::format("the archive is cut off or damaged at {}: {}", place(), error.what()));
+}
+
+std::string SavedImage::place() const {
+  return last_member_.empty() ? "its start" : last_member_.substr(1);
 }
 
 void SavedImage::take_in(Member& member, const std::shared_ptr<Stream>& bytes) {
@@ -117,8 +126,8 @@ void SavedImage::take_in(Member& member, const std::shared_ptr<Stream>& bytes) {
   if (looks_like_json(whole)) {
     document_bytes_ += whole.size();
     if (document_bytes_ > kMaxBytesOfAllDocuments) {
-      throw Error(fmt::format("its JSON documents together are larger than the limit of {} MiB",
-                              kMaxBytesOfAllDocuments / kMiB));
+      throw PastLimit(fmt::format("its JSON documents together are larger than the limit of {} MiB",
+                                  kMaxBytesOfAllDocuments / kMiB));
     }
     member.document = std::make_shared<std::string>(std::move(whole));
     member.fault = "it is a JSON document";
@@ -161,7 +170,7 @@ uint64_t SavedImage::size_of(const std::string& path) const { return get(path).b
 std::string SavedImage::document(const std::string& path) const {
   const Member member = get(path);
   if (member.blob.size > kMaxDocumentBytes) {
-    throw Error(fmt::format("it is larger than the limit of {} MiB", kMaxDocumentBytes / kMiB));
+    throw PastLimit(fmt::format("it is larger than the limit of {} MiB", kMaxDocumentBytes / kMiB));
   }
   if (!member.document && !member.blob.range) throw Error("it is not JSON");
   std::string text = member.document ? *member.document : member.blob.range->read();

@@ -46,6 +46,7 @@ class SavedImage {
   };
 
   void read_members(Unpacker& tar, const std::optional<FileRange>& file);
+  [[nodiscard]] std::string place() const;
   void take_in(Member& member, const std::shared_ptr<Stream>& bytes);
   [[nodiscard]] std::optional<Member> find(const std::string& path) const;
   [[nodiscard]] Member get(const std::string& path) const;

@@ -26,7 +26,7 @@ class Scratch {
   };
 
   // Makes its file in `folder`, once it holds `plain_bytes`.
-  explicit Scratch(std::string folder, uint64_t plain_bytes = 48 * kMiB);
+  explicit Scratch(std::string folder, uint64_t plain_bytes = 32 * kMiB);
 
   [[nodiscard]] Block put(std::string_view bytes);
   void get(const Block& block, size_t from, size_t count, char* destination) const;

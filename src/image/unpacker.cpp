@@ -15,8 +15,8 @@ namespace {
 std::string_view checked_name(const char* text) {
   const std::string_view name = text == nullptr ? "" : text;
   if (name.size() > kMaxPathBytes) {
-    throw Error(fmt::format("the path {}... is longer than the limit of {} bytes",
-                            name.substr(0, 60), kMaxPathBytes));
+    throw PastLimit(fmt::format("the path {}... is longer than the limit of {} bytes",
+                                name.substr(0, 60), kMaxPathBytes));
   }
   return name;
 }
@@ -25,7 +25,7 @@ void check_expansion(archive* reader) {
   const la_int64_t limit =
       max_expansion_of(std::max<la_int64_t>(archive_filter_bytes(reader, -1), 0));
   if (archive_filter_bytes(reader, 0) <= limit) return;
-  throw Error(fmt::format("it expands to more than the limit of {} GiB", limit / kGiB));
+  throw PastLimit(fmt::format("it expands to more than the limit of {} GiB", limit / kGiB));
 }
 
 FileType type_of(archive_entry* entry) {

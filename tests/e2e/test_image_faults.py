@@ -137,6 +137,7 @@ REFUSED = {
     "/huge.bin it expands to more than the limit": tar(oci(Image([header_of_size(1 << 40)]))),
     "/a/.wh. names no file": tar(oci(Image([{"a/.wh.": ""}]))),
     "compressed more than once": gzip.compress(gzip.compress(tar(LOWER))),
+    "at huge.bin: it is larger than the limit": gzip.compress(header_of_size(1 << 40)),
     "for Windows": tar(oci(Image([LOWER], platform="windows/amd64"))),
 }
 
