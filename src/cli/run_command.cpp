@@ -30,11 +30,11 @@ class RunCommand : public Command {
   Usage usage() override {
     return {.name = "run",
             .summary = "Run a test template locally, with faults, and report",
-            .examples = fmt::format(
-                "  assertcat run test/v1/bank --seed 7 --timelines 20 --duration 2\n"
-                "  assertcat run test/v1 --catalog src/ --port db=6379 \\\n"
-                "    --service 'db=redis-server --dir \"$ASSERTCAT_DATA_DIR\"'\n\n{}",
-                report::kNotDeterministic),
+            .examples =
+                fmt::format("  assertcat run test/v1/bank --seed 7 --timelines 20 --duration 2\n"
+                            "  assertcat run test/v1 --catalog src/ --port db=6379 \\\n"
+                            "    --service 'db=redis-server --dir \"$ASSERTCAT_DATA_DIR\"'\n\n{}",
+                            report::kNotDeterministic),
             .formats = report_formats(),
             .options = options_.describe()};
   }
@@ -111,7 +111,8 @@ class RunCommand : public Command {
     }
     for (const std::string& folder : options_.catalogs) {
       for (const WalkEntry& entry : add(folder)) {
-        if (entry.ignored != Ignored::kSecondSymlink && entry.ignored != Ignored::kDangling) continue;
+        if (entry.ignored != Ignored::kSecondSymlink && entry.ignored != Ignored::kDangling)
+          continue;
         context.warn(fmt::format("{}: not cataloged: {}", join_path(folder, entry.path),
                                  name_of(*entry.ignored)));
       }
@@ -132,9 +133,10 @@ class RunCommand : public Command {
   // Among templates, only a helper's name keeps it from being taken for one next time.
   [[nodiscard]] std::string output_folder(const Tree& host) const {
     if (!options_.output.empty()) return options_.output;
-    const bool is_among_templates = std::ranges::any_of(options_.templates, [&](const auto& folder) {
-      return is_within(host.working_directory, std::filesystem::canonical(folder).string());
-    });
+    const bool is_among_templates =
+        std::ranges::any_of(options_.templates, [&](const auto& folder) {
+          return is_within(host.working_directory, std::filesystem::canonical(folder).string());
+        });
     return is_among_templates ? "helper_assertcat-run" : "assertcat-run";
   }
 

@@ -34,7 +34,8 @@ struct TimeOption {
 constexpr std::array<TimeOption, 4> kTimeOptions = {{
     {"duration", &Settings::duration, 0, "For how long each timeline starts drivers"},
     {"fault-interval", &Settings::fault_interval, 0.001, "The mean time from fault to fault"},
-    {"timeout", &Settings::command_timeout, 0.001, "A command that takes longer is killed and fails"},
+    {"timeout", &Settings::command_timeout, 0.001,
+     "A command that takes longer is killed and fails"},
     {"setup-timeout", &Settings::setup_timeout, 0.001, "How long services may take to be ready"},
 }};
 
@@ -48,7 +49,9 @@ Option with_setting(const std::string& name, std::string value_name, std::string
 }
 
 std::vector<Service> parse_services(const std::vector<std::string>& texts) {
-  const auto suits_a_name = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.'; };
+  const auto suits_a_name = [](char c) {
+    return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.';
+  };
   std::vector<Service> services;
   for (const std::string& text : texts) {
     const auto [name, command] = llvm::StringRef(text).split('=');
@@ -145,10 +148,10 @@ std::vector<Option> RunOptions::describe() {
       with_setting("catalog", "DIR", "Also catalog the assertions in this folder (repeatable)",
                    &catalogs),
       with_setting("seed", "N", "Where the choices come from (default: a new one)", &seed),
-      with_setting("timelines", "N",
-                   fmt::format("How many (default: {}, or more to reach every command)",
-                               kDefaultTimelines),
-                   &timelines),
+      with_setting(
+          "timelines", "N",
+          fmt::format("How many (default: {}, or more to reach every command)", kDefaultTimelines),
+          &timelines),
       {"--only-timeline", "N", "Run only this timeline of the seed", &only_timeline},
   };
   for (const TimeOption& time : kTimeOptions) {
@@ -168,7 +171,8 @@ void RunOptions::complete_settings(const Context& context) {
   for (const TimeOption& time : kTimeOptions) {
     const double value = settings.*time.value;
     if (std::isfinite(value) && value >= time.least) continue;
-    throw Error(fmt::format("--{} takes at least {} seconds, not {}", time.name, time.least, value));
+    throw Error(
+        fmt::format("--{} takes at least {} seconds, not {}", time.name, time.least, value));
   }
   for (const auto& [name, count] :
        {std::pair{"timelines", timelines}, {"only-timeline", only_timeline}}) {
@@ -177,10 +181,10 @@ void RunOptions::complete_settings(const Context& context) {
   }
   settings.seed = seed.value_or(std::random_device()() % 1'000'000'000);
   settings.first_timeline = only_timeline.value_or(1);
-  settings.timelines =
-      only_timeline ? 1
-                    : timelines.value_or(
-                          std::max(kDefaultTimelines, run::timelines_to_cover(settings.templates)));
+  settings.timelines = only_timeline
+                           ? 1
+                           : timelines.value_or(std::max(
+                                 kDefaultTimelines, run::timelines_to_cover(settings.templates)));
   settings.services = parse_services(services);
   add_ports(settings.services, ports);
   settings.faults = choose_faults(*this, context);
@@ -207,8 +211,9 @@ std::string RunOptions::repeat_command(const Context& context) const {
   for (const TimeOption& time : kTimeOptions) {
     const double value = settings.*time.value;
     // What shapes the choices is always given, or assertcat.toml could change it.
-    const bool shapes_choices = time.value == &Settings::duration ||
-                                (time.value == &Settings::fault_interval && !settings.faults.empty());
+    const bool shapes_choices =
+        time.value == &Settings::duration ||
+        (time.value == &Settings::fault_interval && !settings.faults.empty());
     if (shapes_choices || value != Settings().*time.value) add(time.name, fmt::format("{}", value));
   }
   if (timelines) add("timelines", std::to_string(*timelines));

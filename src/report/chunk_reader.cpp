@@ -28,7 +28,8 @@ void reject_other_formats(std::string_view head, const std::string& name) {
     throw Error(fmt::format("{} is UTF-16; a log must be UTF-8", name));
   }
   if (head.starts_with("\x1F\x8B") || head.starts_with("\x28\xB5\x2F\xFD")) {
-    throw Error(fmt::format("{} is compressed; unpack it, or pipe it to `assertcat report -`", name));
+    throw Error(
+        fmt::format("{} is compressed; unpack it, or pipe it to `assertcat report -`", name));
   }
 }
 

@@ -77,7 +77,8 @@ std::vector<Bar> bars_of(const Lane& lane, double finest) {
     if (row == last_in_row.size()) {
       last_in_row.emplace_back();
     } else if (Bar& last = bars[last_in_row[row]]; span->end - last.span->start < finest &&
-               span->outcome == last.span->outcome && span->code == last.span->code) {
+                                                   span->outcome == last.span->outcome &&
+                                                   span->code == last.span->code) {
       last.end = span->end;
       ++last.count;
       continue;

@@ -18,7 +18,8 @@ std::string_view JsonCursor::value() {
 
 bool JsonCursor::skip_word() {
   const char* const start = next_;
-  while (next_ < end_ && (llvm::isAlnum(*next_) || *next_ == '.' || *next_ == '-' || *next_ == '+')) {
+  while (next_ < end_ &&
+         (llvm::isAlnum(*next_) || *next_ == '.' || *next_ == '-' || *next_ == '+')) {
     ++next_;
   }
   std::string_view word(start, next_);

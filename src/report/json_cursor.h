@@ -1,8 +1,9 @@
 // Steps through one line of JSON without building anything.
 //
 // SDKs write what JSON libraries refuse: NaN and inf, integers of a thousand digits, lone
-// surrogates, invalid UTF-8; scripts add trailing commas. Refusing such a record could hide a failed
-// assertion, so only the structure is checked here, and values are handed out as they were written.
+// surrogates, invalid UTF-8; scripts add trailing commas. Refusing such a record could hide a
+// failed assertion, so only the structure is checked here, and values are handed out as they were
+// written.
 #pragma once
 
 #include <cstring>

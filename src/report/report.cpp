@@ -41,10 +41,10 @@ void add_reading_faults(Report& report, const Tally& tally, std::span<const Log>
   report.blank_lines = tally.blank_lines;
   if (torn.count > 0) report.warnings.push_back(skipped(torn, "torn or unreadable line", ""));
   if (tally.complaints.count > 0) {
-    report.warnings.push_back(fmt::format(
-        "the SDK logged {}, the first at {}: {}",
-        counted(tally.complaints.count, "warning or error", "warnings or errors"),
-        to_string(tally.complaints.first, logs), tally.complaints.details));
+    report.warnings.push_back(
+        fmt::format("the SDK logged {}, the first at {}: {}",
+                    counted(tally.complaints.count, "warning or error", "warnings or errors"),
+                    to_string(tally.complaints.first, logs), tally.complaints.details));
   }
   // It may have been a failing one.
   if (lost.count > 0) {

@@ -82,7 +82,9 @@ bool Span::failed() const {
          (outcome == Outcome::kExited && code != 0);
 }
 
-bool Span::completed() const { return outcome == Outcome::kExited || outcome == Outcome::kSignaled; }
+bool Span::completed() const {
+  return outcome == Outcome::kExited || outcome == Outcome::kSignaled;
+}
 
 std::string Span::ending() const {
   switch (outcome) {

@@ -62,7 +62,7 @@ struct RunRecord {
   std::string command;                // a shell command that makes the same choices
   std::vector<std::string> commands;  // "template/name" of each
   State state = State::kRunning;
-  std::string error;  // what broke it
+  std::string error;                      // what broke it
   std::string folder;                     // not stored
   std::vector<TimelineRecord> timelines;  // stored in their own folders
 

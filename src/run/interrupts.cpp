@@ -16,7 +16,7 @@ Interrupts::Interrupts() {
   sigset_t caught;
   sigemptyset(&caught);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction earlier {};
+    struct sigaction earlier{};
     sigaction(number, nullptr, &earlier);
     const bool is_under_nohup = number == SIGHUP && earlier.sa_handler == SIG_IGN;
     if (is_under_nohup) continue;

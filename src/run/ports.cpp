@@ -16,7 +16,8 @@ bool with_either_address(uint16_t port, Attempt attempt) {
     const Descriptor probe(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const int yes = 1;
     setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    return probe && attempt(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+    return probe &&
+           attempt(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
   };
   return with(sockaddr_in{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}}, AF_INET) ||
          with(sockaddr_in6{AF_INET6, htons(port), 0, in6addr_loopback}, AF_INET6);

@@ -32,7 +32,8 @@ Descriptor open_socket(const std::string& name, int flags, decltype(connect) att
   Descriptor result(checked(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0), action));
   sockaddr_un address{.sun_family = AF_UNIX};
   name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  checked(attach(result.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), action);
+  checked(attach(result.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address),
+          action);
   return result;
 }
 
@@ -58,8 +59,8 @@ std::string stop_faults_script(const std::string& address) {
 
 void request_quiet(const std::string& address, const std::string& seconds) {
   if (!seconds_in(seconds)) {
-    throw Error(fmt::format("{} is no number of seconds; give one such as 30 or 0.5",
-                            in_quotes(seconds)));
+    throw Error(
+        fmt::format("{} is no number of seconds; give one such as 30 or 0.5", in_quotes(seconds)));
   }
   const Descriptor run = open_socket(address, 0, connect, "reach the run, which may have ended");
   if (!send_message(run, seconds) || receive_message(run).empty()) {

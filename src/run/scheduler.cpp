@@ -93,7 +93,8 @@ void Scheduler::drive(Seconds now) {
 // Drivers start strictly in the order in which they are dealt, whatever the timing.
 void Scheduler::start_drivers() {
   while (running(is_serial) == 0) {
-    if (next_driver_ == nullptr) next_driver_ = plan_.drivers[deck_.deal(random_) / kCardsPerDriver];
+    if (next_driver_ == nullptr)
+      next_driver_ = plan_.drivers[deck_.deal(random_) / kCardsPerDriver];
     if (running(is_driver) >= (is_serial(next_driver_->role) ? 1 : max_parallel_)) return;
     start(std::exchange(next_driver_, nullptr));
   }

@@ -1,5 +1,6 @@
 // Where one command's SDKs write. Some SDKs truncate their file at start and one never flushes it,
-// so each gets a pseudo-terminal instead: it cannot be truncated, and stdio flushes it at each line.
+// so each gets a pseudo-terminal instead: it cannot be truncated, and stdio flushes it at each
+// line.
 #pragma once
 
 #include <string>

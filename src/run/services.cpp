@@ -155,8 +155,8 @@ bool Services::is_ready_again(const State& state) const {
 }
 
 void Services::fail_setup(const State& state, std::string_view what) const {
-  std::string text = fmt::format("the service {} {}. Its output is in {}", state.service->name, what,
-                                 join_path(stage_.folder(), stage_.span(*state.life).output));
+  std::string text = fmt::format("the service {} {}. Its output is in {}", state.service->name,
+                                 what, join_path(stage_.folder(), stage_.span(*state.life).output));
   const std::string tail = stage_.tail_of(*state.life);
   if (!tail.empty()) text += ", and ends: " + tail.substr(tail.rfind('\n') + 1);
   throw Error(text);

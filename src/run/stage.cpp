@@ -64,10 +64,13 @@ void Stage::limit_leftovers() {
 
 SpanId Stage::start(const Launch& launch) {
   limit_leftovers();
-  const std::string output = launch.type == Span::Type::kService
-                                 ? fmt::format("service-{}.log", launch.name)
-                                 : fmt::format("{:04}-{:.200}.log", ++commands_started_, launch.name);
-  Actor actor{.channel = open_sdk_channel(), .deadline = now() + launch.time_limit, .repeats = launch.repeats};
+  const std::string output =
+      launch.type == Span::Type::kService
+          ? fmt::format("service-{}.log", launch.name)
+          : fmt::format("{:04}-{:.200}.log", ++commands_started_, launch.name);
+  Actor actor{.channel = open_sdk_channel(),
+              .deadline = now() + launch.time_limit,
+              .repeats = launch.repeats};
   std::vector<std::string> environment = environment_;
   environment.push_back(fmt::format("{}={}", kSdkOutputVariable, actor.channel.path));
   environment.push_back(fmt::format("{}={}", kDataVariable, launch.data_folder));

@@ -32,7 +32,8 @@ struct Launch {
 class Stage {
  public:
   // `environment` is what all processes share. The clock starts here.
-  Stage(report::TimelineRecord& record, std::map<std::string, std::string, std::less<>> environment);
+  Stage(report::TimelineRecord& record,
+        std::map<std::string, std::string, std::less<>> environment);
 
   [[nodiscard]] Seconds now() const;
   [[nodiscard]] const std::string& folder() const { return record_.folder; }

@@ -41,8 +41,8 @@ bool is_readable(const Descriptor& descriptor) {
 }
 
 Descriptor open_to_append(const std::string& path) {
-  return Descriptor(checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
-                            "write " + path));
+  return Descriptor(
+      checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "write " + path));
 }
 
 void make_folder(const std::string& path) {

@@ -123,7 +123,7 @@ class Timeline {
                                               .arguments = {step.command->path},
                                               .data_folder = scratch_,
                                               .time_limit = settings_.command_timeout,
-.repeats = step.command->role != Role::kFirst});
+                                              .repeats = step.command->role != Role::kFirst});
         ++command_count_;
         return;
       case Step::Type::kKill:
@@ -171,8 +171,8 @@ class Timeline {
   std::string scratch_;
 
   bool has_set_up_ = false;
-  std::optional<SpanId> waiting_;  // for the services: at the start, and before the ending
-  std::optional<SpanId> quiet_;    // the latest
+  std::optional<SpanId> waiting_;     // for the services: at the start, and before the ending
+  std::optional<SpanId> quiet_;       // the latest
   std::map<size_t, SpanId> running_;  // by ticket
   size_t command_count_ = 0;
   size_t fault_count_ = 0;

@@ -12,8 +12,8 @@ namespace assertcat::run {
 // The world outside a timeline.
 struct Surroundings {
   const RunFolder& folder;
-  std::string address;           // for requests to stop faults
-  std::vector<int> interrupts;   // the run is to end once any of these is readable
+  std::string address;          // for requests to stop faults
+  std::vector<int> interrupts;  // the run is to end once any of these is readable
   std::function<void(const std::string&)> show_progress;
 
   [[nodiscard]] bool is_interrupted() const;

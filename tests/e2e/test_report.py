@@ -142,7 +142,9 @@ def test_a_log_as_people_save_it_gives_the_same_report(save):
 def test_torn_lines_are_counted_and_the_next_record_is_kept():
     torn = record("lost")[:70]
     log = record("a") + torn + "\n\nhello\n" + torn + record("glued", condition=False)
-    done = assertcat("report", "-", "--format=json", input=log + "\0\0" + record("b") + torn, code=1)
+    done = assertcat(
+        "report", "-", "--format=json", input=log + "\0\0" + record("b") + torn, code=1
+    )
     report = json.loads(done.stdout)
     assert verdicts(report) == {"a": "pass", "glued": "fail", "b": "pass"}
     assert report["torn_lines"] == 5

@@ -15,7 +15,7 @@ import pytest
 from harness import PROGRAM, assertcat, assertcat_json
 from report_helpers import READY, record, run_json, shell_template, verdicts
 
-# A child, an orphan in a session of its own, and one that keeps forking; all deaf to polite signals.
+# A child, an orphan in its own session, and one that keeps forking; all deaf to polite signals.
 BROOD = """trap '' TERM INT HUP; sleep 999 & (setsid sleep 999 &)
 (setsid sh -c 'while :; do sleep 999 & sleep 0.05; done' &)"""
 SERVICE = ["--service", f"db={BROOD}; echo $$ > service; {READY}; wait"]
@@ -45,7 +45,17 @@ def wait_until(condition):
 def paused_run(tmp_path):
     """A run in mid-timeline, whose service is paused."""
     shell_template(tmp_path / "t", singleton_driver_a=f"{BROOD}\n{HIT}; touch began; wait")
-    command = [PROGRAM, "run", "t", "-o", "out", "--format=json", "--duration=99", *SERVICE, *PAUSES]
+    command = [
+        PROGRAM,
+        "run",
+        "t",
+        "-o",
+        "out",
+        "--format=json",
+        "--duration=99",
+        *SERVICE,
+        *PAUSES,
+    ]
     with subprocess.Popen(
         command, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True
     ) as runner:
@@ -151,7 +161,9 @@ def test_a_terminal_shows_progress_and_takes_ctrl_c(tmp_path):
     screen, terminal = pty.openpty()
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
     command = ["setsid", "--ctty", PROGRAM, "run", "t", "--duration=99"]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TERM": "xterm"}, **streams) as run:
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TERM": "xterm"}, **streams
+    ) as run:
         os.close(terminal)
         shown = b""
         while b"singleton_driver_slow" not in shown:

@@ -12,7 +12,8 @@ namespace {
 
 llvm::json::Value random_value(std::mt19937& random, int depth) {
   const auto text = [&] {
-    constexpr std::array kPieces = {"a", "\"", "\\", "{", "}", "]", ",", ":", " ", "\n", "é", "\x01"};
+    constexpr std::array kPieces = {"a", "\"", "\\", "{",  "}", "]",
+                                    ",", ":",  " ",  "\n", "é", "\x01"};
     std::string result;
     for (size_t i = random() % 5; i > 0; --i) result += kPieces[random() % kPieces.size()];
     return result;
@@ -85,8 +86,8 @@ TEST(Records, ATearAtAnyByteLosesOnlyTheTornRecord) {
     for (size_t size = 1; size < torn.size(); ++size) {
       const std::string line = torn.substr(0, size) + whole;
       std::vector<std::string> messages;
-      ASSERT_FALSE(
-          read_records(line, [&](const Record& read) { messages.push_back(text_of(read.message)); }));
+      ASSERT_FALSE(read_records(
+          line, [&](const Record& read) { messages.push_back(text_of(read.message)); }));
       ASSERT_EQ(messages, std::vector<std::string>{"whole"}) << line;
     }
   }

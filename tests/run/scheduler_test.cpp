@@ -47,7 +47,8 @@ class Play {
     EXPECT_TRUE(running_.empty());
     EXPECT_FALSE(faults_on_);
     EXPECT_EQ(count(kFirst), plan.first != nullptr ? 1 : 0);
-    const bool is_skipped = plan.ending == nullptr || (plan.ending->role == kFinally && any_killed_);
+    const bool is_skipped =
+        plan.ending == nullptr || (plan.ending->role == kFinally && any_killed_);
     EXPECT_EQ(count(kEventually) + count(kFinally), is_skipped ? 0 : 1);
   }
 
@@ -67,8 +68,8 @@ class Play {
   }
 
   [[nodiscard]] int running(Role role) const {
-    return std::ranges::count_if(running_,
-                                 [&](const auto& each) { return each.second.command->role == role; });
+    return std::ranges::count_if(
+        running_, [&](const auto& each) { return each.second.command->role == role; });
   }
 
   void take(const Step& step) {
@@ -90,7 +91,8 @@ class Play {
 
   void start(const Step& step) {
     const Role role = step.command->role;
-    const int drivers = running(kParallelDriver) + running(kSerialDriver) + running(kSingletonDriver);
+    const int drivers =
+        running(kParallelDriver) + running(kSerialDriver) + running(kSingletonDriver);
     const int started_drivers =
         count(kParallelDriver) + count(kSerialDriver) + count(kSingletonDriver);
     EXPECT_EQ(running(kFirst), 0);
@@ -123,8 +125,9 @@ class Play {
     std::erase_if(running_, [&](const auto& entry) {
       const auto& [ticket, each] = entry;
       if (each.end > now_) return false;
-      any_killed_ |= each.is_killed;
-      scheduler_.ended(ticket, now_, each.is_killed ? Scheduler::Killed::kYes : Scheduler::Killed::kNo);
+      any_killed_ |= each.is_killed && each.command->role != kFinally;
+      scheduler_.ended(ticket, now_,
+                       each.is_killed ? Scheduler::Killed::kYes : Scheduler::Killed::kNo);
       return true;
     });
   }
@@ -158,10 +161,9 @@ TEST(Scheduler, KeepsEveryRuleOnRandomTemplates) {
 }
 
 TEST(Scheduler, TwoDozenTimelinesReachEveryCommand) {
-  const std::vector<Role> roles = {kFirst,           kFirst,        kParallelDriver,
-                                   kParallelDriver,  kSerialDriver, kSingletonDriver,
-                                   kSingletonDriver, kAnytime,      kAnytime,
-                                   kEventually,      kEventually,   kFinally};
+  const std::vector<Role> roles = {
+      kFirst,           kFirst,   kParallelDriver, kParallelDriver, kSerialDriver, kSingletonDriver,
+      kSingletonDriver, kAnytime, kAnytime,        kEventually,     kEventually,   kFinally};
   const std::vector templates = {template_of(roles, "a"), template_of(roles, "b")};
   EXPECT_EQ(timelines_to_cover(templates), 6);
   for (uint64_t seed = 0; seed < 50; ++seed) {
