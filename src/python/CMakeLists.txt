@@ -1,1 +1,3 @@
-assertcat_library(assertcat_fs assertcat_model tree_sitter_python)
+include(IcuConverters.cmake)
+assertcat_library(assertcat_fs assertcat_model)
+target_link_libraries(assertcat_python PRIVATE tree_sitter_python icu_converters)

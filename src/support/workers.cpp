@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -47,6 +48,13 @@ void Workers::for_each(std::string_view label, size_t count,
   drain(0);
   for (llvm::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);
+}
+
+void run_on_deep_stack(llvm::function_ref<void()> work) {
+  constexpr std::optional<unsigned> kDeepStackBytes = 256U << 20;
+  std::packaged_task<void()> task(work);
+  llvm::thread(kDeepStackBytes, std::ref(task)).join();
+  task.get_future().get();
 }
 
 }  // namespace assertcat

@@ -28,4 +28,8 @@ class Workers {
   Progress* progress_;
 };
 
+// Runs `work` to its end on a thread whose stack has room for deep recursion, whatever `ulimit`
+// says. What it throws is thrown again here.
+void run_on_deep_stack(llvm::function_ref<void()> work);
+
 }  // namespace assertcat

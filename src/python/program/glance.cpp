@@ -1,0 +1,105 @@
+#include "python/program/glance.h"
+
+#include <algorithm>
+
+#include <llvm/Support/xxhash.h>
+
+#include "fs/path.h"
+#include "python/program/sdk_names.h"
+#include "python/syntax/source_text.h"
+#include "python/syntax/words.h"
+
+namespace assertcat::python {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+bool is_line_break(char c) { return c == '\n' || c == '\r'; }
+
+size_t statement_start(std::string_view bytes, size_t at, size_t floor) {
+  while (true) {
+    while (at > floor && !is_line_break(bytes[at - 1])) --at;
+    size_t before = at;
+    while (before > floor && is_line_break(bytes[before - 1])) --before;
+    if (before == floor || bytes[before - 1] != '\\') return at;
+    at = before - 1;
+  }
+}
+
+// From just after the keyword.
+size_t statement_end(std::string_view bytes, size_t at) {
+  const size_t next = bytes.find_first_not_of(" \t\\\r\n", at);
+  bool in_brackets = next != kNone && bytes[next] == '(';
+  for (bool in_comment = false, is_joined = false; at < bytes.size(); ++at) {
+    const char c = bytes[at];
+    if (is_line_break(c)) {
+      if (!in_brackets && !is_joined) break;
+      in_comment = false;
+    } else {
+      is_joined = c == '\\';
+      in_comment = in_comment || c == '#';
+      if (!in_comment && (c == '(' || c == ')')) in_brackets = c == '(' && in_brackets;
+    }
+  }
+  return at;
+}
+
+void add_relative_folders(std::string_view statement, std::string_view path, Glance& glance) {
+  for (size_t at = 0; (at = find_word(statement, "from", at)) != kNone;) {
+    std::string_view folder = path;
+    for (at += 4; at < statement.size() && llvm::StringRef(". \t").contains(statement[at]); ++at) {
+      if (statement[at] == '.') folder = parent_of(folder);
+    }
+    if (folder != path) glance.import_words.push_back(hash_word(file_name_of(folder)));
+  }
+}
+
+bool follows_a_dot(std::string_view bytes, std::string_view word) {
+  const size_t offset = word.data() - bytes.data();
+  return llvm::StringRef(bytes.substr(0, offset)).rtrim(" \t\r\n\\").ends_with(".");
+}
+
+}  // namespace
+
+uint64_t hash_word(std::string_view word) { return llvm::xxh3_64bits(llvm::StringRef(word)); }
+
+Glance glance_at(std::string_view bytes, std::string_view real_path) {
+  if (looks_like_utf16(bytes)) {
+    std::string narrow(bytes);
+    std::erase_if(narrow, [](char c) { return c == '\0' || (c & 0x80) != 0; });
+    return glance_at(narrow, real_path);
+  }
+  Glance glance;
+  bool has_star_import = false;
+  size_t done = 0;
+  for (size_t at = 0; (at = find_bytes(bytes, "import", at)) != kNone;) {
+    const std::string_view keyword = word_at(bytes, at);
+    at = keyword.data() + keyword.size() - bytes.data();
+    if (keyword != "import" && keyword != "import_module" && keyword != "__import__") continue;
+    const size_t begin = statement_start(bytes, at, std::min(done, at));
+    at = done = statement_end(bytes, at);
+    const std::string_view statement = bytes.substr(begin, done - begin);
+    for_each_word(statement, [&](std::string_view word) {
+      if (word == "import" || word == "from") return;
+      glance.import_words.push_back(hash_word(word));
+      glance.imports_sdk = glance.imports_sdk || word == kSdkPackage;
+      glance.may_assert = glance.may_assert || word == "assertions" || word == kSetupComplete ||
+                          is_assertion_name(word);
+    });
+    add_relative_folders(statement, real_path, glance);
+    has_star_import = has_star_import || statement.find('*') != kNone;
+  }
+  std::vector<uint64_t>& words = glance.import_words;
+  std::ranges::sort(words);
+  words.erase(std::unique(words.begin(), words.end()), words.end());
+
+  if (words.empty() && !contains(bytes, kSdkPackage)) return glance;
+  glance.may_assert = glance.may_assert || glance.imports_sdk || contains(bytes, kSdkPackage);
+  if (glance.may_assert) return glance;
+  for_each_assertion_name(bytes, [&](std::string_view name) {
+    glance.may_assert = glance.may_assert || has_star_import || follows_a_dot(bytes, name);
+  });
+  return glance;
+}
+
+}  // namespace assertcat::python

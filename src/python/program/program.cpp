@@ -1,0 +1,180 @@
+#include "python/program/program.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/SetVector.h>
+
+#include "fs/path.h"
+#include "python/bounds.h"
+#include "python/syntax/scopes.h"
+#include "python/syntax/words.h"
+
+namespace assertcat::python {
+namespace {
+
+// For fewer files, starting threads costs more than it saves.
+constexpr size_t kFilesWorthThreads = 32;
+
+// Libraries know nothing of the code that uses them.
+bool is_installed_library(const File& file) {
+  return contains(file.source.real_path, "/site-packages/") ||
+         contains(file.source.real_path, "/dist-packages/");
+}
+
+bool loads_by_name(Module& module, std::string_view word) {
+  const auto names_it = [&](const Node& node) {
+    return node.is(NodeKind::kText) && find_word(node.text, word) != std::string_view::npos;
+  };
+  for (const char* loader : {"import_module", "__import__"}) {
+    for (const Node* node : module.mentions(loader).nodes) {
+      if (node->is_child(NodeKind::kCall, 0) && node->parent->any(names_it)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Program::Program(const FileSystem& file_system, std::deque<File>& files, Shortcuts shortcuts,
+                 const Workers& workers)
+    : file_system_(file_system),
+      files_(files),
+      shortcuts_(shortcuts),
+      workers_(workers),
+      finder_(files) {
+  for (File& file : files) by_source_[&file.source] = &file;
+}
+
+File& Program::file_of(const Module& module) const { return *by_source_.at(&module.file()); }
+
+Module& Program::module_of(File& file) {
+  if (!file.module) {
+    ErrorOr<std::string> bytes = file_system_.read(file.source.real_path, kMaxFileBytes);
+    SourceText source =
+        bytes ? decode_source(std::move(*bytes))
+              : SourceText{.error = describe_read_error(bytes.getError(), kMaxFileBytes)};
+    file.module = std::make_unique<Module>(file.source, std::move(source), shortcuts_);
+  }
+  return *file.module;
+}
+
+void Program::in_parallel(const Files& files, llvm::function_ref<void(File&)> work) {
+  const Workers one;
+  (files.size() < kFilesWorthThreads ? one : workers_)
+      .for_each("Following Python imports", files.size(),
+                [&](size_t item, unsigned) { work(*files[item]); });
+}
+
+Program::Files Program::imported_by(const Node& import) const {
+  Files files;
+  for (const std::string& stem : finder_.find(file_of(*import.module), import[0].text)) {
+    const bool names_submodule =
+        import.children.size() == 2 && finder_.exists(join_path(stem, import[1].text));
+    for (const std::string& each : {stem, names_submodule ? join_path(stem, import[1].text) : ""}) {
+      if (File* file = each.empty() ? nullptr : finder_.file_at(each)) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+bool Program::imports(File& importer, const File& file, std::string_view word) {
+  Module& module = module_of(importer);
+  // What a damaged file imports cannot be told.
+  if (module.damage()) return !is_installed_library(importer) || is_installed_library(file);
+  const std::vector<std::string_view> stems = ModuleFinder::stems_of(file);
+  const auto leads_to_file = [&](const Node* import) {
+    if (llvm::is_contained(imported_by(*import), &file)) return true;
+    // `import a.b` also gives a, and whatever else of it has been loaded; so does `from . import
+    // a`.
+    for (const std::string& stem : finder_.find(importer, (*import)[0].text)) {
+      std::string_view package = stem;
+      const std::string member = join_path(stem, import->last().text);
+      const bool is_from = import->children.size() == 2;
+      for (size_t dots = is_from ? 0 : std::ranges::count((*import)[0].text, '.'); dots > 0;
+           --dots) {
+        package = parent_of(package);
+      }
+      const auto lies_in_it = [&](auto each) {
+        return is_within(each, is_from ? member : package);
+      };
+      if (std::ranges::any_of(stems, lies_in_it)) return true;
+    }
+    return false;
+  };
+  const bool may_be_relative = file_name_of(file.source.real_path) == "__init__.py";
+  return std::ranges::any_of(module.imports_with(may_be_relative ? "import" : word),
+                             leads_to_file) ||
+         loads_by_name(module, word);
+}
+
+const Program::Files& Program::importers_of(File& file) {
+  if (const auto known = importers_.find(&file); known != importers_.end()) return known->second;
+  if (by_import_word_.empty()) {
+    for (File& each : files_) {
+      for (const uint64_t word : each.glance.import_words) by_import_word_[word].push_back(&each);
+    }
+  }
+  std::set<std::string_view> words;
+  for (const std::string_view stem : ModuleFinder::stems_of(file)) {
+    words.insert(file_name_of(stem));
+    // `import package` gives the modules in it that anyone has loaded.
+    if (finder_.file_at(parent_of(stem)) != nullptr) words.insert(file_name_of(parent_of(stem)));
+  }
+  llvm::SetVector<File*, Files> importers;
+  for (const std::string_view word : words) {
+    const Files& candidates = by_import_word_[hash_word(word)];
+    in_parallel(candidates, [&](File& each) { (void)module_of(each).imports_with(word); });
+    for (File* candidate : candidates) {
+      if (imports(*candidate, file, word)) importers.insert(candidate);
+    }
+  }
+  return importers_[&file] = importers.takeVector();
+}
+
+const Program::Files& Program::files_within(Reach reach, File& home) {
+  if (const auto known = reaches_.find({reach, &home}); known != reaches_.end()) {
+    return known->second;
+  }
+  llvm::SetVector<File*, Files> files;
+  files.insert(&home);
+  for (size_t next = 0; next < files.size(); ++next) {
+    const Files& importers = importers_of(*files[next]);
+    files.insert(importers.begin(), importers.end());
+  }
+  for (size_t next = 0; reach == Reach::kAcquaintances && next < files.size(); ++next) {
+    for (const Node* import : module_of(*files[next]).imports_with("import")) {
+      for (File* file : imported_by(*import)) {
+        if (!is_installed_library(*file)) files.insert(file);
+      }
+    }
+  }
+  return reaches_[{reach, &home}] = files.takeVector();
+}
+
+std::vector<Module*> Program::modules_mentioning(std::string_view name, Module& home, Reach reach) {
+  const Files& files = files_within(reach, file_of(home));
+  in_parallel(files, [&](File& file) { (void)module_of(file).mentions(name); });
+  std::vector<Module*> modules;
+  for (const File* file : files) {
+    Module& module = *file->module;
+    const Mentions& mentions = module.mentions(name);
+    if (!mentions.nodes.empty() || !mentions.unparsed.empty()) modules.push_back(&module);
+    const bool hides_it =
+        module.damage() && (looks_like_utf16(module.source().text) ||
+                            find_word(module.source().text, name) != std::string::npos);
+    if (hides_it && file->in_catalog) damage_.insert(*module.damage());
+  }
+  return modules;
+}
+
+std::vector<const Node*> Program::attribute_stores(std::string_view name, Module& home) {
+  std::vector<const Node*> stores;
+  for (Module* module : modules_mentioning(name, home, Reach::kImporters)) {
+    for (const Node* node : module->mentions(name).nodes) {
+      if (node->is(NodeKind::kAttribute) && binder_of(*node) != nullptr) stores.push_back(node);
+    }
+  }
+  return stores;
+}
+
+}  // namespace assertcat::python

@@ -1,0 +1,61 @@
+// All files together: which imports which, and who mentions a name.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "fs/file_system.h"
+#include "python/program/module_finder.h"
+#include "support/workers.h"
+
+namespace assertcat::python {
+
+// The files in which a name may be looked for.
+enum class Reach {
+  kImporters,      // the module, and all that import it through any number of others
+  kAcquaintances,  // also what those import, which they may hand an object to
+};
+
+class Program {
+ public:
+  Program(const FileSystem& file_system, std::deque<File>& files, Shortcuts shortcuts,
+          const Workers& workers);
+
+  [[nodiscard]] const ModuleFinder& finder() const { return finder_; }
+  [[nodiscard]] File& file_of(const Module& module) const;
+  Module& module_of(File& file);
+
+  // The modules within reach of `home`, each with its mentions of `name` parsed.
+  std::vector<Module*> modules_mentioning(std::string_view name, Module& home, Reach reach);
+
+  // The attributes of that name which `home` or its importers assign or delete.
+  std::vector<const Node*> attribute_stores(std::string_view name, Module& home);
+
+  // Faults in files that mention a name which was looked for.
+  [[nodiscard]] const std::set<Observation>& damage() const { return damage_; }
+
+ private:
+  using Files = std::vector<File*>;
+
+  const Files& importers_of(File& file);
+  const Files& files_within(Reach reach, File& home);
+  [[nodiscard]] Files imported_by(const Node& import) const;
+  bool imports(File& importer, const File& file, std::string_view word);
+  void in_parallel(const Files& files, llvm::function_ref<void(File&)> work);
+
+  const FileSystem& file_system_;
+  std::deque<File>& files_;
+  Shortcuts shortcuts_;
+  const Workers& workers_;
+  ModuleFinder finder_;
+  std::unordered_map<const SourceFile*, File*> by_source_;
+  std::unordered_map<uint64_t, Files> by_import_word_;
+  std::unordered_map<const File*, Files> importers_;
+  std::map<std::pair<Reach, const File*>, Files> reaches_;
+  std::set<Observation> damage_;
+};
+
+}  // namespace assertcat::python

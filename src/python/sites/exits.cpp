@@ -1,0 +1,124 @@
+// The part of Guards that follows `return`, `raise`, `break` and `continue`.
+#include <algorithm>
+
+#include "python/sites/guards.h"
+
+namespace assertcat::python {
+
+Guards::Exits Guards::Exits::then(Exits next) const {
+  const auto join = [](unsigned before, unsigned after) {
+    return (before & kFallsThrough) != 0 ? (before & ~kFallsThrough) | after : before;
+  };
+  return {join(sure, next.sure), join(maybe, next.maybe)};
+}
+
+Guards::Exits Guards::exits_of_lines(int first, int end) {
+  Exits exits;
+  while (first < end && (exits.maybe & kFallsThrough) != 0) {
+    int after = lines_[first].after;
+    while (after < end && lines_[after].continues_statement()) after = lines_[after].after;
+    exits = exits.then(exits_of_statement(first, after));
+    first = after;
+  }
+  return exits;
+}
+
+Guards::Exits Guards::exits_of_statement(int first, int end) {
+  const auto jumps = [](const Line& line) {
+    return line.kind >= LineKind::kAssert && line.kind <= LineKind::kContinue;
+  };
+  if (lines_[first].opens_scope() ||
+      std::ranges::none_of(lines_.subspan(first, end - first), jumps)) {
+    return {};
+  }
+  switch (lines_[first].kind) {
+    case LineKind::kReturn:
+      return {kReturns, kReturns};
+    case LineKind::kRaise:
+      return {kRaises, kRaises};
+    case LineKind::kBreak:
+      return {kBreaks, kBreaks};
+    case LineKind::kContinue:
+      return {kContinues, kContinues};
+    case LineKind::kAssert: {
+      // One that we cannot evaluate is meant to hold.
+      const Node& statement = module_->subject(first);
+      const bool fails = statement.is(NodeKind::kAssert) && ask(statement[0]) == Answer::kNo;
+      return fails ? Exits{kRaises, kRaises} : Exits{};
+    }
+    case LineKind::kIf:
+      return exits_of_branches(first, end);
+    case LineKind::kMatch:
+      return exits_of_branches(first + 1, lines_[first].after);
+    case LineKind::kFor:
+    case LineKind::kWhile:
+      return exits_of_loop(first, end);
+    case LineKind::kTry:
+      return exits_of_try(first, end);
+    case LineKind::kWith: {
+      // Its manager may swallow an exception.
+      const Exits exits = exits_of_block(first);
+      return (exits.maybe & kRaises) != 0
+                 ? Exits{exits.sure | kFallsThrough, exits.maybe | kFallsThrough}
+                 : exits;
+    }
+    default:
+      return {};
+  }
+}
+
+Guards::Exits Guards::exits_of_branches(int first, int end) {
+  std::vector<std::pair<Answer, Exits>> branches;
+  for (int line = first; line < end; line = lines_[line].after) {
+    const Answer answer = ask_clause(line);
+    if (answer != Answer::kNo) branches.emplace_back(answer, exits_of_block(line));
+    if (answer == Answer::kYes) break;
+  }
+  Exits rest;
+  for (const auto& [answer, taken] : llvm::reverse(branches)) {
+    if (answer == Answer::kYes) {
+      rest = taken;
+    } else {
+      rest.maybe |= taken.maybe;
+      rest.sure = answer == Answer::kEither ? rest.sure | taken.sure : rest.sure & taken.sure;
+    }
+  }
+  return rest;
+}
+
+Guards::Exits Guards::exits_of_loop(int first, int end) {
+  const Exits body = exits_of_block(first);
+  const Exits otherwise = lines_[first].after < end ? exits_of_block(lines_[first].after) : Exits{};
+  const unsigned leaves = kReturns | kRaises;
+  Exits exits{(body.sure & leaves) | otherwise.sure, (body.maybe & leaves) | otherwise.maybe};
+  if ((body.sure & kBreaks) != 0) exits.sure |= kFallsThrough;
+  if ((body.maybe & kBreaks) != 0) exits.maybe |= kFallsThrough;
+
+  // If the body need not come to its end, all turns on whether it runs at all.
+  const Node& header = module_->subject(first);
+  const bool may_stop_short = (body.sure & (kFallsThrough | kContinues | kBreaks)) == 0 ||
+                              (otherwise.sure != kFallsThrough && body.sure != body.maybe);
+  if (may_stop_short && (body.sure != body.maybe || dependence_.is_selective(header, frame_))) {
+    if (body.sure == body.maybe) last_doubtful_ = &header;
+    exits.sure = 0;
+  }
+  return exits;
+}
+
+Guards::Exits Guards::exits_of_try(int first, int end) {
+  Exits exits = exits_of_block(first);
+  Exits handlers{0, 0};
+  for (int line = lines_[first].after; line < end; line = lines_[line].after) {
+    const Exits clause = exits_of_block(line);
+    if (lines_[line].kind == LineKind::kExcept) {
+      handlers = {handlers.sure | clause.sure, handlers.maybe | clause.maybe};
+    } else if (lines_[line].kind == LineKind::kElse) {
+      exits = exits.then(clause);
+    } else {
+      return clause.then({exits.sure | handlers.sure, exits.maybe | handlers.maybe});
+    }
+  }
+  return {exits.sure | handlers.sure, exits.maybe | handlers.maybe};
+}
+
+}  // namespace assertcat::python

@@ -1,0 +1,113 @@
+#include "python/sites/sdk_uses.h"
+
+#include <algorithm>
+
+#include "python/program/sdk_names.h"
+#include "support/text.h"
+
+namespace assertcat::python {
+namespace {
+
+using enum NodeKind;
+
+bool may_be(Evaluator& evaluator, const Node& node, std::string_view external) {
+  return std::ranges::any_of(evaluator.possible_values(node),
+                             [&](const Value& value) { return value.is_external(external); });
+}
+
+// However the module is named, an assertion is then taken from it by its own name, which we search
+// for anyway. That leaves getattr(), and handing the module to code that we cannot follow.
+class ModuleFollower {
+ public:
+  ModuleFollower(Module& module, Evaluator& evaluator, UseFinder& finder)
+      : module_(module), evaluator_(evaluator), finder_(finder) {}
+
+  std::vector<const Node*> follow() {
+    for (size_t next = 0; next < names_.size(); ++next) {
+      for (const Node* node : module_.mentions(names_[next]).nodes) {
+        if (node->is_child(kAttribute, 0) && node->parent->text != "__dict__") continue;
+        const bool is_read =
+            (node->is(kName) || node->is(kAttribute)) && binder_of(*node) == nullptr;
+        if (is_read && may_be(evaluator_, *node, kAssertionsModule)) follow(*node);
+      }
+    }
+    return escapes_;
+  }
+
+  void add_name(std::string_view name) {
+    if (!llvm::is_contained(names_, name)) names_.push_back(name);
+  }
+
+ private:
+  void follow(const Node& value) {
+    const Node& parent = *value.parent;
+    if (parent.is(kAssign) && (parent[0].is(kName) || parent[0].is(kAttribute))) {
+      add_name(parent[0].text);
+    } else if (value.is_child(kCall, 1) && parent[0].text == "getattr") {
+      finder_.look_at(parent);
+    } else if (parent.is(kConditional) || parent.is(kBoolean)) {
+      if (!value.is_child(kConditional, 1)) follow(parent);
+    } else if (!parent.is(kStatement) && !parent.is(kComparison) && !parent.is(kUnary) &&
+               !parent.is(kAssert) && !parent.is(kGlobal) && !parent.is(kNonlocal) &&
+               !(parent.is(kCall) && parent[0].text == "hasattr")) {
+      escapes_.push_back(&value);
+    }
+  }
+
+  Module& module_;
+  Evaluator& evaluator_;
+  UseFinder& finder_;
+  std::vector<std::string_view> names_;
+  std::vector<const Node*> escapes_;
+};
+
+}  // namespace
+
+std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluator,
+                                             UseFinder& finder) {
+  std::vector<std::string_view> names;
+  for_each_assertion_name(module.source().text, [&](std::string_view name) {
+    if (!llvm::is_contained(names, name)) names.push_back(name);
+  });
+  const std::vector<const Node*> imports = module.imports_with("assertions");
+  const bool imports_sdk = !imports.empty() || !module.imports_with(kSdkPackage).empty();
+  for (const std::string_view name : names) {
+    const Mentions& mentions = module.mentions(name);
+    for (const Node* node : mentions.nodes) {
+      if (node->is(kName) ? !node->parent->is(kGlobal) && !node->parent->is(kNonlocal)
+                          : node->is(kAttribute) || node->is(kImport)) {
+        finder.look_at(*node);
+      }
+    }
+    for (const Node* line : mentions.unparsed) {
+      if (imports_sdk) finder.look_at(*line);
+    }
+  }
+
+  ModuleFollower follower(module, evaluator, finder);
+  for (const Node* import : imports) {
+    if (import->last().text.ends_with("assertions")) {
+      follower.add_name(import->style == Style::kAliased ? import->text : "assertions");
+    }
+  }
+  if (imports.empty() && imports_sdk) follower.add_name("assertions");
+  // A module that is loaded by name has no import statement.
+  for (const Node* loader : module.mentions("import_module").nodes) {
+    const Node& call = *loader->parent;
+    if (loader->is_child(kCall, 0) && call.parent->is(kAssign))
+      follower.add_name((*call.parent)[0].text);
+  }
+  return follower.follow();
+}
+
+std::vector<const Node*> find_setup_complete(Module& module, Evaluator& evaluator) {
+  if (!contains(module.source().text, kSetupComplete)) return {};
+  const std::string wanted = std::string(kLifecycleModule) + '.' + std::string(kSetupComplete);
+  UseFinder finder(evaluator, [&](const Value& value) { return value.is_external(wanted); });
+  for (const Node* node : module.mentions(kSetupComplete).nodes) {
+    if (node->is(kName) || node->is(kAttribute) || node->is(kImport)) finder.look_at(*node);
+  }
+  return finder.finish().calls;
+}
+
+}  // namespace assertcat::python

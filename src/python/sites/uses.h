@@ -1,0 +1,52 @@
+// Finds the calls of a function, under every name that it is given.
+#pragma once
+
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "python/evaluate/evaluator.h"
+
+namespace assertcat::python {
+
+struct Uses {
+  std::vector<const Node*> calls;
+  // Calls of a method of its name on an object whose class is not evident.
+  std::vector<const Node*> possible_calls;
+  // Where it is passed on as a value, and lines with its name that could not be parsed.
+  std::vector<const Node*> escapes;
+};
+
+class UseFinder {
+ public:
+  using Matcher = std::function<bool(const Value&)>;
+
+  // `is_target` is asked about what calling a value runs in the end.
+  UseFinder(Evaluator& evaluator, Matcher is_target)
+      : evaluator_(evaluator), is_target_(std::move(is_target)) {}
+
+  // Each of these follows the target on from the places that it names.
+  void look_at(const Node& reference);
+  void search(Scope scope, std::string_view name);
+  void search_for(const Node& function);
+
+  [[nodiscard]] Uses finish();
+
+ private:
+  enum class Receiver { kMustBeKnown, kMayBeUnknown };
+
+  void examine(const Node& reference, Receiver receiver);
+  void follow(const Node& value);
+  void follow_argument(const Node& value, const Node& call);
+  void follow_assignment(const Node& value, const Node& target);
+
+  Evaluator& evaluator_;
+  Matcher is_target_;
+  std::set<std::pair<Scope, std::string_view>> searched_;
+  std::vector<std::pair<const Node*, Receiver>> pending_;
+  std::set<const Node*> seen_;
+  std::set<const Node*> called_;
+  Uses uses_;
+};
+
+}  // namespace assertcat::python

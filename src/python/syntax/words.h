@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string_view>
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "support/text.h"
+
+namespace assertcat::python {
+
+inline bool is_word_byte(char c) { return llvm::isAlnum(c) || c == '_' || (c & 0x80) != 0; }
+
+// The run of identifier characters around `offset`, which may be empty.
+inline std::string_view word_at(std::string_view text, size_t offset) {
+  size_t begin = offset;
+  size_t end = offset;
+  while (begin > 0 && is_word_byte(text[begin - 1])) --begin;
+  while (end < text.size() && is_word_byte(text[end])) ++end;
+  return text.substr(begin, end - begin);
+}
+
+// Where `word` next stands as a whole identifier, or npos.
+inline size_t find_word(std::string_view text, std::string_view word, size_t from = 0) {
+  for (size_t at = from; (at = find_bytes(text, word, at)) != std::string_view::npos; ++at) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_word_byte(text[at - 1])) &&
+        (end == text.size() || !is_word_byte(text[end]))) {
+      return at;
+    }
+  }
+  return std::string_view::npos;
+}
+
+template <class Visit>
+void for_each_word(std::string_view text, const Visit& visit) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t begin = at;
+    while (at < text.size() && is_word_byte(text[at])) ++at;
+    if (at > begin && !llvm::isDigit(text[begin])) visit(text.substr(begin, at - begin));
+  }
+}
+
+// Skips spaces, and the backslashes that join lines.
+inline size_t skip_blanks(std::string_view text, size_t at) {
+  while (at < text.size()) {
+    if (text[at] == ' ' || text[at] == '\t' || text[at] == '\f') {
+      ++at;
+    } else if (text.substr(at).starts_with("\\\n")) {
+      at += 2;
+    } else {
+      break;
+    }
+  }
+  return at;
+}
+
+}  // namespace assertcat::python

@@ -1,0 +1,185 @@
+"""The link rules, on real folders."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+from harness import assertcat, assertcat_json, write_tree
+
+CATALOG = "/opt/antithesis/catalog"
+
+
+def verdicts(root, files, *options):
+    """Relative names lie in the catalog."""
+    write_tree(root, {os.path.join(CATALOG, name): value for name, value in files.items()})
+    entries = assertcat_json("walk", "--root", root, *options)["entries"]
+    return {entry["path"]: entry.get("reason", entry["target"]) for entry in entries}
+
+
+def test_links_on_the_way_to_the_catalog_are_free(tmp_path):
+    files = {"/opt": Path("a"), "/a/antithesis/catalog": Path("/b"), "/b": Path("c")}
+    files |= {"/c/x.py": Path("/lib/y.py"), "/lib/y.py": ""}
+    assert verdicts(tmp_path, files) == {"x.py": "/lib/y.py"}
+
+
+@pytest.mark.parametrize("tail", ["", "/", "/.", "/././/"])
+def test_a_link_to_a_link_is_ignored(tail, tmp_path):
+    files = {"app": Path("/v/new"), "/v/new": Path("2"), "/v/2/a.py": "", "b": Path("/v/2")}
+    write_tree(tmp_path, {f"{CATALOG}/c.py": ""})
+    os.symlink("/v/new" + tail, tmp_path / CATALOG[1:] / "tail")
+    assert verdicts(tmp_path, files) == {
+        "app": "second-symlink",
+        "b/a.py": "/v/2/a.py",
+        "c.py": f"{CATALOG}/c.py",
+        "tail": "second-symlink",
+    }
+
+
+def test_each_path_may_cross_one_link_at_any_depth(tmp_path):
+    files = {"d/e/link": Path("/x"), "/x/a.jar": "", "/x/more": Path("/y"), "/y/b.jar": ""}
+    assert verdicts(tmp_path, files) == {
+        "d/e/link/a.jar": "/x/a.jar",
+        "d/e/link/more": "second-symlink",
+    }
+
+
+def test_links_among_a_targets_parents_do_not_count(tmp_path):
+    files = {"a.dll": Path("/bin/a.dll"), "/bin": Path("usr/bin"), "/usr/bin/a.dll": ""}
+    assert verdicts(tmp_path, files) == {"a.dll": "/usr/bin/a.dll"}
+
+
+def test_relative_targets_start_at_the_real_folder_and_stop_at_the_root(tmp_path):
+    files = {CATALOG: Path("/srv/cat"), "/srv/cat/a.py": Path("../a.py"), "/srv/a.py": ""}
+    files |= {"/srv/cat/host": Path("../../../../../../../../etc")}
+    assert verdicts(tmp_path, files) == {"a.py": "/srv/a.py", "host": "dangling"}
+
+
+def test_a_file_reached_twice_is_selected_once(tmp_path):
+    files = {"a.py": Path("z.py"), "z.py": "", "b": Path("/x"), "b-c": Path("/x"), "/x/f.cc": ""}
+    assert verdicts(tmp_path, files) == {
+        "a.py": "duplicate",
+        "b-c/f.cc": "/x/f.cc",
+        "b/f.cc": "duplicate",
+        "z.py": f"{CATALOG}/z.py",
+    }
+
+
+def test_what_is_never_entered_or_opened(tmp_path):
+    write_tree(tmp_path, {f"{CATALOG}/.hidden/a.py": ""})
+    os.mkfifo(tmp_path / CATALOG[1:] / "pipe")
+    files = {".git/a.py": "", "p": Path("/proc"), "/proc/a.py": "", "self": Path("self")}
+    assert verdicts(tmp_path, files | {"notes": "text"}) == {
+        ".git": "excluded",
+        ".hidden/a.py": f"{CATALOG}/.hidden/a.py",
+        "notes": "other-type",
+        "p": "excluded",
+        "pipe": "special-file",
+        "self": "loop",
+    }
+
+
+@pytest.mark.parametrize(
+    ("glob", "left"),
+    [
+        ("vendor", ["a.py", "t/test_a.py"]),
+        ("./vendor/", ["a.py", "t/test_a.py", "t/vendor/c.py"]),
+        ("**/test_*.py", ["a.py", "t/vendor/c.py", "vendor/b.py"]),
+        ("t/*", ["a.py", "vendor/b.py"]),
+    ],
+)
+def test_exclude(glob, left, tmp_path):
+    files = dict.fromkeys(["a.py", "vendor/b.py", "t/vendor/c.py", "t/test_a.py"], "")
+    found = verdicts(tmp_path, files, "--exclude", glob)
+    assert [path for path, verdict in found.items() if verdict != "excluded"] == left
+
+
+def test_the_tree_shows_links_and_reasons(tmp_path):
+    files = {CATALOG: Path("/app"), "/app/lib": Path("/x"), "/app/gone": Path("nowhere")}
+    files |= {"/x/a.py": "", "/x/b\x1b.py": Path("a.py"), "/app/web/c.js": ""}
+    assert assertcat("walk", "--root", write_tree(tmp_path, files)).stdout == (
+        "/opt/antithesis/catalog -> /app\n"
+        "├── gone -> nowhere  ignored: dangling\n"
+        "├── lib -> /x\n"
+        "│   ├── a.py  python\n"
+        "│   └── b\\x1b.py -> a.py  ignored: second-symlink (a link below a link)\n"
+        "└── web/\n"
+        "    └── c.js  javascript\n"
+        "\n2 files selected, 2 entries ignored\n"
+    )
+
+
+def test_one_file_is_a_catalog(tmp_path):
+    write_tree(tmp_path, {"a.py": ""})
+    [entry] = assertcat_json("walk", "a.py", cwd=tmp_path)["entries"]
+    assert (entry["path"], entry["selected"]) == ("a.py", True)
+
+
+def test_a_missing_catalog_is_named_with_the_cause(tmp_path):
+    error = assertcat("walk", "--root", tmp_path, code=2).stderr
+    assert f"{CATALOG}: No such file or directory" in error
+
+
+def plain_model(catalog):
+    """The rules, with the kernel resolving each link."""
+    found = {}
+
+    def visit(folder, prefix, has_crossed):
+        for path in folder.iterdir():
+            name, is_link = prefix + path.name, path.is_symlink()
+            try:
+                if is_link and has_crossed:
+                    found[name] = "second-symlink"
+                    continue
+                if is_link and (path.parent / path.readlink()).is_symlink():
+                    found[name] = "second-symlink"
+                path.stat()
+            except OSError as error:
+                is_loop = "levels" in error.strerror
+                found[name] = "loop" if is_loop else found.get(name, "dangling")
+            if name in found:
+                continue
+            if path.is_dir():
+                visit(path.resolve(), name + "/", has_crossed or is_link)
+            else:
+                found[name] = (has_crossed or is_link, str(path.resolve()))
+
+    visit(catalog, "", False)
+    seen = set()
+    files = sorted((v[0], name, v[1]) for name, v in found.items() if isinstance(v, tuple))
+    for _, name, target in files:
+        found[name] = "duplicate" if target in seen else target
+        seen.add(target)
+    return found
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_link_trees_agree_with_a_plain_model(seed, tmp_path):
+    chance = random.Random(seed)
+    reasons = set()
+    for number in range(20):
+        top = tmp_path.resolve() / str(number)
+        folders, places = [top / "catalog", top / "outside"], []
+        for folder in folders:
+            folder.mkdir(parents=True)
+        for index in range(30):
+            name = chance.choice(["a", "a-", "a.b", "B"]) + str(index % 7) + "_" * (index // 7)
+            places.append(chance.choice(folders) / (name + chance.choice([".py", ".cc"])))
+            if chance.random() < 0.25:
+                places[-1].mkdir()
+                folders.append(places[-1])
+        for place in places:
+            target = chance.choice([*places, *folders, top / "missing"])
+            target = target / chance.choice(places).name if chance.random() < 0.1 else target
+            if place in folders:
+                continue
+            if chance.random() < 0.5:
+                place.touch()
+            else:
+                place.symlink_to(chance.choice([target, os.path.relpath(target, place.parent)]))
+        entries = assertcat_json("walk", top / "catalog")["entries"]
+        found = {entry["path"]: entry.get("reason", entry["target"]) for entry in entries}
+        assert found == plain_model(top / "catalog")
+        assert list(found) == sorted(found)
+        reasons |= set(found.values())
+    assert {"second-symlink", "duplicate", "dangling"} <= reasons
