@@ -23,8 +23,8 @@ struct Options {
   std::vector<std::string> found_databases;  // each compile_commands.json that the walk passed
 };
 
-// Throws Error only where `options.compile_commands` cannot be used.
-[[nodiscard]] Catalog extract(const FileSystem& files, std::span<const SourceFile> sources,
+// Throws Error only where `options.compile_commands` or `options.standard` cannot be used.
+[[nodiscard]] Catalog extract(const FileSystem& tree, std::span<const SourceFile> sources,
                               const Options& options, Shortcuts shortcuts, const Workers& workers);
 
 }  // namespace assertcat::cpp

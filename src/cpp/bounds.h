@@ -1,0 +1,26 @@
+// The limits that docs/cpp.md states.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace assertcat::cpp {
+
+inline constexpr uint64_t kMaxFileBytes = 128U << 20;
+inline constexpr uint64_t kMaxDatabaseBytes = 1U << 30;
+inline constexpr int kMaxResponseFiles = 64;  // for one command
+inline constexpr int kMaxIncludeDepth = 200;  // as in Clang
+inline constexpr size_t kMaxInclusions = 100'000;
+inline constexpr size_t kMaxTokensPerMacroCall = 1'000'000;
+inline constexpr size_t kMaxMacroTokensPerUnit = 20'000'000;
+// Clang numbers the bytes of a unit and of its expansions in 31 bits.
+inline constexpr size_t kMaxUnitBytes = 1U << 30;
+inline constexpr size_t kMaxStackBytes = 2U << 20;
+
+// Ends the reading of one unit. Clang has no way to be stopped, so this is thrown through it.
+struct LimitReached {
+  std::string detail;
+};
+
+}  // namespace assertcat::cpp

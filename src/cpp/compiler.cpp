@@ -1,0 +1,155 @@
+#include "cpp/compiler.h"
+
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/CodeGenOptions.h>
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Frontend/FrontendOptions.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/PCHContainerOperations.h>
+#include <fmt/core.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "cpp/bounds.h"
+#include "cpp/unit.h"
+
+namespace assertcat::cpp {
+namespace {
+
+const char* stack_position() { return static_cast<const char*>(__builtin_frame_address(0)); }
+
+// What Clang's driver asks of its front end on Linux.
+clang::LangOptions language_for(const DialectFlags& flags, const llvm::Triple& triple) {
+  clang::LangOptions language;
+  std::vector<std::string> implicit_includes;
+  clang::LangOptions::setLangDefaults(language, clang::Language::CXX, triple, implicit_includes,
+                                      clang::LangStandard::getLangKind(flags.standard));
+  language.GNUCVersion = 40201;
+  language.GNUKeywords = language.GNUMode;
+  language.CXXOperatorNames = language.WChar = language.Deprecated = true;
+  language.Char8 = language.Coroutines = language.CPlusPlus20;
+  language.AlignedAllocation = language.CPlusPlus17;
+  language.SizedDeallocation = language.CPlusPlus14;
+  language.Exceptions = language.CXXExceptions = flags.exceptions;
+  language.RTTI = language.RTTIData = flags.rtti;
+  language.Optimize = flags.optimize;
+  language.NoInlineDefine = !flags.optimize;
+  language.POSIXThreads = flags.threads;
+  language.PICLevel = 2;
+  for (const std::string& name : flags.sanitizers) {
+    language.Sanitize.Mask |=
+        clang::expandSanitizerGroups(clang::parseSanitizerValue(name, /*AllowGroups=*/true));
+  }
+  return language;
+}
+
+bool set_target(const DialectFlags& flags, Dialect& dialect) {
+  clang::IgnoringDiagConsumer silence;
+  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                       &silence, /*ShouldOwnClient=*/false);
+  dialect.target_options = std::make_shared<clang::TargetOptions>();
+  clang::TargetOptions& options = *dialect.target_options;
+  options.Triple = llvm::Triple::normalize(flags.target);
+  const llvm::Triple triple(options.Triple);
+  if (triple.getArch() == llvm::Triple::x86_64) {
+    options.CPU = flags.cpu.empty() ? "x86-64" : flags.cpu;
+    options.FeaturesAsWritten = flags.features;
+  }
+  dialect.target = clang::TargetInfo::CreateTargetInfo(diagnostics, dialect.target_options);
+  if (!dialect.target) return false;
+  dialect.language = language_for(flags, triple);
+  dialect.target->adjust(diagnostics, dialect.language);
+  return true;
+}
+
+}  // namespace
+
+std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags) {
+  auto dialect = std::make_shared<Dialect>();
+  if (!set_target(flags, *dialect)) {
+    DialectFlags plain = flags;
+    plain.target = DialectFlags().target;
+    plain.cpu.clear();
+    set_target(plain, *dialect);
+  }
+  clang::IgnoringDiagConsumer silence;
+  Compiler compiler(dialect->language, *dialect->target, silence);
+  clang::InitializePreprocessor(compiler.preprocessor, compiler.preprocessor.getPreprocessorOpts(),
+                                clang::RawPCHContainerReader(), clang::FrontendOptions(),
+                                clang::CodeGenOptions());
+  dialect->predefines = compiler.preprocessor.getPredefines();
+  return dialect;
+}
+
+Compiler::Compiler(const clang::LangOptions& options, const clang::TargetInfo& target,
+                   clang::DiagnosticConsumer& consumer)
+    : language(options),
+      diagnostics(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &consumer,
+                  /*ShouldOwnClient=*/false),
+      file_manager({}, llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()),
+      sources(diagnostics, file_manager),
+      headers(std::make_shared<clang::HeaderSearchOptions>(), sources, diagnostics, language,
+              &target),
+      preprocessor(std::make_shared<clang::PreprocessorOptions>(), diagnostics, language, sources,
+                   headers, modules),
+      stack_base_(stack_position()) {
+  diagnostics.setFatalsAsError(true);
+  preprocessor.Initialize(target);
+  preprocessor.setPragmasEnabled(false);
+  preprocessor.SetSuppressIncludeNotFoundError(true);
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher([this](const clang::Token& token) { watch(token); });
+}
+
+clang::FileID Compiler::add_buffer(std::string_view text, std::string_view name,
+                                   clang::SourceLocation included_at) {
+  return sources.createFileID(llvm::MemoryBufferRef(text, name), clang::SrcMgr::C_User, 0, 0,
+                              included_at);
+}
+
+void Compiler::load_builtins() {
+  if (std::exchange(has_builtins_, true)) return;
+  preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), language);
+}
+
+void Compiler::count_expansion(const clang::MacroInfo& macro) {
+  // Clang copies an argument to each of its uses before it shows us any of the copies.
+  constexpr size_t kFreeUses = 16;
+  if (macro.getNumTokens() > kFreeUses && macro.getNumParams() > 0) {
+    const size_t uses = llvm::count_if(macro.tokens(), [&](const clang::Token& token) {
+      return token.is(clang::tok::identifier) &&
+             macro.getParameterNum(token.getIdentifierInfo()) >= 0;
+    });
+    call_fan_out_ = std::max(call_fan_out_, uses / kFreeUses);
+  }
+  spend(1);
+}
+
+void Compiler::watch(const clang::Token& token) {
+  if (static_cast<size_t>(stack_base_ - stack_position() + 4096) > kMaxStackBytes) {
+    throw LimitReached{fmt::format(
+        "macros or brackets nest deeper than the limit of {} MiB of stack", kMaxStackBytes >> 20)};
+  }
+  if (!counts_tokens_ || token.is(clang::tok::eod)) return end_macro_call();
+  if (token.getLocation().isFileID()) {
+    if (++call_tokens_ * call_fan_out_ > kMaxTokensPerMacroCall) spend(0);
+  } else {
+    constexpr unsigned kBytesPerToken = 32;  // "#" and "##" can double a single token
+    spend(token.isAnnotation() ? 1 : 1 + token.getLength() / kBytesPerToken);
+  }
+}
+
+void Compiler::spend(size_t tokens) {
+  if ((call_tokens_ += tokens) * call_fan_out_ > kMaxTokensPerMacroCall) {
+    throw LimitReached{
+        fmt::format("a macro call takes more than the limit of {} tokens", kMaxTokensPerMacroCall)};
+  }
+  if ((unit_tokens_ += tokens) > kMaxMacroTokensPerUnit ||
+      sources.getNextLocalOffset() > kMaxUnitBytes) {
+    throw LimitReached{fmt::format("its macros expand past the limit of {} tokens or {} MiB",
+                                   kMaxMacroTokensPerUnit, kMaxUnitBytes >> 20)};
+  }
+}
+
+}  // namespace assertcat::cpp

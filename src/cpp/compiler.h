@@ -1,0 +1,66 @@
+// One Clang preprocessor and what it stands on. A CompilerInstance and its driver would cost more
+// to set up than most units cost to read.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/FileManager.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/ModuleLoader.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace assertcat::cpp {
+
+struct Dialect {
+  clang::LangOptions language;
+  std::shared_ptr<clang::TargetOptions> target_options;
+  llvm::IntrusiveRefCntPtr<clang::TargetInfo> target;
+  std::string predefines;
+};
+
+// Pragmas do nothing in it, and it finds no file. Lexing throws LimitReached.
+class Compiler {
+ public:
+  Compiler(const clang::LangOptions& options, const clang::TargetInfo& target,
+           clang::DiagnosticConsumer& consumer);
+
+  // `text` is followed by a NUL, and outlives this object.
+  clang::FileID add_buffer(std::string_view text, std::string_view name,
+                           clang::SourceLocation included_at = {});
+  // Does nothing a second time.
+  void load_builtins();
+
+  // For text that has no macros left in it.
+  void limit_only_the_stack() { counts_tokens_ = false; }
+  void count_expansion(const clang::MacroInfo& macro);
+  // A token of the user's own has come out, so no macro call is under way.
+  void end_macro_call() {
+    call_tokens_ = 0;
+    call_fan_out_ = 1;
+  }
+
+  clang::LangOptions language;
+  clang::DiagnosticsEngine diagnostics;
+  clang::FileManager file_manager;
+  clang::SourceManager sources;
+  clang::HeaderSearch headers;
+  clang::TrivialModuleLoader modules;
+  clang::Preprocessor preprocessor;
+
+ private:
+  void watch(const clang::Token& token);
+  void spend(size_t tokens);
+
+  const char* stack_base_;
+  size_t call_tokens_ = 0;
+  size_t call_fan_out_ = 1;
+  size_t unit_tokens_ = 0;
+  bool counts_tokens_ = true;
+  bool has_builtins_ = false;
+};
+
+}  // namespace assertcat::cpp

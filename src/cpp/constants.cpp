@@ -1,0 +1,94 @@
+#include "cpp/constants.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Parse/ParseAST.h>
+#include <fmt/core.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+
+#include "cpp/bounds.h"
+#include "cpp/compiler.h"
+
+namespace assertcat::cpp {
+namespace {
+
+// Naming a specialization records it, so no walk of the AST is needed to find the answers.
+constexpr std::string_view kPrelude = R"(
+template <decltype(sizeof 0) N> struct __text {
+  char bytes[N];
+  constexpr __text(const char (&from)[N]) { for (auto i = N; i-- > 0;) bytes[i] = from[i]; }
+};
+template <int, __text> struct __answer;
+)";
+
+std::string text_of(const clang::APValue& bytes) {
+  std::string text;
+  for (unsigned i = 0; i < bytes.getArrayInitializedElts(); ++i) {
+    const clang::APValue& byte = bytes.getArrayInitializedElt(i);
+    if (!byte.isInt()) break;
+    text += static_cast<char>(byte.getInt().getExtValue());
+  }
+  return text;
+}
+
+std::map<size_t, std::string> answers_in(clang::ASTContext& context) {
+  std::map<size_t, std::string> answers;
+  const auto* answer = context.getTranslationUnitDecl()
+                           ->lookup(&context.Idents.get("__answer"))
+                           .find_first<clang::ClassTemplateDecl>();
+  if (answer == nullptr) return answers;
+  for (const clang::ClassTemplateSpecializationDecl* instance : answer->specializations()) {
+    const clang::TemplateArgumentList& arguments = instance->getTemplateArgs();
+    if (arguments[1].getKind() != clang::TemplateArgument::Declaration) continue;
+    if (const auto* text = dyn_cast<clang::TemplateParamObjectDecl>(arguments[1].getAsDecl())) {
+      answers[arguments[0].getAsIntegral().getZExtValue()] =
+          text_of(text->getValue().getStructField(0));
+    }
+  }
+  return answers;
+}
+
+std::map<size_t, std::string> parse(const std::string& program, const Dialect& dialect) {
+  clang::LangOptions language = dialect.language;
+  language.CPlusPlus11 = language.CPlusPlus14 = language.CPlusPlus17 = language.CPlusPlus20 = true;
+  language.SpellChecking = false;  // it would put a like name in place of a missing one
+  language.AccessControl = false;
+  clang::IgnoringDiagConsumer silence;
+  Compiler compiler(language, *dialect.target, silence);
+  compiler.diagnostics.setIgnoreAllWarnings(true);
+  compiler.load_builtins();
+  compiler.limit_only_the_stack();
+  compiler.sources.setMainFileID(compiler.add_buffer(program, "<constants>"));
+  clang::Preprocessor& preprocessor = compiler.preprocessor;
+  clang::ASTContext context(compiler.language, compiler.sources, preprocessor.getIdentifierTable(),
+                            preprocessor.getSelectorTable(), preprocessor.getBuiltinInfo(),
+                            clang::TU_Complete);
+  context.InitBuiltinTypes(*dialect.target);
+  clang::ASTConsumer consumer;
+  clang::ParseAST(preprocessor, &consumer, context);
+  return answers_in(context);
+}
+
+}  // namespace
+
+std::string question_for(size_t number, std::string_view expression) {
+  return fmt::format("static_assert(sizeof(::__answer<{}, ::__text({})>*));\n", number, expression);
+}
+
+std::map<size_t, std::string> answer_questions(std::string_view program, const Dialect& dialect) {
+  const std::string whole = std::string(kPrelude).append(program);
+  std::map<size_t, std::string> answers;
+  // Sema is known to crash now and then on code with errors, which is what missing headers make.
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext().RunSafely([&] {
+    try {
+      answers = parse(whole, dialect);
+    } catch (const LimitReached&) {
+      answers.clear();
+    }
+  });
+  return answers;
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,197 @@
+#include "cpp/files.h"
+
+#include <algorithm>
+#include <array>
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include "cpp/bounds.h"
+#include "fs/path.h"
+#include "support/text.h"
+
+namespace assertcat::cpp {
+namespace {
+
+struct BuiltInHeader {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr auto kBuiltInHeaders = std::to_array<BuiltInHeader>({
+#include "built_in_headers.inc"
+});
+
+void end_lines_with_lf(std::string& text) {
+  size_t size = text.find('\r');
+  if (size == std::string::npos) return;
+  for (size_t i = size; i < text.size(); ++i) {
+    if (text[i] != '\r') {
+      text[size++] = text[i];
+    } else if (text[i + 1] != '\n') {
+      text[size++] = '\n';
+    }
+  }
+  text.resize(size);
+}
+
+bool is_wide(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+         (bytes.size() >= 4 &&
+          ((bytes[0] == 0 && bytes[2] == 0) || (bytes[1] == 0 && bytes[3] == 0)));
+}
+
+}  // namespace
+
+Files::Files(const FileSystem& tree, std::span<const SourceFile> sources, std::string catalog)
+    : tree_(tree), catalog_(std::move(catalog)) {
+  for (const SourceFile& source : sources) {
+    File& file = files_.emplace_back();
+    file.id = files_.size() - 1;
+    file.real_path = source.real_path;
+    file.path = source.path;
+    file.in_catalog = true;
+    files_by_path_[source.real_path] = &file;
+    sources_.push_back(&file);
+    sources_by_name_[file_name_of(source.path)].push_back(&file);
+    if (file_name_of(source.path) == file_name_of(source.real_path) &&
+        source.real_path != catalog_) {
+      reported_folders_.try_emplace(parent_of(source.real_path), parent_of(source.path));
+    }
+  }
+  sdk_ = &add("<antithesis_sdk.h>", FileType::kRegular);
+  sdk_->surveyed = sdk_->is_sdk = sdk_->reaches_sdk = true;
+  std::call_once(built_in_folder_.listed_, [&] {
+    for (const BuiltInHeader& header : kBuiltInHeaders) {
+      File& file = add(join_path("<built-in>", header.name), FileType::kRegular);
+      file.built_in = header.text;
+      file.surveyed = file.system = true;
+      built_in_folder_.entries_[header.name].file = &file;
+    }
+  });
+}
+
+std::span<File* const> Files::sources_named(std::string_view name) const {
+  const auto found = sources_by_name_.find(name);
+  if (found == sources_by_name_.end()) return {};
+  return found->second;
+}
+
+size_t Files::count() const {
+  const std::lock_guard lock(mutex_);
+  return files_.size();
+}
+
+// The walk passes over files such as errors.def, which may still lie below one of its links.
+std::string Files::reported_path(const std::string& real_path) const {
+  for (std::string_view folder = parent_of(real_path); folder.size() > 1;
+       folder = parent_of(folder)) {
+    const std::string_view below = std::string_view(real_path).substr(folder.size() + 1);
+    if (const auto found = reported_folders_.find(folder); found != reported_folders_.end()) {
+      return join_path(found->second, below);
+    }
+    if (folder == catalog_) return std::string(below);
+  }
+  return real_path;
+}
+
+File& Files::add(const std::string& real_path, FileType type) {
+  const std::lock_guard lock(mutex_);
+  File*& file = files_by_path_[real_path];
+  if (file == nullptr) {
+    file = &files_.emplace_back();
+    file->id = files_.size() - 1;
+    file->real_path = real_path;
+    file->path = reported_path(real_path);
+    file->special = type == FileType::kSpecial;
+  }
+  return *file;
+}
+
+File* Files::file_at(std::string_view path) {
+  const ErrorOr<Resolved> found = resolve(tree_, path);
+  if (!found || found->status.type == FileType::kDirectory) return nullptr;
+  return &add(found->path, found->status.type);
+}
+
+Folder* Files::folder_at(std::string_view path) {
+  const std::lock_guard lock(mutex_);
+  const auto [known, is_new] = folders_by_path_.try_emplace(path, nullptr);
+  Folder*& folder = known->second;
+  if (!is_new) return folder;
+  const ErrorOr<Resolved> found = resolve(tree_, path);
+  if (!found || found->status.type != FileType::kDirectory) return nullptr;
+  Folder*& real = folders_by_path_[found->path];
+  if (real == nullptr) {
+    real = &folders_.emplace_back();
+    real->real_path = found->path;
+  }
+  return folder = real;
+}
+
+Folder* Files::folder_of(const File& file) {
+  if (!file.built_in.empty()) return &built_in_folder_;
+  if (file.folder_ == nullptr) file.folder_ = folder_at(parent_of(file.real_path));
+  return file.folder_;
+}
+
+Folder::Entry* Files::entry_in(Folder& folder, std::string_view name) {
+  std::call_once(folder.listed_, [&] {
+    const auto entries = tree_.list(folder.real_path);
+    if (!entries) return;
+    for (const DirectoryEntry& entry : *entries) folder.entries_[entry.name].type = entry.type;
+    folder.entries_["."].type = folder.entries_[".."].type = FileType::kDirectory;
+  });
+  const auto found = folder.entries_.find(name);
+  return found != folder.entries_.end() ? &found->second : nullptr;
+}
+
+File* Files::file_in(Folder& folder, std::string_view name) {
+  if (name.starts_with('/')) return file_at(name);
+  Folder* at = &folder;
+  for (size_t slash = name.find('/'); slash != std::string_view::npos; slash = name.find('/')) {
+    const std::string_view step = name.substr(0, slash);
+    name.remove_prefix(slash + 1);
+    if (step.empty()) continue;
+    Folder::Entry* entry = entry_in(*at, step);
+    if (entry == nullptr || entry->type == FileType::kRegular) return nullptr;
+    if (entry->folder == nullptr) entry->folder = folder_at(join_path(at->real_path, step));
+    at = entry->folder;
+    if (at == nullptr) return nullptr;
+  }
+  Folder::Entry* entry = entry_in(*at, name);
+  if (entry == nullptr || entry->type == FileType::kDirectory) return nullptr;
+  if (entry->file == nullptr) {
+    const std::string path = join_path(at->real_path, name);
+    entry->file = entry->type == FileType::kSymlink ? file_at(path) : &add(path, entry->type);
+  }
+  return entry->file;
+}
+
+SourceText Files::read(const File& file) const {
+  if (!file.built_in.empty() || &file == sdk_) return {std::string(file.built_in)};
+  if (file.special) return {.problem = "it is a device, a pipe or a socket"};
+  ErrorOr<std::string> bytes = tree_.read(file.real_path, kMaxFileBytes);
+  if (!bytes) return {.problem = describe_read_error(bytes.getError(), kMaxFileBytes)};
+  SourceText source{std::move(*bytes)};
+  if (is_wide(source.text)) {
+    source.problem = "it is saved as UTF-16, which Clang does not read: save it as UTF-8";
+    std::erase_if(source.text, [](char c) { return c == 0 || (c & 0x80) != 0; });
+  }
+  source.text.erase(0, source.text.size() - without_bom(source.text).size());
+  end_lines_with_lf(source.text);
+  return source;
+}
+
+const Outline& Files::outline(const File& file) const {
+  std::call_once(file.outlined_,
+                 [&] { file.outline_ = std::make_unique<Outline>(read(file).text); });
+  return *file.outline_;
+}
+
+bool is_unit_name(std::string_view path) {
+  return llvm::StringSwitch<bool>(extension_of(path))
+      .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".cppm", ".ixx", true)
+      .Default(false);
+}
+
+}  // namespace assertcat::cpp

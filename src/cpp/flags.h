@@ -1,0 +1,61 @@
+// The part of a compiler's command line that can change which assertions a file has.
+#pragma once
+
+#include <compare>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace assertcat::cpp {
+
+// What decides the predefined macros.
+struct DialectFlags {
+  std::string standard = "c++20";
+  std::string target = "x86_64-pc-linux-gnu";  // what Antithesis runs
+  std::string cpu;
+  std::vector<std::string> features;  // "+avx2"
+  std::vector<std::string> sanitizers;
+  bool exceptions = true;
+  bool rtti = true;
+  bool optimize = false;
+  bool threads = false;
+
+  auto operator<=>(const DialectFlags&) const = default;
+};
+
+struct MacroFlag {
+  std::string text;  // "NAME" or "NAME=VALUE"
+  bool defines = true;
+
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::string_view value() const;
+  [[nodiscard]] std::string directive() const;
+
+  auto operator<=>(const MacroFlag&) const = default;
+};
+
+// Folders are absolute in the scanned tree.
+struct Flags {
+  DialectFlags dialect;
+  std::vector<MacroFlag> macros;  // a later one wins
+  std::vector<std::string> quote_folders;
+  std::vector<std::string> folders;
+  std::vector<std::string> system_folders;
+  std::vector<std::string> forced_includes;
+  bool rewrites_file_names = false;  // __FILE__ is not the path in the command
+  bool incomplete = false;           // a response file is missing
+
+  auto operator<=>(const Flags&) const = default;
+};
+
+// `words` may start with launchers and hold another compiler's options. `locate` turns a path in
+// the command into one in the tree.
+[[nodiscard]] Flags parse_flags(std::span<const std::string> words,
+                                llvm::function_ref<std::string(std::string_view)> locate);
+
+[[nodiscard]] bool is_cpp_standard(std::string_view name);
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,209 @@
+#include "cpp/head.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "cpp/macro_index.h"
+
+namespace assertcat::cpp {
+namespace {
+
+namespace tok = clang::tok;
+using Kinds = std::initializer_list<tok::TokenKind>;
+
+class HeadReader {
+ public:
+  explicit HeadReader(std::span<const CodeToken> tokens) : tokens_(tokens) {}
+
+  Head read() {
+    while (at_ < tokens_.size() && !done_) step();
+    if (head_.kind == Head::Kind::kNamespace) return head_;
+    if (initializes_ || opens_requirements()) {
+      head_.kind = Head::Kind::kInitializer;
+      head_.name.clear();
+    } else if (has_member_initializers_ &&
+               last_is({tok::identifier, tok::greater, tok::greatergreater})) {
+      head_.kind = Head::Kind::kInitializer;
+    } else if (head_.kind == Head::Kind::kInitializer && last_is({tok::r_paren})) {
+      head_.kind = Head::Kind::kFunction;
+    } else if (tokens_.size() >= 2 && last_is({tok::string_literal})) {
+      head_.kind = Head::Kind::kNamespace;  // extern "C"
+    }
+    return head_;
+  }
+
+ private:
+  [[nodiscard]] bool is(size_t index, Kinds kinds) const {
+    return index < tokens_.size() && llvm::is_contained(kinds, tokens_[index].kind);
+  }
+  [[nodiscard]] bool last_is(Kinds kinds) const { return is(tokens_.size() - 1, kinds); }
+
+  // `index` is at "(", "[" or "<". Gives the index after its partner.
+  [[nodiscard]] size_t after_group(size_t index) const {
+    int brackets = 0;
+    int angles = 0;
+    do {
+      if (is(index, {tok::l_paren, tok::l_square})) ++brackets;
+      if (is(index, {tok::r_paren, tok::r_square})) --brackets;
+      if (brackets == 0) {
+        if (is(index, {tok::less}) && (angles == 0 || !is_comparison(index))) ++angles;
+        angles -= is(index, {tok::greater}) ? 1 : is(index, {tok::greatergreater}) ? 2 : 0;
+      }
+    } while (++index < tokens_.size() && (brackets > 0 || angles > 0));
+    return index;
+  }
+
+  // In "enable_if_t<N < 4>", N is a template parameter; in "vector<bitset<4>>", bitset is not.
+  [[nodiscard]] bool is_comparison(size_t less) const {
+    if (is(less - 1, {tok::r_paren, tok::numeric_constant})) return true;
+    return tokens_[less - 1].word.size() == 1 &&
+           is(less + 1, {tok::numeric_constant, tok::kw_sizeof});
+  }
+
+  [[nodiscard]] bool opens_requirements() const {
+    if (last_is({tok::kw_requires})) return true;
+    for (size_t i = 1; i < tokens_.size(); ++i) {
+      if (is(i, {tok::kw_requires}) && is(i - 1, {tok::kw_requires, tok::ampamp, tok::pipepipe}) &&
+          is(i + 1, {tok::l_paren}) && after_group(i + 1) == tokens_.size() &&
+          !is(i - 2, {tok::kw_const})) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void step() {
+    switch (tokens_[at_].kind) {
+      case tok::kw_template:
+        if (!is(++at_, {tok::less})) return;
+        head_.is_template |= !is(at_ + 1, {tok::greater});
+        at_ = after_group(at_);
+        return;
+      case tok::kw_namespace:
+        head_ = {.kind = Head::Kind::kNamespace};
+        done_ = true;
+        return;
+      case tok::kw_class:
+      case tok::kw_struct:
+      case tok::kw_union:
+        if (!is(at_ - 1, {tok::kw_enum})) start_class();
+        break;
+      case tok::kw_friend:
+        head_.is_friend = true;
+        break;
+      case tok::equal:
+        initializes_ = done_ = true;
+        return;
+      case tok::colon:
+        has_member_initializers_ = head_.kind == Head::Kind::kFunction;
+        done_ = true;
+        return;
+      case tok::arrow:
+      case tok::kw_requires:
+        done_ = head_.kind == Head::Kind::kFunction;
+        break;
+      case tok::l_paren:
+      case tok::l_square:
+        at_ = after_group(at_);
+        return;
+      case tok::identifier:
+      case tok::tilde:
+      case tok::kw_operator:
+        return read_name();
+      default:
+        has_type_ |= !tokens_[at_].word.empty() &&
+                     !is(at_, {tok::kw_explicit, tok::kw_inline, tok::kw_constexpr});
+    }
+    ++at_;
+  }
+
+  void start_class() {
+    head_.kind = Head::Kind::kClass;
+    head_.name.clear();
+    head_.qualifier = {};
+  }
+
+  // Reads "A<T>::B::name<U>" and any parameters after it.
+  void read_name() {
+    std::string_view qualifier;
+    std::string name;
+    while (true) {
+      if (is(at_, {tok::kw_operator})) {
+        name = read_operator();
+        has_type_ = true;
+        break;
+      }
+      const bool destructor = is(at_, {tok::tilde});
+      if (destructor) ++at_;
+      if (!is(at_, {tok::identifier})) return;
+      const std::string_view word = tokens_[at_++].word;
+      name = std::string(destructor ? "~" : "").append(word);
+      has_type_ |= destructor;
+      if (is(at_, {tok::less})) at_ = after_group(at_);
+      if (!is(at_, {tok::coloncolon})) break;
+      qualifier = word;
+      ++at_;
+    }
+    if (is(at_, {tok::l_paren}) && !is(at_ + 1, {tok::star, tok::amp})) {
+      read_parameters(std::move(name), qualifier);
+    } else if (head_.kind != Head::Kind::kClass) {
+      has_type_ = true;
+    } else if (name != "final") {
+      head_.name = std::move(name);
+    }
+  }
+
+  void read_parameters(std::string name, std::string_view qualifier) {
+    const size_t open = std::exchange(at_, after_group(at_));
+    const bool macro = looks_like_macro(name) && qualifier.empty();
+    if (head_.kind == Head::Kind::kClass && head_.name.empty()) return;  // class EXPORT(x) A
+    if (head_.kind == Head::Kind::kFunction && (macro || !may_be_macro_)) return;
+    may_be_macro_ = macro || (!has_type_ && qualifier.empty());
+    head_.is_bare = !has_type_ && head_.kind != Head::Kind::kClass;
+    head_.kind = Head::Kind::kFunction;
+    head_.name = is(at_, {tok::l_paren}) ? "" : std::move(name);
+    head_.qualifier = qualifier;
+    head_.is_template |=
+        std::ranges::count(tokens_.subspan(open, at_ - open), tok::kw_auto, &CodeToken::kind) > 0;
+    has_type_ = false;
+  }
+
+  std::string read_operator() {
+    std::string name = "operator";
+    if (is(++at_, {tok::l_paren}) && is(at_ + 1, {tok::r_paren})) {
+      at_ += 2;
+      return name + "()";
+    }
+    const bool converts =
+        at_ < tokens_.size() && tok::getPunctuatorSpelling(tokens_[at_].kind) == nullptr;
+    for (; at_ < tokens_.size() && !is(at_, {tok::l_paren}); ++at_) {
+      const CodeToken& token = tokens_[at_];
+      if (const char* sign = tok::getPunctuatorSpelling(token.kind)) {
+        if (converts && is(at_, {tok::star, tok::amp, tok::ampamp}) && name.back() != '*')
+          name += ' ';
+        name += sign;
+      } else {
+        if (!tokens_[at_ - 1].word.empty()) name += ' ';
+        name += token.word;
+      }
+    }
+    // The suffix of a literal operator is part of a token that we do not keep.
+    return name.ends_with(' ') ? "" : name;
+  }
+
+  std::span<const CodeToken> tokens_;
+  size_t at_ = 0;
+  Head head_;
+  bool done_ = false;
+  bool has_type_ = false;
+  bool may_be_macro_ = false;  // so a later name with parameters is likelier to be the function's
+  bool initializes_ = false;
+  bool has_member_initializers_ = false;
+};
+
+}  // namespace
+
+Head read_head(std::span<const CodeToken> tokens) { return HeadReader(tokens).read(); }
+
+}  // namespace assertcat::cpp

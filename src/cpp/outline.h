@@ -1,0 +1,40 @@
+// What a file means to the files that include it: its directives, and the names of its scopes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assertcat::cpp {
+
+// Its views point into `directives`, so it stays where it is made.
+struct Outline {
+  struct Macro {
+    std::string_view name;
+    std::string_view body;  // with the parameters
+    bool undefines = false;
+  };
+  struct Include {
+    std::string_view header;  // as Directive::header() gives it
+    bool conditional = false;
+    bool in_braces = false;
+  };
+
+  explicit Outline(std::string_view text);
+  Outline(const Outline&) = delete;
+
+  // Including it again does nothing.
+  [[nodiscard]] bool is_read_once() const { return pragma_once || guard_covers_all; }
+
+  std::string directives;
+  std::vector<Macro> macros;
+  std::vector<Include> includes;
+  std::vector<std::string_view> tested;  // the names in its conditions, other than its guard
+  std::string_view guard;
+  bool guard_covers_all = false;
+  bool pragma_once = false;
+  std::vector<std::string> namespaces;
+  std::vector<std::string> classes;
+};
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,186 @@
+#include "cpp/project.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/SetVector.h>
+
+#include "cpp/raw_lexer.h"
+
+namespace assertcat::cpp {
+
+Project::Project(Files& files, const HeaderSearch& search, const Survey& survey,
+                 std::vector<MacroFlag> flags, const Workers& workers)
+    : files_(files),
+      search_(search),
+      any_path_(survey.any_path),
+      workers_(workers),
+      flags_(std::move(flags)),
+      id_limit_(files.count()),
+      is_member_(id_limit_) {
+  admit(survey.suspects);
+  admit_callers_of_wrappers();
+  make_excerpts();
+  examine_includers_of_fragments();
+  workers.for_each("Tracing C++ macros", members_.size(),
+                   [&](size_t item, unsigned) { find_needs(*members_[item]); });
+
+  namespaces_.insert("std");
+  for (const File* file : members_) {
+    for (const std::string& name : files.outline(*file).namespaces) namespaces_.insert(name);
+  }
+  for (const File* file : members_) {
+    for (const std::string& name : files.outline(*file).classes) namespaces_.erase(name);
+  }
+}
+
+void Project::admit(std::span<File* const> roots) {
+  const size_t first = members_.size();
+  const auto add = [&](File* file) {
+    if (file->system || file->is_sdk || is_member_[file->id]) return;
+    is_member_[file->id] = true;
+    members_.push_back(file);
+  };
+  std::ranges::for_each(roots, add);
+  for (size_t i = first; i < members_.size(); ++i)
+    std::ranges::for_each(members_[i]->includes, add);
+  workers_.for_each("Outlining C++", members_.size() - first,
+                    [&](size_t item, unsigned) { (void)files_.outline(*members_[first + item]); });
+  std::ranges::sort(members_, {},
+                    [](const File* file) { return std::tie(file->path, file->real_path); });
+  macros_.emplace(files_, members_, flags_);
+}
+
+// A file may get its wrappers from a precompiled header, which only the build knows of.
+void Project::admit_callers_of_wrappers() {
+  const std::span<const std::string_view> wrappers = macros_->public_wrappers();
+  if (wrappers.empty()) return;
+  std::vector<File*> callers(files_.sources().begin(), files_.sources().end());
+  std::erase_if(callers,
+                [&](File* file) { return file->system || file->is_sdk || is_member_[file->id]; });
+  workers_.for_each("Reading C++", callers.size(), [&](size_t item, unsigned) {
+    const std::string text = files_.read(*callers[item]).text;
+    if (std::ranges::none_of(wrappers, [&](auto name) { return seems_to_call(text, name); })) {
+      callers[item] = nullptr;
+    }
+  });
+  std::erase(callers, nullptr);
+  if (!callers.empty()) admit(callers);
+}
+
+void Project::make_excerpts() {
+  std::vector<std::vector<std::string>> declared(members_.size());
+  std::vector<std::string> problems(members_.size());
+  workers_.for_each("Searching C++", members_.size(), [&](size_t item, unsigned) {
+    File& file = *members_[item];
+    const SourceText source = files_.read(file);
+    Excerpt excerpt = excerpt_of(source.text, macros_->watched(), KeepQuiet::kNo);
+    if (!source.problem.empty()) {
+      if (excerpt.may_assert || file.names_sdk || (source.text.empty() && !file.special)) {
+        problems[item] = source.problem;
+      }
+      return;
+    }
+    file.examined = excerpt.may_assert;
+    file.excerpt = std::move(excerpt.text);
+    file.is_fragment = !files_.outline(file).is_read_once();
+    declared[item] = std::move(excerpt.declared);
+  });
+  for (size_t item = 0; item < members_.size(); ++item) {
+    for (const std::string& name : declared[item]) declared_.insert(name);
+    if (problems[item].empty()) continue;
+    unreadable_.push_back(
+        {{.file = members_[item]->path}, Observation::Type::kUnreadable, problems[item]});
+  }
+}
+
+// A file included between braces takes its function and class from the includer.
+void Project::examine_includers_of_fragments() {
+  IncludeClosure closure(*this);
+  std::vector<File*> includers;
+  for (File* file : members_) {
+    for (const Outline::Include& include : files_.outline(*file).includes) {
+      if (!include.in_braces) continue;
+      for (File* target : targets_of(include, *file)) {
+        if (target->id >= id_limit_ || !is_member_[target->id]) continue;
+        if (std::ranges::none_of(closure.of(*target), &File::examined)) continue;
+        target->is_fragment = true;
+        includers.push_back(file);
+      }
+    }
+  }
+  for (File* file : includers) {
+    file->is_fragment = true;
+    if (std::exchange(file->examined, true)) continue;
+    file->excerpt = excerpt_of(files_.read(*file).text, macros_->watched(), KeepQuiet::kYes).text;
+  }
+}
+
+void Project::find_needs(File& file) const {
+  const Outline& outline = files_.outline(file);
+  if (file.examined) {
+    std::vector<std::string_view> words = {kOffSwitch};
+    for_each_word(file.excerpt, [&](std::string_view word) { words.push_back(word); });
+    file.code_needs = macros_->definers_of(words);
+  }
+  const auto decides = [&](const Outline::Include& include) {
+    return include.conditional && !std::ranges::all_of(targets_of(include, file), &File::system);
+  };
+  if (file.hazardous || std::ranges::any_of(outline.includes, decides)) {
+    file.include_needs = macros_->definers_of(outline.tested);
+  }
+}
+
+std::vector<File*> Project::targets_of(const Outline::Include& include,
+                                       const File& includer) const {
+  std::vector<File*> targets;
+  if (!include.header.empty()) {
+    search_.find_all(HeaderName(include.header), includer, any_path_, targets);
+  }
+  return targets;
+}
+
+bool Project::is_namespace(std::string_view name) const { return namespaces_.contains(name); }
+
+bool Project::system_may_define(std::string_view name) const {
+  std::call_once(system_read_, [&] { read_system_macros(); });
+  return system_macros_.contains(name);
+}
+
+void Project::read_system_macros() const {
+  llvm::SetVector<const File*> headers;
+  for (const File* file : members_) {
+    for (const File* header : file->includes) {
+      if (header->system) headers.insert(header);
+    }
+  }
+  for (const std::string_view name : kHeadersOfSdk) {
+    std::vector<File*> found;
+    search_.find_all({name, true}, files_.sdk(), any_path_, found);
+    headers.insert(found.begin(), found.end());
+  }
+  for (size_t i = 0; i < headers.size(); ++i) {
+    const File& header = *headers[i];
+    std::vector<File*> found;
+    for_each_hash_line(files_.read(header).text, [&](const Directive& directive) {
+      if (directive.keyword == "define") system_macros_.insert(directive.first_word());
+      if (!directive.includes() || directive.header().empty()) return;
+      search_.find_all(HeaderName(directive.header()), header, any_path_, found);
+    });
+    headers.insert(found.begin(), found.end());
+  }
+}
+
+std::span<const File* const> IncludeClosure::of(const File& root) {
+  found_ = {&root};
+  stamps_[root.id] = ++stamp_;
+  for (size_t i = 0; i < found_.size(); ++i) {
+    for (const File* header : found_[i]->includes) {
+      if (std::exchange(stamps_[header->id], stamp_) != stamp_ && !header->system) {
+        found_.push_back(header);
+      }
+    }
+  }
+  return found_;
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,87 @@
+// What is known of the files that may assert and of the headers around them, before any is
+// preprocessed. Once it is made, any thread may read it.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Allocator.h>
+
+#include "cpp/header_search.h"
+#include "cpp/macro_index.h"
+#include "cpp/survey.h"
+#include "support/workers.h"
+
+namespace assertcat::cpp {
+
+class Project {
+ public:
+  // Fills in the rest of each member. `flags` are the macros of every command.
+  Project(Files& files, const HeaderSearch& search, const Survey& survey,
+          std::vector<MacroFlag> flags, const Workers& workers);
+
+  [[nodiscard]] Files& files() const { return files_; }
+  [[nodiscard]] const HeaderSearch& search() const { return search_; }
+  [[nodiscard]] const MacroIndex& macros() const { return *macros_; }
+  // The suspects and all that they include, other than system headers. In path order.
+  [[nodiscard]] std::span<File* const> members() const { return members_; }
+  [[nodiscard]] std::span<const Observation> unreadable() const { return unreadable_; }
+  // Above the id of each member and of each file that one includes.
+  [[nodiscard]] size_t id_limit() const { return id_limit_; }
+
+  // Each file that the include may mean.
+  [[nodiscard]] std::vector<File*> targets_of(const Outline::Include& include,
+                                              const File& includer) const;
+
+  [[nodiscard]] bool is_namespace(std::string_view name) const;
+  // The project has a function of its own by this name, which is one that we watch for.
+  [[nodiscard]] bool declares(std::string_view name) const { return declared_.contains(name); }
+  // Reads the system headers on the first call.
+  [[nodiscard]] bool system_may_define(std::string_view name) const;
+
+ private:
+  void admit(std::span<File* const> roots);
+  void admit_callers_of_wrappers();
+  void make_excerpts();
+  void examine_includers_of_fragments();
+  void find_needs(File& file) const;
+  void read_system_macros() const;
+
+  Files& files_;
+  const HeaderSearch& search_;
+  const SearchPath& any_path_;
+  const Workers& workers_;
+  std::vector<MacroFlag> flags_;
+  size_t id_limit_;
+  std::vector<bool> is_member_;
+  std::vector<File*> members_;
+  std::optional<MacroIndex> macros_;
+  llvm::StringSet<> namespaces_;
+  llvm::StringSet<> declared_;
+  std::vector<Observation> unreadable_;
+  mutable std::once_flag system_read_;
+  mutable llvm::StringSet<llvm::BumpPtrAllocator> system_macros_;
+};
+
+// Visits `root` and each file other than a system header that it may include, once each.
+class IncludeClosure {
+ public:
+  explicit IncludeClosure(const Project& project) : stamps_(project.id_limit()) {}
+
+  // Good until the next call.
+  std::span<const File* const> of(const File& root);
+  // Whether the last closure holds `file`.
+  [[nodiscard]] bool holds(const File& file) const { return stamps_[file.id] == stamp_; }
+
+ private:
+  std::vector<unsigned> stamps_;
+  unsigned stamp_ = 0;
+  std::vector<const File*> found_;
+};
+
+}  // namespace assertcat::cpp

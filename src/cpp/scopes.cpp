@@ -1,0 +1,207 @@
+#include "cpp/scopes.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace assertcat::cpp {
+namespace {
+
+namespace tok = clang::tok;
+
+// A longer head is a table of data, and reading it at each brace would take quadratic time.
+constexpr size_t kLongestHead = 2048;
+
+bool is_one_of(tok::TokenKind kind, std::initializer_list<tok::TokenKind> kinds) {
+  return llvm::is_contained(kinds, kind);
+}
+
+tok::TokenKind last_kind(std::span<const CodeToken> tokens) {
+  return tokens.empty() ? tok::unknown : tokens.back().kind;
+}
+
+bool may_precede_lambda(std::span<const CodeToken> before) {
+  const tok::TokenKind kind = last_kind(before);
+  if (before.empty() || is_one_of(kind, {tok::kw_return, tok::kw_co_return, tok::kw_co_await,
+                                         tok::kw_co_yield, tok::kw_else})) {
+    return true;
+  }
+  return before.back().word.empty() && !is_one_of(kind, {tok::r_paren, tok::r_square});
+}
+
+bool may_follow_captures(tok::TokenKind kind) {
+  return is_one_of(kind, {tok::l_paren, tok::less, tok::arrow, tok::kw_mutable, tok::kw_constexpr,
+                          tok::kw_noexcept, tok::kw_static, tok::kw___attribute});
+}
+
+bool is_generic(std::span<const CodeToken> after_captures) {
+  for (const CodeToken& token : after_captures) {
+    if (token.kind == tok::kw_auto) return true;
+    if (token.kind == tok::arrow) break;
+  }
+  return !after_captures.empty() && after_captures[0].kind == tok::less;
+}
+
+bool opens_block(std::span<const CodeToken> head) {
+  return head.empty() ||
+         is_one_of(last_kind(head), {tok::r_paren, tok::kw_else, tok::kw_do, tok::kw_try,
+                                     tok::colon, tok::kw_consteval}) ||
+         (head.size() > 1 && last_kind(head) == tok::r_square &&
+          head[head.size() - 2].kind == tok::r_square);
+}
+
+}  // namespace
+
+Enclosing Scopes::enclosing() const {
+  Enclosing names = frames_.back().names;
+  names.in_if_constexpr |= frames_.back().under_if_constexpr;
+  return names;
+}
+
+void Scopes::add(const CodeToken& token) {
+  Frame& frame = frames_.back();
+  if (frame.ended) start_statement(token.kind);
+  const tok::TokenKind previous = last_kind(frame.head);
+  switch (token.kind) {
+    case tok::l_brace:
+      return open_brace();
+    case tok::r_brace:
+      return close_brace();
+    case tok::l_paren:
+    case tok::l_square:
+      frame.brackets.push_back(frame.head.size());
+      break;
+    case tok::r_paren:
+    case tok::r_square:
+      close_bracket();
+      break;
+    case tok::semi:
+      frame.ended = frame.brackets.empty();
+      break;
+    case tok::comma:
+      frame.ended = frame.kind == Kind::kInitializer && frame.brackets.empty();
+      break;
+    case tok::colon:
+      // Also "public slots:" and "signals:", which a missing header leaves unexpanded.
+      frame.ended = frame.kind == Kind::kClass && frame.brackets.empty() &&
+                    (is_one_of(previous, {tok::kw_public, tok::kw_protected, tok::kw_private}) ||
+                     (previous == tok::identifier &&
+                      (frame.head.back().word.ends_with("slots") ||
+                       frame.head.back().word.ends_with("SLOTS") || frame.head.size() == 1)));
+      break;
+    case tok::kw_constexpr:
+    case tok::kw_consteval:
+      frame.under_if_constexpr |= previous == tok::kw_if || previous == tok::exclaim;
+      break;
+    default:
+      break;
+  }
+  frame.head.push_back(token);
+}
+
+void Scopes::start_statement(tok::TokenKind first) {
+  Frame& frame = frames_.back();
+  frame.ended = false;
+  drop_introducers(0);
+  const bool after_do = last_kind(frame.head) == tok::kw_do;
+  frame.under_if_constexpr &=
+      first == tok::kw_else || first == tok::kw_catch || (first == tok::kw_while && after_do);
+  frame.head.clear();
+}
+
+void Scopes::drop_introducers(size_t depth) {
+  while (!introducers_.empty() && introducers_.back().frame == frames_.size() &&
+         introducers_.back().depth >= depth) {
+    introducers_.pop_back();
+  }
+}
+
+void Scopes::close_bracket() {
+  Frame& frame = frames_.back();
+  if (frame.brackets.empty()) return;
+  drop_introducers(frame.brackets.size());
+  const size_t open = frame.brackets.back();
+  frame.brackets.pop_back();
+  const std::span<const CodeToken> head = frame.head;
+  const bool is_attribute = open + 1 < head.size() && head[open + 1].kind == tok::l_square;
+  if (head[open].kind == tok::l_square && !is_attribute && may_precede_lambda(head.first(open))) {
+    introducers_.push_back({frames_.size(), frame.brackets.size(), head.size() + 1});
+  }
+}
+
+std::optional<size_t> Scopes::take_lambda() {
+  const Frame& frame = frames_.back();
+  if (introducers_.empty()) return std::nullopt;
+  const auto [owner, depth, end] = introducers_.back();
+  if (owner != frames_.size() || depth != frame.brackets.size()) return std::nullopt;
+  introducers_.pop_back();
+  if (end < frame.head.size() && !may_follow_captures(frame.head[end].kind)) return std::nullopt;
+  return end;
+}
+
+void Scopes::apply_head(const Frame& outer, Frame& inner) {
+  if (outer.head.size() > kLongestHead) return;
+  Head head = read_head(outer.head);
+  const bool is_lambda = inner.kind == Kind::kLambda;
+  Enclosing& names = inner.names;
+  if (head.kind == Head::Kind::kClass && !is_lambda) {
+    inner.kind = Kind::kClass;
+    names.function = {};
+    names.class_name = names_.emplace_back(std::move(head.name));
+    names.class_may_be_namespace = false;
+  }
+  if (outer.in_function && outer.kind != Kind::kClass) return;
+  names.in_template |= head.is_template;
+  if (head.kind == Head::Kind::kNamespace) inner.kind = Kind::kNamespace;
+  if (head.kind == Head::Kind::kFunction && !is_lambda && outer.brackets.empty()) {
+    inner.kind = Kind::kFunction;
+    if (outer.head[0].kind == tok::kw_catch) {
+      names = outer.last_function;
+      return;
+    }
+  }
+  if (inner.kind == Kind::kClass || head.name.empty()) return;
+  const std::string_view name = names_.emplace_back(std::move(head.name));
+  const std::string_view owner = head.qualifier.empty() ? names.class_name : head.qualifier;
+  if (head.is_bare && name != owner) {
+    names.unknown_macro = name;
+  } else if (head.kind == Head::Kind::kInitializer || inner.kind == Kind::kFunction ||
+             name == owner) {
+    names.function = name;
+    names.class_name = head.is_friend ? "" : owner;
+    names.class_may_be_namespace = !head.qualifier.empty() && !head.is_bare;
+  }
+}
+
+void Scopes::open_brace() {
+  Frame& outer = frames_.back();
+  Frame inner{.kind = Kind::kInitializer, .names = enclosing()};
+  if (const std::optional<size_t> end = take_lambda()) {
+    inner.kind = Kind::kLambda;
+    inner.names.in_template |= is_generic(std::span(outer.head).subspan(*end));
+  } else if (outer.in_function && outer.kind != Kind::kClass && opens_block(outer.head) &&
+             (!outer.head.empty() || outer.kind != Kind::kInitializer)) {
+    inner.kind = Kind::kBlock;
+  }
+  if (inner.kind != Kind::kBlock && (outer.kind != Kind::kInitializer || outer.in_function)) {
+    apply_head(outer, inner);
+  }
+  if (inner.kind == Kind::kFunction) outer.last_function = inner.names;
+  inner.in_function =
+      outer.in_function || inner.kind == Kind::kFunction || inner.kind == Kind::kLambda;
+  frames_.push_back(std::move(inner));
+}
+
+void Scopes::close_brace() {
+  drop_introducers(0);
+  const Kind closed = innermost();
+  if (frames_.size() > 1) frames_.pop_back();
+  Frame& frame = frames_.back();
+  if (closed == Kind::kLambda || closed == Kind::kInitializer || !frame.brackets.empty()) {
+    frame.head.push_back({tok::r_brace});
+  } else {
+    frame.ended = true;
+  }
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,66 @@
+// Follows the braces of a preprocessed unit, to say which function and class a token is in, and
+// whether a compiler is sure to instantiate it.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cpp/head.h"
+
+namespace assertcat::cpp {
+
+struct Enclosing {
+  std::string_view function;
+  std::string_view class_name;
+  bool class_may_be_namespace = false;  // it is only known as a qualifier
+  std::string_view unknown_macro;       // stands where the function's head should
+  bool in_template = false;
+  bool in_if_constexpr = false;
+};
+
+class Scopes {
+ public:
+  enum class Kind { kNamespace, kClass, kFunction, kLambda, kBlock, kInitializer };
+
+  void add(const CodeToken& token);
+
+  // Its text lives as long as this object and the tokens' words.
+  [[nodiscard]] Enclosing enclosing() const;
+  [[nodiscard]] Kind innermost() const { return frames_.back().kind; }
+  [[nodiscard]] bool in_function() const { return frames_.back().in_function; }
+
+ private:
+  struct Frame {
+    Kind kind = Kind::kNamespace;
+    Enclosing names;
+    bool in_function = false;
+    // The statement that is being read:
+    std::vector<CodeToken> head;
+    std::vector<size_t> brackets;  // where in `head` the open ones are
+    bool under_if_constexpr = false;
+    bool ended = false;
+    Enclosing last_function;  // for the handlers of a function-try-block
+  };
+  // A "[" that may have begun a lambda, at this depth of brackets.
+  struct Introducer {
+    size_t frame;
+    size_t depth;
+    size_t end;  // in the head, after its "]"
+  };
+
+  void start_statement(clang::tok::TokenKind first);
+  void close_bracket();
+  void open_brace();
+  void close_brace();
+  [[nodiscard]] std::optional<size_t> take_lambda();
+  void drop_introducers(size_t depth);
+  void apply_head(const Frame& outer, Frame& inner);
+
+  std::vector<Frame> frames_ = std::vector<Frame>(1);
+  std::vector<Introducer> introducers_;
+  std::deque<std::string> names_;
+};
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,224 @@
+#include "cpp/survey.h"
+
+#include <algorithm>
+#include <set>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include "cpp/raw_lexer.h"
+#include "fs/path.h"
+#include "support/text.h"
+
+namespace assertcat::cpp {
+namespace {
+
+enum class Mention { kNone, kCommonName, kSdkName };
+
+struct Glance {
+  File* file = nullptr;
+  std::string headers;  // a line each, as Directive::header() gives them
+  Mention mention = Mention::kNone;
+  std::string problem;
+};
+
+bool opens_call(std::string_view text, size_t offset) {
+  offset = text.find_first_not_of(" \t\n", offset);
+  return offset != std::string_view::npos && text[offset] == '(';
+}
+
+// Each of the SDK's names holds one of three stems, and memchr finds a capital in it fastest.
+Mention find_mention(std::string_view text) {
+  Mention mention = Mention::kNone;
+  for (const std::string_view stem : {"WAYS", "METIMES", "HABLE"}) {
+    for (size_t at = text.find(stem); at != std::string_view::npos; at = text.find(stem, at)) {
+      size_t start = at;
+      while (start > 0 && is_word_character(text[start - 1])) --start;
+      while (at < text.size() && is_word_character(text[at])) ++at;
+      const std::string_view word = text.substr(start, at - start);
+      if (find_assertion(Language::kCpp, word) == nullptr || !opens_call(text, at)) continue;
+      if (!is_common_name(word)) return Mention::kSdkName;
+      mention = Mention::kCommonName;
+    }
+  }
+  return mention;
+}
+
+void glance_at(const Files& files, Glance& glance) {
+  File& file = *glance.file;
+  const SourceText source = files.read(file);
+  if (source.text.empty() && file.in_catalog) glance.problem = source.problem;
+  file.is_sdk = file_name_of(file.real_path) == kSdkHeader;
+  for_each_hash_line(source.text, [&](const Directive& directive) {
+    if (directive.includes()) {
+      const std::string_view header = directive.header();
+      if (header.empty()) file.hazardous = true;
+      if (header.ends_with(kSdkHeader)) file.names_sdk = true;
+      if (header.size() > 1) glance.headers.append(header).push_back('\n');
+    } else if (directive.keyword == "define") {
+      // The header keeps this macro under whatever name it is vendored.
+      if (directive.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) file.is_sdk = true;
+      if (contains(directive.rest, "antithesis_sdk")) file.names_sdk = true;
+    }
+  });
+  if (file.system || file.is_sdk) return;
+  file.hash = llvm::xxh3_64bits(source.text);
+  glance.mention = find_mention(source.text);
+}
+
+class Surveyor {
+ public:
+  Surveyor(Files& files, const HeaderSearch& search, const Workers& workers)
+      : files_(files), search_(search), workers_(workers) {}
+
+  Survey run(std::span<const Command> commands, const Flags& common) {
+    gather_folders(commands, common);
+    for (File* source : files_.sources()) enlist(*source);
+    for (const Command& command : commands) enlist(*command.file);
+    for (size_t done = 0; done < glances_.size();) {
+      const std::span<Glance> batch = std::span(glances_).subspan(done);
+      workers_.for_each("Reading C++", batch.size(),
+                        [&](size_t item, unsigned) { glance_at(files_, batch[item]); });
+      follow_distribution_ |= std::ranges::any_of(batch, [](const Glance& glance) {
+        return glance.file->names_sdk && is_in_distribution(glance.file->real_path);
+      });
+      workers_.for_each("Finding C++ headers", batch.size(),
+                        [&](size_t item, unsigned) { link(batch[item]); });
+      if (done == 0) link_forced_includes(commands);
+      for (const size_t end = glances_.size(); done < end; ++done) {
+        for (File* header : glances_[done].file->includes) enlist(*header);
+      }
+    }
+    spread_reach();
+    return conclude();
+  }
+
+ private:
+  void gather_folders(std::span<const Command> commands, const Flags& common) {
+    std::set<std::string> own(common.folders.begin(), common.folders.end());
+    std::set<std::string> system;
+    for (const Command& command : commands) {
+      own.insert(command.flags.quote_folders.begin(), command.flags.quote_folders.end());
+      own.insert(command.flags.folders.begin(), command.flags.folders.end());
+      system.insert(command.flags.system_folders.begin(), command.flags.system_folders.end());
+    }
+    Flags all{.folders = {own.begin(), own.end()}};
+    const SearchPath own_path = search_.path_for(all, false);
+    own_folders_.assign(own_path.folders.begin(),
+                        own_path.folders.begin() + own_path.first_default);
+    all.system_folders = {system.begin(), system.end()};
+    result_.any_path = search_.path_for(all, false);
+  }
+
+  [[nodiscard]] bool is_system(const File& file) const {
+    const auto holds = [&](const Folder* folder) {
+      return !folder->real_path.empty() && is_within(file.real_path, folder->real_path);
+    };
+    const bool installed =
+        is_in_distribution(file.real_path) || is_within(file.real_path, "/usr/local/include");
+    if (file.in_catalog && (!installed || is_in_distribution(files_.catalog()))) return false;
+    return std::ranges::none_of(own_folders_, holds) &&
+           (installed || std::ranges::any_of(result_.any_path.folders, holds));
+  }
+
+  void enlist(File& file) {
+    if (file.surveyed) return;
+    file.surveyed = true;
+    file.system = is_system(file);
+    glances_.push_back({&file});
+  }
+
+  void link(Glance& glance) {
+    File& file = *glance.file;
+    const std::string headers = std::move(glance.headers);
+    if (file.is_sdk) {
+      file.includes = {&files_.sdk()};
+      return;
+    }
+    if (file.system && is_in_distribution(file.real_path) && !follow_distribution_) return;
+    for (const llvm::StringRef header : llvm::split(headers, '\n')) {
+      if (header.empty()) continue;
+      search_.find_all(HeaderName(header), file, result_.any_path, file.includes);
+    }
+    file.hazardous |= std::ranges::any_of(
+        file.includes, [&](const File* header) { return header == &file || header->special; });
+  }
+
+  void link_forced_includes(std::span<const Command> commands) {
+    for (const Command& command : commands) {
+      for (const std::string& name : command.flags.forced_includes) {
+        search_.find_all({name, true}, *command.file, result_.any_path, command.file->includes);
+      }
+      for (const MacroFlag& macro : command.flags.macros) {
+        if (contains(macro.text, kSdkHeader)) command.file->names_sdk = true;
+      }
+    }
+  }
+
+  void spread_reach() {
+    std::vector<File*> pending;
+    for (const Glance& glance : glances_) {
+      if (glance.file->names_sdk || llvm::is_contained(glance.file->includes, &files_.sdk())) {
+        pending.push_back(glance.file);
+      }
+    }
+    if (pending.empty()) return;
+    std::vector<std::vector<File*>> includers(files_.count());
+    for (const Glance& glance : glances_) {
+      for (const File* header : glance.file->includes) includers[header->id].push_back(glance.file);
+    }
+    while (!pending.empty()) {
+      File* file = pending.back();
+      pending.pop_back();
+      if (std::exchange(file->reaches_sdk, true)) continue;
+      file->system = false;
+      llvm::append_range(pending, includers[file->id]);
+    }
+  }
+
+  Survey conclude() {
+    bool used = false;
+    for (const auto& [file, headers, mention, problem] : glances_) {
+      if (!problem.empty()) {
+        result_.unreadable.push_back(
+            {{.file = file->path}, Observation::Type::kUnreadable, problem});
+      }
+      if (file->is_sdk || file->system) continue;
+      used |= file->reaches_sdk || mention == Mention::kSdkName;
+      if (file->reaches_sdk || file->hazardous || mention != Mention::kNone) {
+        result_.suspects.push_back(file);
+      }
+    }
+    if (!used) result_.suspects.clear();
+    return std::move(result_);
+  }
+
+  Files& files_;
+  const HeaderSearch& search_;
+  const Workers& workers_;
+  std::vector<const Folder*> own_folders_;
+  std::vector<Glance> glances_;
+  // A distribution's headers define no assertion, unless we see one that names the SDK.
+  bool follow_distribution_ = false;
+  Survey result_;
+};
+
+}  // namespace
+
+Survey survey(Files& files, const HeaderSearch& search, std::span<const Command> commands,
+              const Flags& common, const Workers& workers) {
+  return Surveyor(files, search, workers).run(commands, common);
+}
+
+bool seems_to_call(std::string_view text, std::string_view name) {
+  for (size_t at = find_bytes(text, name); at != std::string_view::npos;
+       at = find_bytes(text, name, at + 1)) {
+    if ((at == 0 || !is_word_character(text[at - 1])) && opens_call(text, at + name.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace assertcat::cpp

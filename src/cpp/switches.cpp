@@ -1,0 +1,172 @@
+#include "cpp/switches.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace assertcat::cpp {
+namespace {
+
+using Switches = std::vector<MacroFlag>;
+
+constexpr size_t kMostTrials = 100;
+
+const MacroFlag* last_flag_for(std::string_view name, std::span<const MacroFlag> flags) {
+  const auto found = std::ranges::find(flags.rbegin(), flags.rend(), name, &MacroFlag::name);
+  return found != flags.rend() ? &*found : nullptr;
+}
+
+bool is_on(const MacroFlag* flag) {
+  return flag != nullptr && flag->defines && flag->value() != "0";
+}
+
+bool mentions_antithesis(llvm::StringRef name) {
+  return name.contains_insensitive("antithesis") || name.contains_insensitive("voidstar");
+}
+
+// Its own conditions decide whether the SDK is on.
+class Gates {
+ public:
+  explicit Gates(const Project& project) : project_(project) {
+    for (const File* file : project.members()) {
+      if (!file->reaches_sdk) continue;
+      for (const Outline::Include& include : project.files().outline(*file).includes) {
+        for (const File* target : project.targets_of(include, *file)) {
+          if (!include.conditional && target->names_sdk) always_included_.insert(target);
+          if (include.conditional && (target->is_sdk || target->names_sdk)) {
+            guarded_.emplace_back(file, target);
+          }
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<const File*> list() const {
+    std::vector<const File*> gates;
+    for (const auto& [file, target] : guarded_) {
+      if (target->is_sdk) gates.push_back(file);
+    }
+    const auto turns_off = [&](const File* file) {
+      return llvm::any_of(project_.files().outline(*file).macros,
+                          [](const Outline::Macro& macro) { return macro.name == kOffSwitch; });
+    };
+    const bool can_turn_off = llvm::any_of(project_.members(), turns_off);
+    for (const File* file : project_.members()) {
+      if (can_turn_off && file->names_sdk) gates.push_back(file);
+    }
+    // A condition around some header that asserts is a feature's, unless it is the only way in.
+    for (const auto& [file, target] : guarded_) {
+      if (!target->is_sdk && !always_included_.contains(target) && !target->examined &&
+          !llvm::is_contained(gates, target)) {
+        gates.push_back(file);
+      }
+    }
+    return gates;
+  }
+
+ private:
+  const Project& project_;
+  llvm::DenseSet<const File*> always_included_;
+  std::vector<std::pair<const File*, const File*>> guarded_;
+};
+
+class Search {
+ public:
+  Search(const Project& project, const File& gate, const Command* command,
+         Configurations& configurations)
+      : project_(project), gate_(gate), command_(command), configurations_(configurations) {}
+
+  // The fewest flags that turn the SDK on, after `known`. Empty if none is needed or none helps.
+  Switches run(const Switches& known) {
+    std::deque<Switches> pending = {known};
+    for (size_t trial = 0; trial < kMostTrials && !pending.empty(); ++trial) {
+      const Switches tried = std::move(pending.front());
+      pending.pop_front();
+      const Unit unit{&gate_, &configurations_.of(command_, tried)};
+      const auto nothing = [](const File&) { return false; };
+      Reading reading =
+          read_once(project_, {.unit = &unit, .reports_on = nothing}, {.all_includes = true});
+      if (reading.sdk_on) return {tried.begin() + known.size(), tried.end()};
+      if (llvm::any_of(reading.gate, [&](const std::string& name) { return is_refused(name); }))
+        break;
+      std::ranges::partition(reading.gate,
+                             [](const auto& name) { return mentions_antithesis(name); });
+      for (const std::string& name : reading.gate) {
+        if (last_flag_for(name, tried) != nullptr) continue;
+        for (MacroFlag& flag : choices_for(name, unit.configuration->flags)) {
+          pending.push_back(tried);
+          pending.back().push_back(std::move(flag));
+        }
+      }
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] bool is_refused(std::string_view name) const {
+    const MacroFlag* flag = last_flag_for(name, configurations_.own().macros);
+    return flag != nullptr && !is_on(flag);
+  }
+
+  [[nodiscard]] Switches choices_for(const std::string& name, const Flags& flags) const {
+    if (last_flag_for(name, configurations_.own().macros) != nullptr) return {};
+    if (name.starts_with("__") && !mentions_antithesis(name)) return {};
+    const MacroFlag* flag = last_flag_for(name, flags.macros);
+    if (is_on(flag)) return {{name, false}};
+    return {{name}, {name + "=2"}, {name + "=3"}};
+  }
+
+  const Project& project_;
+  const File& gate_;
+  const Command* command_;
+  Configurations& configurations_;
+};
+
+const Command* command_reaching(const File& gate, std::span<const Command> commands,
+                                IncludeClosure& closure) {
+  for (const Command& command : commands) {
+    if (!command.file->reaches_sdk) continue;
+    closure.of(*command.file);
+    if (closure.holds(gate)) return &command;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<MacroFlag> find_switches(const Project& project, std::span<const Command> commands,
+                                     Configurations& configurations,
+                                     std::vector<std::string>& notes) {
+  Switches switches;
+  const auto turns_off = [](const Command& command) {
+    const MacroFlag* flag = last_flag_for(kOffSwitch, command.flags.macros);
+    return flag != nullptr && flag->defines;
+  };
+  if (llvm::any_of(commands, turns_off) &&
+      last_flag_for(kOffSwitch, configurations.own().macros) == nullptr) {
+    switches.push_back({std::string(kOffSwitch), false});
+    notes.push_back(
+        fmt::format("C++ is read with -U{0}, though the compile commands define it; "
+                    "pass -p or -D{0} to keep it",
+                    kOffSwitch));
+  }
+  IncludeClosure closure(project);
+  for (const File* gate : Gates(project).list()) {
+    const Command* command = command_reaching(*gate, commands, closure);
+    for (MacroFlag& flag : Search(project, *gate, command, configurations).run(switches)) {
+      notes.push_back(
+          fmt::format("C++ is read with -{}{}, which turns the SDK on in {}; pass -p or -{}{} to "
+                      "decide otherwise",
+                      flag.defines ? 'D' : 'U', printable(flag.text), printable(gate->path),
+                      flag.defines ? 'U' : 'D', printable(flag.name())));
+      switches.push_back(std::move(flag));
+    }
+  }
+  return switches;
+}
+
+}  // namespace assertcat::cpp
