@@ -18,6 +18,7 @@ enum class Severity { kError, kWarning, kNote };
 // A line of source, as bytes, split around the part that a finding is about.
 struct Excerpt {
   std::string before, marked, after;
+  std::vector<std::string> next_lines;  // the first few, where the call goes on
 };
 
 // Rules fill in the location; the rest is added when the sources are read.

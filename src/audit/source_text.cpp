@@ -14,6 +14,7 @@ constexpr size_t kMaxCallBytes = 4096;
 constexpr size_t kMaxBytesBefore = 80;
 constexpr size_t kMaxMarkedBytes = 160;
 constexpr size_t kMaxBytesAfter = 60;
+constexpr int kMaxNextLines = 4;
 
 bool is_continuation_byte(char c) { return (c & 0xC0) == 0x80; }
 
@@ -84,15 +85,27 @@ size_t SourceText::offset_of(const Location& location) const {
   return at;
 }
 
+int SourceText::last_line_of(const Location& location) const {
+  const size_t start = line_starts_[location.line - 1] + offset_of(location);
+  const size_t end = start + length_of_call(all().substr(start));
+  const int last = std::ranges::lower_bound(line_starts_, end) - line_starts_.begin();
+  return std::max(last, location.line);
+}
+
 std::optional<Excerpt> SourceText::excerpt_at(const Location& location) const {
   if (!has_line(location.line) || line(location.line).empty()) return std::nullopt;
   const size_t start = offset_of(location);
   const std::string_view rest = line(location.line).substr(start);
   size_t length = location.column == 0 ? 0 : length_of_call(rest);
   if (length == 0) length = rest.size();
-  return Excerpt{end_of(line(location.line).substr(0, start), kMaxBytesBefore),
-                 start_of(rest.substr(0, length), kMaxMarkedBytes),
-                 start_of(rest.substr(length), kMaxBytesAfter)};
+  Excerpt excerpt{end_of(line(location.line).substr(0, start), kMaxBytesBefore),
+                  start_of(rest.substr(0, length), kMaxMarkedBytes),
+                  start_of(rest.substr(length), kMaxBytesAfter)};
+  const int last = std::min(last_line_of(location), location.line + kMaxNextLines);
+  for (int next = location.line + 1; location.column > 0 && next <= last; ++next) {
+    excerpt.next_lines.push_back(start_of(line(next), kMaxMarkedBytes));
+  }
+  return excerpt;
 }
 
 std::string_view SourceText::lines_around(const Location& location) const {
@@ -102,11 +115,8 @@ std::string_view SourceText::lines_around(const Location& location) const {
     const llvm::StringRef above = llvm::StringRef(line(first - 1)).ltrim();
     if (above.starts_with("#") || above.starts_with("//") || above.starts_with("/*")) --first;
   }
-  const size_t start = line_starts_[location.line - 1] + offset_of(location);
-  const size_t end = start + length_of_call(all().substr(start));
-  const auto next_line = std::ranges::upper_bound(line_starts_, end);
   return llvm::StringRef(text_).slice(line_starts_[first - 1],
-                                      next_line == line_starts_.end() ? text_.size() : *next_line);
+                                      line_starts_[last_line_of(location)]);
 }
 
 std::vector<std::string_view> ignored_ids_in(std::string_view text) {

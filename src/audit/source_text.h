@@ -26,6 +26,7 @@ class SourceText {
   [[nodiscard]] bool has_line(int number) const;
   [[nodiscard]] std::string_view line(int number) const;
   [[nodiscard]] size_t offset_of(const Location& location) const;
+  [[nodiscard]] int last_line_of(const Location& location) const;
 
   std::string text_;
   std::vector<size_t> line_starts_;

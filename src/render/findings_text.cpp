@@ -38,14 +38,22 @@ size_t width_of(std::string_view shown) {
 
 void print_excerpt(const Terminal& out, const audit::Place& place, char mark, Paint paint) {
   if (!place.excerpt) return;
-  const std::string number = fmt::format("{:>2}", place.location.line);
-  const std::string gutter = out.paint(Paint::kDim, std::string(number.size(), ' ') + " |");
-  const std::string before = source_for_terminal(place.excerpt->before);
-  const std::string marked = source_for_terminal(place.excerpt->marked);
-  out.stream << fmt::format(
-      "{}\n{} {}{}{}\n{} {}{}\n", gutter, out.paint(Paint::kDim, number + " |"), before, marked,
-      source_for_terminal(place.excerpt->after), gutter, std::string(width_of(before), ' '),
-      out.paint(paint, std::string(std::max<size_t>(1, width_of(marked)), mark)));
+  const audit::Excerpt& excerpt = *place.excerpt;
+  size_t number = place.location.line;
+  const size_t width =
+      std::max<size_t>(2, std::to_string(number + excerpt.next_lines.size()).size());
+  const auto print_row = [&](std::string_view label, std::string_view text) {
+    out.stream << out.paint(Paint::kDim, fmt::format("{:>{}} |", label, width))
+               << (text.empty() ? "" : " ") << text << '\n';
+  };
+  const std::string before = source_for_terminal(excerpt.before);
+  const std::string marked = source_for_terminal(excerpt.marked);
+  const std::string underline(std::max<size_t>(1, width_of(marked)), mark);
+  print_row("", "");
+  print_row(std::to_string(number), before + marked + source_for_terminal(excerpt.after));
+  print_row("", std::string(width_of(before), ' ') + out.paint(paint, underline));
+  for (const std::string& line : excerpt.next_lines)
+    print_row(std::to_string(++number), source_for_terminal(line));
 }
 
 void print_headline(const Terminal& out, const Finding& finding, std::string_view ending = {}) {

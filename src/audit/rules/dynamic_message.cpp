@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
@@ -6,18 +7,26 @@
 namespace assertcat::audit {
 namespace {
 
+Finding finding_for(const UnresolvedSite& site) {
+  // A reason may end in what to change.
+  auto [cause, advice] = llvm::StringRef(site.reason).rsplit("; ");
+  if (advice.count('`') % 2 != 0)
+    std::tie(cause, advice) = std::pair(llvm::StringRef(site.reason), "");
+  if (advice.empty()) {
+    advice = site.language == Language::kCpp
+                 ? "use a literal message, or give the build's flags with -p, -I or -D"
+                 : "use a constant message, and put the values that vary into the details";
+  }
+  return {.place = {site.location},
+          .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, cause.str()),
+          .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
+}
+
 void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   const std::set<Location> bad_calls = bad_calls_of(survey);
   for (const Catalog* catalog : {&survey.catalog, &survey.outside}) {
     for (const UnresolvedSite& site : catalog->unresolved) {
-      if (bad_calls.contains(site.location)) continue;
-      findings.push_back(
-          {.place = {site.location},
-           .message =
-               fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
-           .help = site.language == Language::kCpp
-                       ? "Use a literal message, or give the build's flags with -p, -I or -D."
-                       : "Use a constant message, and put the values that vary into the details."});
+      if (!bad_calls.contains(site.location)) findings.push_back(finding_for(site));
     }
   }
 }

@@ -13,8 +13,8 @@ bool is_bare_guard(llvm::StringRef line) {
   const bool is_test = test.starts_with("[") || test.starts_with("test ");
   const bool is_negated = test.contains("-z ") || test.contains("! ");
   // A group in braces or parentheses is one command, whatever it holds.
-  const llvm::StringRef after_call =
-      rest.substr(rest.find_last_of(rest.ltrim().starts_with("(") ? ")" : "}") + 1);
+  const bool is_group = rest.ltrim().starts_with("{") || rest.ltrim().starts_with("(");
+  const llvm::StringRef after_call = is_group ? rest.substr(rest.find_last_of("})")) : rest;
   const bool goes_on = after_call.contains("||") || after_call.contains(';') || rest.ends_with("&");
   return is_test && !is_negated && test.contains(kVariable) && rest.contains(kVariable) && !goes_on;
 }

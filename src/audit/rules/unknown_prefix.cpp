@@ -21,9 +21,10 @@ std::string corrected(llvm::StringRef name) {
     if (gap == llvm::StringRef::npos) continue;
     const std::string start = name.take_front(gap).str() + '_';
     const std::string_view prefix = nearest(start, prefixes);
-    // Two words may stand only for a prefix of two.
-    if (!prefix.empty() && (gap == first_gap || prefix.ends_with("driver_")))
-      return with(prefix, gap);
+    // Two words stand for a prefix of one only where a gap slipped into it.
+    const bool fits = gap == first_gap || prefix.ends_with("driver_") ||
+                      llvm::StringRef(start).edit_distance_insensitive(prefix) == 1;
+    if (!prefix.empty() && fits) return with(prefix, gap);
   }
   const std::string word = name.take_front(first_gap).lower();
   const std::string_view driver =
