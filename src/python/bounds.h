@@ -12,7 +12,7 @@ inline constexpr size_t kMaxBracketDepth = 200;
 // Of one statement that has to be parsed, without its strings, comments and spaces. The grammar
 // needs up to 250 bytes of memory for each.
 inline constexpr size_t kMaxStatementBytes = size_t{1} << 20;
-inline constexpr int kMaxExpressionDepth = 1000;
+inline constexpr int kMaxExpressionDepth = 4000;
 
 inline constexpr size_t kMaxMessagesPerCall = 1000;
 inline constexpr size_t kMaxFoldedBytes = size_t{64} << 10;

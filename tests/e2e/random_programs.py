@@ -76,7 +76,7 @@ class Program:
         message = self.message(names, tag)
         if scope and self.chance.random() < 0.15:
             message = f"({message}) if {self.test(scope)} else ({self.message(names, tag)})"
-        if self.wrappers and self.chance.random() < 0.5:
+        if self.wrappers and self.chance.random() < (0.25 if "level" in scope else 0.6):
             wrapper = self.chance.choice(self.wrappers)
             level = self.chance.choice([0, 1, 2, *(["level"] if "level" in scope else [])])
             forms = ["{}({}, {})", "{}({}, level={})", "{}(text={})", "{}(*[{}, {}])"]

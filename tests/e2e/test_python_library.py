@@ -65,7 +65,9 @@ def test_declared_encodings_decode_as_in_python(tmp_path):
     letters = "aéßłőğąžþŵЖїλשعไ€日本語中文한국어"
     expected = {}
     for encoding in ENCODINGS:
-        message = letters.encode(encoding, "ignore").decode(encoding)
+        # Big5's Cyrillic is a vendor's addition, which assertcat refuses.
+        usable = letters.replace("Ж", "") if encoding in ("big5", "cp950") else letters
+        message = usable.encode(encoding, "ignore").decode(encoding)
         source = f"# coding: {encoding}\n{python_corpus.IMPORT}reachable('{message}')\n"
         write_tree(tmp_path, {f"{encoding}.py": source.encode(encoding)})
         expected[f"{encoding}.py"] = message

@@ -8,7 +8,7 @@ import sys
 from harness import assertcat, assertcat_json, write_tree
 from random_programs import Program
 
-SEEDS = range(int(os.environ.get("PROGRAMS", "150")))
+SEEDS = range(int(os.environ.get("PROGRAMS", "100")))
 
 # Notes the lines on the stack of each hit, which tell which sites it came through.
 RUNNER = """

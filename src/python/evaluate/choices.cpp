@@ -22,6 +22,10 @@ std::optional<size_t> Choices::answer_to(const Question& question) const {
   return std::nullopt;
 }
 
+bool Choices::is_pinned(const Question& question) const {
+  return std::ranges::any_of(pinned_, [&](const auto& pin) { return pin.first == question; });
+}
+
 bool Choices::next() {
   answers_.resize(std::exchange(given_, 0));
   while (!answers_.empty() && ++answers_.back().index == answers_.back().count) answers_.pop_back();

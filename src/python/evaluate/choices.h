@@ -32,6 +32,7 @@ class Choices {
   // Overrides an answer until unpin().
   void pin(const Question& question, size_t index) { pinned_.emplace_back(question, index); }
   void unpin() { pinned_.pop_back(); }
+  [[nodiscard]] bool is_pinned(const Question& question) const;
 
  private:
   struct Answer {

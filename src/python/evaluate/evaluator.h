@@ -32,10 +32,13 @@ struct World {
   std::vector<std::pair<const Node*, FramePtr>> rival_bindings;  // of names that have several
   std::vector<Question> loops;
   std::string doubt;           // why nothing that this evaluation found can be trusted
+  bool is_exhausted = false;  // it ran into a limit
   bool is_impossible = false;  // it lies in a loop over nothing
   size_t steps = 0;
 
   bool next();
+  // Counts work against the limit. False once that is passed.
+  bool take_step(int depth = 0);
 };
 
 class Evaluator {
@@ -87,6 +90,15 @@ class Evaluator {
   const std::vector<const Node*>& subclasses_of(const Node& definition);
 
  private:
+  struct PairHash {
+    size_t operator()(const std::pair<const void*, std::string_view>& key) const {
+      return std::hash<std::string_view>()(key.second) ^ std::hash<const void*>()(key.first);
+    }
+  };
+  // What is known of a name in some place.
+  template <class Place, class Known>
+  using Table = std::unordered_map<std::pair<Place*, std::string_view>, Known, PairHash>;
+
   // expressions.cpp
   Value dispatch(const Node& node, const FramePtr& frame);
   Value evaluate_string(const Node& node, const FramePtr& frame);
@@ -108,9 +120,11 @@ class Evaluator {
 
   // imports.cpp
   Value evaluate_import(const Node& import, std::string_view name);
+  std::vector<Value> modules_named(const Node& at, std::string_view name);
   Value find_module(const Node& at, std::string_view name);
   Value module_attribute(const Value& module, std::string_view name, const Node& at);
   bool star_gives(const Node& import, std::string_view name);
+  bool star_gives(const Node& import, std::string_view name, std::set<const Module*>& visited);
   bool is_reassigned_from_outside(Module& module, std::string_view name);
 
   // loops.cpp
@@ -163,17 +177,18 @@ class Evaluator {
   World world_;
   int depth_ = 0;
   size_t choices_made_ = 0;  // counts also whatever else makes a result unfit to be remembered
+  size_t cycles_cut_ = 0;
+  int open_imports_ = 0;
   std::vector<const Node*> open_tests_;
   std::set<std::tuple<const Node*, size_t, std::string_view>> in_progress_;
-  std::map<std::pair<Module*, std::string_view>, Variables> variables_;
+  Table<Module, Variables> variables_;
   std::unordered_map<const Node*, std::vector<Value>> possible_values_;
-  std::map<std::pair<const Node*, std::string_view>, Value> globals_;
+  Table<const Node, Value> globals_;
   std::unordered_map<const Node*, std::vector<const Node*>> lineages_;
   std::unordered_map<const Node*, std::vector<const Node*>> subclasses_;
-  std::map<std::pair<const Node*, std::string_view>, std::vector<std::pair<const Node*, Value>>>
-      stores_;
-  std::map<std::pair<Module*, std::string_view>, bool> reassigned_;
-  std::map<std::pair<Module*, std::string_view>, bool> exports_;
+  Table<const Node, std::vector<std::pair<const Node*, Value>>> stores_;
+  Table<Module, bool> reassigned_;
+  Table<const Node, bool> exports_;
   std::map<std::tuple<Scope, std::string_view, bool>, bool> mutated_;
 };
 

@@ -16,6 +16,9 @@ using enum NodeKind;
 constexpr int kMaxDepthAlone = 100;
 constexpr int kMaxDepth = 8 * kMaxWrapperDepth;
 
+constexpr const char* kTooMuchWork =
+ "takes more than the limit of 1,000,000 steps or 8,000 levels to work out";
+
 // Two tests with one text are one question, unless a call in them may answer differently.
 Question question_for(const Node& test, const FramePtr& frame) {
   if (test.any([](const Node& node) { return node.is(kCall); })) return {&test, id_of(frame)};
@@ -40,8 +43,15 @@ bool World::next() {
   rival_bindings.clear();
   loops.clear();
   doubt.clear();
-  is_impossible = false;
+  is_exhausted = is_impossible = false;
   return choices.next();
+}
+
+bool World::take_step(int depth) {
+  if (depth <= kMaxDepth && ++steps <= kMaxEvaluationSteps) return true;
+  is_exhausted = true;
+  doubt = std::string("it ") + kTooMuchWork;
+  return false;
 }
 
 Program& Evaluator::program() const {
@@ -64,11 +74,9 @@ Value Evaluator::evaluate(const Argument& argument) {
 
 Value Evaluator::evaluate(const Node& node, const FramePtr& frame) {
   if (depth_ > kMaxDepthAlone) (void)program();
-  if (depth_ > kMaxDepth || ++world_.steps > kMaxEvaluationSteps) {
+  if (!world_.take_step(depth_)) {
     ++choices_made_;
-    world_.doubt = "working it out takes more than the limit of 1,000,000 steps or 8,000 levels";
-    return unknown(&node,
-                   "takes more than the limit of 1,000,000 steps or 8,000 levels to work out");
+    return unknown(&node, kTooMuchWork);
   }
   ++depth_;
   Value value = dispatch(node, frame);
@@ -87,9 +95,14 @@ const std::vector<Value>& Evaluator::possible_values(const Node& node) {
   const size_t outer_choices = choices_made_;
   const FramePtr frame = std::make_shared<Frame>(Frame{.anchor = &node});
   std::vector<Value> values;
+  bool is_cut_short = false;
   do {
-    values.push_back(values.size() < kMaxMessagesPerCall ? evaluate(node, frame) : unknown(&node));
-  } while (values.size() <= kMaxMessagesPerCall && world_.next());
+    values.push_back(evaluate(node, frame));
+    is_cut_short = world_.is_exhausted || values.size() > kMaxMessagesPerCall;
+    if (is_cut_short) values.push_back(unknown(&node));
+  } while (!is_cut_short && world_.next());
+  // What we gave up on might be an assertion, and must not pass in silence.
+  if (is_cut_short) values.back().is_an_assertion = true;
   world_ = std::move(outer);
   in_progress_ = outer_progress;
   choices_made_ = outer_choices;

@@ -19,24 +19,44 @@ bool is_sdk_module(llvm::StringRef name) {
          llvm::is_contained({"", ".assertions", ".lifecycle", ".random"}, name);
 }
 
+// `__all__` is often built up in steps, so any statement about it counts, and one that takes names
+// from elsewhere may list anything.
+bool may_be_listed(Module& module, std::string_view name) {
+  const auto lists = [&](const Node& node) {
+    if (node.is(kText)) return node.text == name;
+    return (node.is(kName) || node.is(kAttribute)) &&
+           !llvm::is_contained({"__all__", "append", "extend", "list", "str"}, node.text);
+  };
+  return std::ranges::any_of(module.mentions("__all__").nodes, [&](const Node* mention) {
+    return mention->is(kAttribute) || module.statement(mention->line).any(lists);
+  });
+}
+
 }  // namespace
 
-Value Evaluator::find_module(const Node& at, std::string_view name) {
-  if (is_sdk_module(name)) return external(std::string(name));
+std::vector<Value> Evaluator::modules_named(const Node& at, std::string_view name) {
+  if (is_sdk_module(name)) return {external(std::string(name))};
   const ModuleFinder& finder = program().finder();
-  const std::vector<std::string> stems = finder.find(program().file_of(*at.module), name);
-  if (stems.empty()) return external(std::string(name));
-  if (stems.size() > 1) {
-    world_.doubt = fmt::format(
-        "{} modules are called {}, and which one is imported depends on "
-        "sys.path",
-        stems.size(), name);
+  std::vector<Value> modules;
+  for (std::string& stem : finder.find(program().file_of(*at.module), name)) {
+    if (finder.is_in_sdk(stem)) {
+      stem.erase(0, stem.rfind(kSdkPackage));
+      std::ranges::replace(stem, '/', '.');
+      modules.push_back(external(std::move(stem)));
+    } else {
+      modules.push_back({.type = Type::kModule, .text = std::move(stem)});
+    }
   }
-  const std::string& stem = stems[stems.size() > 1 ? choose({&at}, stems.size()) : 0];
-  if (!finder.is_in_sdk(stem)) return {.type = Type::kModule, .text = stem};
-  std::string dotted = stem.substr(stem.rfind(kSdkPackage));
-  std::ranges::replace(dotted, '/', '.');
-  return external(dotted);
+  if (modules.empty()) modules.push_back(external(std::string(name)));
+  return modules;
+}
+
+Value Evaluator::find_module(const Node& at, std::string_view name) {
+  std::vector<Value> modules = modules_named(at, name);
+  if (modules.size() == 1) return std::move(modules.front());
+  world_.doubt = fmt::format("{} modules are called {}, and sys.path decides which is imported; "
+                             "give them different names", modules.size(), name);
+  return modules[choose({&at}, modules.size())];
 }
 
 Value Evaluator::evaluate_import(const Node& import, std::string_view name) {
@@ -80,34 +100,30 @@ Value Evaluator::module_attribute(const Value& module, std::string_view name, co
 }
 
 bool Evaluator::star_gives(const Node& import, std::string_view name) {
-  const Value module = find_module(import, import[0].text);
-  if (module.is_external(kAssertionsModule)) return is_assertion_name(name);
-  if (module.is_external(kLifecycleModule)) return name == kSetupComplete;
-  File* file = module.is(Type::kModule) ? program().finder().file_at(module.text) : nullptr;
-  if (file == nullptr) return false;
+  if (import[0].text == kAssertionsModule) return is_assertion_name(name);
+  if (const auto known = exports_.find({&import, name}); known != exports_.end()) return known->second;
+  std::set<const Module*> visited = {import.module};
+  const bool gives = star_gives(import, name, visited);
+  return exports_[{&import, keep(name)}] = gives;
+}
 
-  // Looking each module up once ends cycles.
-  Module& source = program().module_of(*file);
-  const auto [entry, is_new] = exports_.try_emplace({&source, keep(name)}, false);
-  if (!is_new) return entry->second;
-  const Variable* all = variables(source, "__all__").in({&source});
-  std::optional<bool> is_listed = name.starts_with('_') ? std::optional(false) : std::nullopt;
-  if (all != nullptr) {
-    // Lists that are built up in steps are common, so any string in a statement about it counts.
-    is_listed = std::ranges::any_of(source.mentions("__all__").nodes, [&](const Node* mention) {
-      return source.statement(mention->line).any([&](const Node& node) {
-        return node.is(kText) ? node.text == name
-                              : node.text != "__all__" && (node.is(kName) || node.is(kAttribute)) &&
-                                    node.text != "append" && node.text != "extend";
-      });
-    });
-  }
-  const auto gives = [&](const Node* star) { return star_gives(*star, name); };
-  return entry->second =
-             is_listed != false &&
-             (variables(source, name).in({&source}) != nullptr ||
-              std::ranges::any_of(source.star_imports(), gives) ||
-              (all != nullptr && program().finder().exists(join_path(module.text, name))));
+bool Evaluator::star_gives(const Node& import, std::string_view name, std::set<const Module*>& visited) {
+  const auto gives = [&](const Value& module) {
+    if (module.is_external(kAssertionsModule)) return is_assertion_name(name);
+    if (module.is_external(kLifecycleModule)) return name == kSetupComplete;
+    File* file = module.is(Type::kModule) ? program().finder().file_at(module.text) : nullptr;
+    if (file == nullptr) return false;
+    Module& source = program().module_of(*file);
+    const bool has_list = variables(source, "__all__").in({&source}) != nullptr;
+    if (!visited.insert(&source).second || (has_list ? !may_be_listed(source, name) : name.starts_with('_'))) {
+      return false;
+    }
+    return variables(source, name).in({&source}) != nullptr ||
+           (has_list && program().finder().exists(join_path(module.text, name))) ||
+           std::ranges::any_of(source.star_imports(),
+                               [&](const Node* star) { return star_gives(*star, name, visited); });
+  };
+  return std::ranges::any_of(modules_named(import, import[0].text), gives);
 }
 
 bool Evaluator::is_reassigned_from_outside(Module& module, std::string_view name) {

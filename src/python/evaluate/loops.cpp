@@ -27,7 +27,8 @@ Value Evaluator::loop_item(const Node& loop, const FramePtr& frame) {
   const Question question{&loop, id_of(frame)};
   ++choices_made_;
   const bool is_running = frame && frame->anchor != nullptr && is_running_at(loop, *frame->anchor);
-  if (!is_running && !(loop.is(kForClause) && world_.choices.answer_to(question))) {
+  const bool is_pinned = world_.choices.is_pinned(question);
+  if (!is_running && !is_pinned) {
     return unknown(&loop[0], "is a loop's variable, read outside the loop's own body");
   }
   Value values = loop_values(loop, frame);
@@ -36,7 +37,7 @@ Value Evaluator::loop_item(const Node& loop, const FramePtr& frame) {
     world_.is_impossible = true;
     return unknown(&loop[1], "is empty");
   }
-  if (is_running && !llvm::is_contained(world_.loops, question)) world_.loops.push_back(question);
+  if (!is_pinned && !llvm::is_contained(world_.loops, question)) world_.loops.push_back(question);
   return values.items()[choose(question, values.items().size())];
 }
 

@@ -105,16 +105,26 @@ Value Evaluator::evaluate_name(const Node& use, std::string_view name, const Fra
 std::optional<Value> Evaluator::read_variable(Scope scope, std::string_view name, const Node* use,
                                               const FramePtr& from) {
   const Variable* variable = variables(*scope.module, name).in(scope);
-  Variable with_stars;
-  for (const Node* star :
-       scope.is_module() ? scope.module->star_imports() : std::span<const Node*>()) {
+  Variable adjusted;
+  const auto adjust = [&]() -> Bindings& {
+    if (variable != &adjusted) adjusted = variable != nullptr ? *variable : Variable{scope};
+    variable = &adjusted;
+    return adjusted.bindings;
+  };
+  for (const Node* star : scope.is_module() ? scope.module->star_imports() : std::span<const Node*>()) {
     if (!star_gives(*star, name)) continue;
-    if (variable != &with_stars) with_stars = variable != nullptr ? *variable : Variable{scope};
-    with_stars.bindings.push_back(star);
-    std::ranges::sort(with_stars.bindings, {}, &Node::begin);
-    variable = &with_stars;
+    adjust().push_back(star);
+    std::ranges::sort(adjusted.bindings, {}, &Node::begin);
   }
   if (variable == nullptr) return std::nullopt;
+  // In a cycle of imports, the one that led here has not bound its name yet.
+  const auto is_unfinished = [&](const Node* binding) {
+    return binding->is(kImport) && in_progress_.contains({binding, 0, name});
+  };
+  if (use == nullptr && std::ranges::any_of(variable->bindings, is_unfinished)) {
+    ++cycles_cut_;
+    llvm::erase_if(adjust(), is_unfinished);
+  }
 
   Bindings live = reaching(*variable, use);
   if (live.size() > 1 && !std::ranges::all_of(live, is_for_type_checkers))
@@ -146,6 +156,7 @@ std::optional<Value> Evaluator::read_variable(Scope scope, std::string_view name
                           !is_loop_variable && !only_imports;
   if (!value.is_data() && !value.is(Type::kUnknown)) return value;
   if (is_rebound && !value.is_an_assertion) return unknown(&culprit, "is assigned more than once");
+  if (value.is(Type::kUnknown) && value.text == kAtRunTime && !binding.is(kParameter)) value.node = &culprit;
   if (use != nullptr && scope_of(binding) == scope && may_be_stale(binding, *use)) {
     return unknown(use, "may keep its value from an earlier turn of the loop");
   }
@@ -180,11 +191,17 @@ Value Evaluator::read_binding(const Node& binding, std::string_view name, const 
   }
   const auto key = *progress;
   const size_t choices_before = choices_made_;
+  const size_t cuts_before = cycles_cut_;
   const bool is_global = binding.is(kImport) || scope_of(binding).function().is_module();
+  open_imports_ += binding.is(kImport) ? 1 : 0;
   Value value = evaluate_binding(binding, name, frame);
+  open_imports_ -= binding.is(kImport) ? 1 : 0;
   in_progress_.erase(key);
-  // Remembering keeps constants that build on each other linear.
-  if (is_global && choices_made_ == choices_before) globals_[{&binding, keep(name)}] = value;
+  // Remembering keeps constants that build on each other linear. Inside a cycle of imports, a value
+  // depends on where the cycle was entered.
+  if (is_global && choices_made_ == choices_before && (cycles_cut_ == cuts_before || open_imports_ == 0)) {
+    globals_[{&binding, keep(name)}] = value;
+  }
   return value;
 }
 

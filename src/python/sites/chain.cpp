@@ -85,6 +85,7 @@ class ChainReader {
     const std::string_view name = assertion_name(evaluator_.target_of(callee));
     if (name.empty()) {
       if (callee.is_an_assertion) give_up(callee, "call the assertion by its own name");
+      if (evaluator_.world().is_exhausted) give_up(evaluator_.world().doubt);
       return;
     }
     reading_.call = name;

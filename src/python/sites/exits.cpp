@@ -12,6 +12,11 @@ Guards::Exits Guards::Exits::then(Exits next) const {
   return {join(sure, next.sure), join(maybe, next.maybe)};
 }
 
+Guards::Exits Guards::Exits::turning(Exit exit) const {
+  const auto turn = [exit](unsigned ways) { return (ways & exit) != 0 ? (ways & ~exit) | kFallsThrough : ways; };
+  return {turn(sure), turn(maybe)};
+}
+
 Guards::Exits Guards::exits_of_lines(int first, int end) {
   Exits exits;
   while (first < end && (exits.maybe & kFallsThrough) != 0) {
@@ -86,22 +91,41 @@ Guards::Exits Guards::exits_of_branches(int first, int end) {
   return rest;
 }
 
-Guards::Exits Guards::exits_of_loop(int first, int end) {
-  const Exits body = exits_of_block(first);
-  const Exits otherwise = lines_[first].after < end ? exits_of_block(lines_[first].after) : Exits{};
-  const unsigned leaves = kReturns | kRaises;
-  Exits exits{(body.sure & leaves) | otherwise.sure, (body.maybe & leaves) | otherwise.maybe};
-  if ((body.sure & kBreaks) != 0) exits.sure |= kFallsThrough;
-  if ((body.maybe & kBreaks) != 0) exits.maybe |= kFallsThrough;
-
-  // If the body need not come to its end, all turns on whether it runs at all.
-  const Node& header = module_->subject(first);
-  const bool may_stop_short = (body.sure & (kFallsThrough | kContinues | kBreaks)) == 0 ||
-                              (otherwise.sure != kFallsThrough && body.sure != body.maybe);
-  if (may_stop_short && (body.sure != body.maybe || dependence_.is_selective(header, frame_))) {
-    if (body.sure == body.maybe) last_doubtful_ = &header;
-    exits.sure = 0;
+// Of all turns of a loop over known values, one after the other.
+std::optional<Guards::Exits> Guards::exits_of_known_turns(int header) {
+  const Node& loop = module_->subject(header);
+  if (!loop.is(NodeKind::kFor) || evaluator_.evaluate(loop.last(), frame_).is(Type::kSet)) return std::nullopt;
+  const Value values = evaluator_.loop_values(loop, frame_);
+  if (values.is(Type::kUnknown)) return std::nullopt;
+  World& world = evaluator_.world();
+  Exits exits;
+  for (size_t turn = 0; turn < values.items().size() && (exits.maybe & kFallsThrough) != 0 && !world.is_exhausted; ++turn) {
+    world.choices.pin({&loop, id_of(frame_)}, turn);
+    exits = exits.then(exits_of_block(header).turning(kContinues));
+    world.choices.unpin();
+    world.take_step();
   }
+  return exits;
+}
+
+Guards::Exits Guards::exits_of_turns(int header) {
+  if (const std::optional<Exits> known = exits_of_known_turns(header)) return *known;
+  const Exits body = exits_of_block(header).turning(kContinues);
+  // It may not run at all, unless what it runs over is selective.
+  const Node& subject = module_->subject(header);
+  const bool is_decisive = (body.sure & kFallsThrough) == 0 &&
+                           (body.sure != body.maybe || dependence_.is_selective(subject, frame_));
+  if (is_decisive && body.sure == body.maybe) last_doubtful_ = &subject;
+  return {is_decisive ? 0 : body.sure | kFallsThrough, body.maybe | kFallsThrough};
+}
+
+Guards::Exits Guards::exits_of_loop(int first, int end) {
+  const Exits turns = exits_of_turns(first);
+  const Exits otherwise = lines_[first].after < end ? exits_of_block(lines_[first].after) : Exits{};
+  // A `break` in the loop ends it, while one in its `else` ends the loop around it.
+  Exits exits = Exits{turns.sure & ~kBreaks, turns.maybe & ~kBreaks}.then(otherwise);
+  if ((turns.sure & kBreaks) != 0) exits.sure |= kFallsThrough;
+  if ((turns.maybe & kBreaks) != 0) exits.maybe |= kFallsThrough;
   return exits;
 }
 

@@ -35,7 +35,7 @@ void Guards::weigh(const FramePtr& frame) {
     if (line != frame->anchor->line || lines_[line].continues_statement()) {
       for (const int clause : clauses) {
         if (lines_[clause].is_loop()) {
-          require(exits_of_block(clause), kFallsThrough | kContinues);
+          require(exits_of_turns(clause), kFallsThrough);
         } else if (lines_[clause].kind == LineKind::kTry && lines_[line].kind == LineKind::kElse) {
           require(exits_of_block(clause), kFallsThrough);
         } else if (lines_[clause].kind != LineKind::kTry &&
@@ -90,7 +90,8 @@ void Guards::weigh_header(int line) {
 void Guards::weigh_earlier_turns(int line) {
   const Node& loop = module_->subject(line);
   if (!loop.is(kFor)) return;
-  if (!dependence_.selects_by(loop, frame_)) {
+  const Question question{&loop, id_of(frame_)};
+  if (!llvm::is_contained(evaluator_.world().loops, question)) {
     if (!dependence_.is_selective(loop.last(), frame_)) return;
     const Value values = evaluator_.loop_values(loop, frame_);
     is_ruled_out_ = is_ruled_out_ || (values.is(Type::kTuple) && values.items().empty());
@@ -105,7 +106,6 @@ void Guards::weigh_earlier_turns(int line) {
   // In a set, any other item may come first.
   const bool is_unordered = evaluator_.evaluate(loop.last(), frame_).is(Type::kSet);
   Choices& choices = evaluator_.world().choices;
-  const Question question{&loop, id_of(frame_)};
   const size_t turns = is_unordered ? evaluator_.loop_values(loop, frame_).items().size()
                                     : choices.answer_to(question).value_or(0);
   for (size_t turn = 0; turn < turns && !is_ruled_out_; ++turn) {
@@ -118,6 +118,15 @@ void Guards::weigh_earlier_turns(int line) {
   }
 }
 
+bool Guards::reads_loop_variable(const Node& test) {
+  return test.any([&](const Node& node) {
+    const Variable* variable = node.is(kName) ? evaluator_.variable_of(node) : nullptr;
+    return variable != nullptr && std::ranges::any_of(variable->bindings, [](const Node* binding) {
+      return binder_of(*binding)->is(kFor);
+    });
+  });
+}
+
 Guards::Answer Guards::ask(const Node& test) {
   const auto is_chosen = [&](const World::Test& each) {
     return test.any([&](const Node& part) {
@@ -125,7 +134,7 @@ Guards::Answer Guards::ask(const Node& test) {
     });
   };
   const bool is_selective = dependence_.is_selective(test, frame_);
-  if (is_selective || std::ranges::any_of(evaluator_.world().tests, is_chosen)) {
+  if (is_selective || reads_loop_variable(test) || std::ranges::any_of(evaluator_.world().tests, is_chosen)) {
     if (const std::optional<bool> truth = evaluator_.truth(test, frame_)) {
       return *truth ? Answer::kYes : Answer::kNo;
     }

@@ -40,8 +40,10 @@ class Guards {
     unsigned maybe = kFallsThrough;  // if they go the right way
 
     [[nodiscard]] Exits then(Exits next) const;
+    [[nodiscard]] Exits turning(Exit exit) const;  // into falling through
   };
 
+  bool reads_loop_variable(const Node& test);
   Answer ask(const Node& test);
   Answer ask_clause(int line);
   std::optional<bool> matches(const Node& pattern, const Value& subject);
@@ -55,6 +57,8 @@ class Guards {
   Exits exits_of_statement(int first, int end);
   Exits exits_of_branches(int first, int end);
   Exits exits_of_loop(int first, int end);
+  std::optional<Exits> exits_of_known_turns(int header);
+  Exits exits_of_turns(int header);
   Exits exits_of_try(int first, int end);
   Exits exits_of_block(int header) { return exits_of_lines(header + 1, lines_[header].after); }
 

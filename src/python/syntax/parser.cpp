@@ -323,7 +323,7 @@ const Node& parse_line(const ParseTarget& target, FlatLine flat) {
   const Node* statement = Converter(grammar, target, flat, added).convert_root();
   return statement != nullptr
              ? *statement
-             : refuse("the statement nests deeper than the limit of 1,000 expressions");
+             : refuse("the statement nests deeper than the limit of 4,000 expressions");
 }
 
 }  // namespace assertcat::python

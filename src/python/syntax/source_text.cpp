@@ -36,7 +36,9 @@ std::string converter_name(std::string name) {
   for (const char* latin : {"latin-1-", "iso-8859-1-", "iso-latin-1-"}) {
     if ((name + '-').starts_with(latin)) return "iso-8859-1";
   }
-  return name;
+  // ICU takes these for IBM's code pages.
+  if (name == "cp949" || name == "euc-kr" || name == "euckr") return "windows-949";
+  return name == "cp950" ? "windows-950" : name;
 }
 
 void unify_line_endings(std::string& text) {
@@ -54,6 +56,11 @@ void fail_at(SourceText& source, size_t offset, std::string error) {
   source.error = std::move(error);
   source.error_line =
       1 + static_cast<int>(std::count(source.text.data(), source.text.data() + offset, '\n'));
+}
+
+// By the first two bytes of U+E000 to U+F8FF in UTF-8.
+bool is_private_use(char first, char second) {
+  return first == '\xEE' || (first == '\xEF' && static_cast<unsigned char>(second) <= 0xA3);
 }
 
 void convert(SourceText& source, const std::string& encoding) {
@@ -74,6 +81,11 @@ void convert(SourceText& source, const std::string& encoding) {
                                  static_cast<int32_t>(source.text.size()), &status));
   if (U_FAILURE(status) != 0) {
     source.error = fmt::format("it is not valid {}, the encoding that it declares", encoding);
+    return;
+  }
+  // Where vendors differ on a legacy encoding, ICU gives private-use characters and Python does not.
+  if ( std::ranges::adjacent_find(utf8, is_private_use) != utf8.end()) {
+    source.error = fmt::format("it uses characters that vendors add to {}; save it as UTF-8", encoding);
     return;
   }
   source.text = std::move(utf8);

@@ -71,8 +71,9 @@ struct Value {
   [[nodiscard]] Value with_items(std::vector<Value> items) const;
 };
 
-[[nodiscard]] Value unknown(const Node* culprit = nullptr,
-                            std::string why = "is known only at run time");
+inline constexpr const char* kAtRunTime = "is known only at run time";
+
+[[nodiscard]] Value unknown(const Node* culprit = nullptr, std::string why = kAtRunTime);
 [[nodiscard]] Value make_bool(bool truth);
 [[nodiscard]] Value make_int(int64_t integer);
 // Both give an unknown value for what is past the limit on size.
