@@ -88,7 +88,7 @@ std::string platform_of(const json& config, const Listing& listing) {
 }
 
 Strings diff_ids_of(const json& rootfs, size_t layer_count) {
-  if (const std::string type = text_field(rootfs, "type"); type != "layers") {
+  if (const std::string type = text_field(rootfs, "type"); !type.empty() && type != "layers") {
     throw Error(fmt::format("its rootfs has the unknown type {}", in_quotes(type)));
   }
   auto diff_ids = optional_field<Strings>(rootfs, "diff_ids");

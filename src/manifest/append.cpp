@@ -18,11 +18,14 @@ namespace {
 
 constexpr int kPipePatienceMilliseconds = 2000;
 
-// The log is open for writing only, which is what a pipe needs.
-bool ends_in_torn_line(const std::string& path, off_t size) {
+// As a killed writer leaves it.
+bool ends_in_torn_line(const std::string& path, const Descriptor& log, off_t size) {
+  // `log` is open for writing only, which is what a pipe needs.
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   char last = '\n';
-  return size > 0 && pread(file.get(), &last, 1, size - 1) == 1 && last != '\n';
+  if (size == 0 || pread(file.get(), &last, 1, size - 1) != 1 || last == '\n') return false;
+  // We may have seen half of a write that is under way. An empty one waits for it to end.
+  return write(log.get(), "", 0) == 0 && lseek(file.get(), 0, SEEK_END) == size;
 }
 
 // As many whole lines as even a pipe takes in one piece, and at least one.
@@ -66,7 +69,8 @@ void append_lines(const std::string& path, std::string_view lines) {
                             DEFFILEMODE));
   struct stat info{};
   if (!log || fstat(log.get(), &info) != 0) throw failure();
-  if (S_ISREG(info.st_mode) && ends_in_torn_line(path, info.st_size) && write_all(log, "\n") == 0) {
+  if (S_ISREG(info.st_mode) && ends_in_torn_line(path, log, info.st_size) &&
+      write_all(log, "\n") == 0) {
     throw failure();
   }
   while (!lines.empty()) {

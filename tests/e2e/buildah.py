@@ -91,7 +91,7 @@ class Buildah:
 
     def run(self, container, *command, env):
         variables = [f"--env={name}={value}" for name, value in env.items()]
-        return self("run", *self.mounts, *variables, container, "--", *command)
+        return self("run", *self.mounts, *variables, container, "--", "/usr/bin/env", *command)
 
     def configuration(self, name):
         return json.loads(self("inspect", "--type", "image", name))["OCIv1"]
