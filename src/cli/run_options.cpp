@@ -203,6 +203,7 @@ std::string RunOptions::repeat_command(const Context& context) const {
   for (const std::string& glob : context.options.excludes) add("exclude", glob);
   if (!services.empty()) {
     std::vector<std::string> names;
+    names.reserve(settings.faults.size());
     for (const FaultType type : settings.faults) {
       names.emplace_back(kFaultNames[static_cast<size_t>(type)]);
     }
