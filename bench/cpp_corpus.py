@@ -91,7 +91,8 @@ def _copy_googletest(target: Path, units: int) -> tuple[list[Path], list[Path]]:
     tests: list[Path] = []
     folders = []
     for part in ("googletest", "googlemock"):
-        shutil.copytree(GOOGLETEST / part, target / part, ignore=shutil.ignore_patterns("*.cc"))
+        others = shutil.ignore_patterns("*.cc", "*.py")
+        shutil.copytree(GOOGLETEST / part, target / part, ignore=others)
         folders += [target / part / "include", target / part]
         for source in sorted((GOOGLETEST / part / "test").glob("*test.cc")):
             if len(tests) < units and '.cc"' not in source.read_text(encoding="utf-8"):

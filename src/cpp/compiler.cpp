@@ -12,6 +12,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "cpp/bounds.h"
+#include "cpp/raw_lexer.h"
 #include "cpp/unit.h"
 
 namespace assertcat::cpp {
@@ -63,9 +64,25 @@ bool set_target(const DialectFlags& flags, Dialect& dialect) {
   return true;
 }
 
+std::string mentioned_part(std::string_view predefines, const Project& project) {
+  llvm::StringSet<> used_by_others;
+  for_each_hash_line(predefines, [&](const Directive& line) {
+    if (!project.may_mention(line.first_word())) return;
+    for_each_word(line.rest, [&](std::string_view word) { used_by_others.insert(word); });
+  });
+  std::string text;
+  for_each_hash_line(predefines, [&](const Directive& line) {
+    const std::string_view name = line.first_word();
+    if (line.keyword == "define" && (!name.starts_with("__") || used_by_others.contains(name))) {
+      text += fmt::format("#define{}\n", line.rest);
+    }
+  });
+  return text;
+}
+
 }  // namespace
 
-std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags) {
+std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags, const Project& project) {
   auto dialect = std::make_shared<Dialect>();
   if (!set_target(flags, *dialect)) {
     DialectFlags plain = flags;
@@ -79,6 +96,7 @@ std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags) {
                                 clang::RawPCHContainerReader(), clang::FrontendOptions(),
                                 clang::CodeGenOptions());
   dialect->predefines = compiler.preprocessor.getPredefines();
+  dialect->few_predefines = mentioned_part(dialect->predefines, project);
   return dialect;
 }
 
@@ -123,6 +141,12 @@ void Compiler::count_expansion(const clang::MacroInfo& macro) {
     });
     call_fan_out_ = std::max(call_fan_out_, uses / kFreeUses);
   }
+  const auto spells = [](const clang::Token& token) { return token.is(clang::tok::hash); };
+  if (call_has_long_literal_ && llvm::any_of(macro.tokens(), spells)) {
+    throw LimitReached{
+        fmt::format("a macro spells a literal that is longer than the limit of {} KiB",
+                    kMaxSpelledLiteralBytes >> 10)};
+  }
   spend(1);
 }
 
@@ -132,6 +156,7 @@ void Compiler::watch(const clang::Token& token) {
         "macros or brackets nest deeper than the limit of {} MiB of stack", kMaxStackBytes >> 20)};
   }
   if (!counts_tokens_ || token.is(clang::tok::eod)) return end_macro_call();
+  call_has_long_literal_ |= token.isLiteral() && token.getLength() > kMaxSpelledLiteralBytes;
   if (token.getLocation().isFileID()) {
     if (++call_tokens_ * call_fan_out_ > kMaxTokensPerMacroCall) spend(0);
   } else {

@@ -20,6 +20,8 @@ struct Dialect {
   std::shared_ptr<clang::TargetOptions> target_options;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> target;
   std::string predefines;
+  // Those that the project mentions. All of them would take longer than most units.
+  std::string few_predefines;
 };
 
 // Pragmas do nothing in it, and it finds no file. Lexing throws LimitReached.
@@ -41,6 +43,7 @@ class Compiler {
   void end_macro_call() {
     call_tokens_ = 0;
     call_fan_out_ = 1;
+    call_has_long_literal_ = false;
   }
 
   clang::LangOptions language;
@@ -58,6 +61,7 @@ class Compiler {
   const char* stack_base_;
   size_t call_tokens_ = 0;
   size_t call_fan_out_ = 1;
+  bool call_has_long_literal_ = false;
   size_t unit_tokens_ = 0;
   bool counts_tokens_ = true;
   bool has_builtins_ = false;

@@ -13,8 +13,8 @@ const Configuration& Configurations::of(const Command* command,
   const auto [entry, is_new] = configurations_.try_emplace({flags, command != nullptr});
   if (!is_new) return entry->second;
   std::shared_ptr<const Dialect>& dialect = dialects_[flags.dialect];
-  if (!dialect) dialect = make_dialect(flags.dialect);
-  return entry->second = {flags, search_.path_for(flags, command != nullptr), dialect};
+  if (!dialect) dialect = make_dialect(flags.dialect, project_);
+  return entry->second = {flags, project_.search().path_for(flags, command != nullptr), dialect};
 }
 
 }  // namespace assertcat::cpp

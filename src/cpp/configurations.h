@@ -11,8 +11,8 @@ namespace assertcat::cpp {
 class Configurations {
  public:
   // `own` is what the user's options say, which is laid over every command.
-  Configurations(const HeaderSearch& search, Flags own, bool has_own_standard)
-      : search_(search), own_(std::move(own)), has_own_standard_(has_own_standard) {}
+  Configurations(const Project& project, Flags own, bool has_own_standard)
+      : project_(project), own_(std::move(own)), has_own_standard_(has_own_standard) {}
 
   // Lives as long as this object. With no command, the flags are the user's alone.
   [[nodiscard]] const Configuration& of(const Command* command,
@@ -20,7 +20,7 @@ class Configurations {
   [[nodiscard]] const Flags& own() const { return own_; }
 
  private:
-  const HeaderSearch& search_;
+  const Project& project_;
   Flags own_;
   bool has_own_standard_;
   std::map<std::pair<Flags, bool>, Configuration> configurations_;

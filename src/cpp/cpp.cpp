@@ -88,7 +88,8 @@ class Rounds {
     // What is left is included only in branches that are not taken, or in a circle.
     for (const bool fragments : {false, true}) {
       schedule.read(units_for(kOrphan, [&](const File& file) {
-        return file.examined && (fragments || !file.is_fragment) && !schedule.has_seen(file);
+        return file.examined && (fragments || project_.files().outline(file).is_read_once()) &&
+               !schedule.has_seen(file);
       }));
     }
     return schedule.take_readings();
@@ -146,7 +147,7 @@ Catalog extract(const FileSystem& tree, std::span<const SourceFile> sources, con
   }
 
   const Project project(files, search, surveyed, all_macros(commands, own), workers);
-  Configurations configurations(search, own, !options.standard.empty());
+  Configurations configurations(project, own, !options.standard.empty());
   const std::vector<MacroFlag> switches =
       commands_decide ? std::vector<MacroFlag>()
                       : find_switches(project, commands, configurations, notes);

@@ -64,7 +64,9 @@ bool names_other_platform(llvm::StringRef name) {
 
 void Directives::start() {
   const Configuration& configuration = *state_.job.unit->configuration;
-  std::string text = configuration.dialect->predefines;
+  const Dialect& dialect = *configuration.dialect;
+  std::string text = state_.depth.system_headers || state_.depth.all_code ? dialect.predefines
+                                                                          : dialect.few_predefines;
   text += kOwnPredefines;
   for (const char* name : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
     text += fmt::format("#undef {0}\n#define {0} \"{1}\"\n", name, kKnownOnlyToBuild);
@@ -341,15 +343,18 @@ bool Directives::is_dormant(std::string_view name) const {
 
 bool Directives::would_assert(std::string_view name, const RawLexer& after) const {
   const MacroIndex& macros = state_.project.macros();
-  if (macros.call_behind(name).empty() || (!state_.sdk_included && !sdk_skipped_)) return false;
+  if (macros.call_behind(name).empty() || !state_.job.unit->file->reaches_sdk) return false;
   clang::Preprocessor& preprocessor = state_.compiler.preprocessor;
   const clang::IdentifierInfo& identifier = *preprocessor.getIdentifierInfo(name);
   const clang::MacroInfo* macro = preprocessor.getMacroInfo(&identifier);
   const bool stands_alone = macro != nullptr && macro->isObjectLike() && macro->getNumTokens() > 1;
   if (!stands_alone && !after.peek().is('(')) return false;
   if (state_.leads_to_sdk(identifier) || is_dormant(name)) return true;
-  return (macro == nullptr || !state_.sdk_included) &&
-         llvm::is_contained(macros.public_wrappers(), name);
+  // The branch may also hold the include that defines it.
+  return (macro == nullptr || (sdk_skipped_ && !state_.sdk_included)) &&
+         !state_.project.declares(name) &&
+         (find_assertion(Language::kCpp, name) != nullptr ||
+          llvm::is_contained(macros.public_wrappers(), name));
 }
 
 void Directives::report_skipped(SourceLocation location, std::string_view name,
@@ -361,7 +366,7 @@ void Directives::report_skipped(SourceLocation location, std::string_view name,
   }
   state_.observe(place->location, Type::kInactiveSite,
                  fmt::format("{} is in a branch that is not taken", printable(name)));
-  if (!state_.sdk_included) state_.reading.switched_off.push_back(place->location);
+  if (sdk_skipped_ && !state_.sdk_included) state_.reading.switched_off.push_back(place->location);
 }
 
 void Directives::report_dormant(const clang::Token& name) {

@@ -18,7 +18,14 @@
 
 namespace assertcat::cpp {
 
+struct File;
 struct Folder;
+
+// The files whose directives may change what some words expand to.
+struct Needs {
+  std::vector<const File*> files;
+  std::vector<std::vector<const File*>> rivals;  // each group defines one name, so order counts
+};
 
 struct File {
   size_t id = 0;  // depends on timing, so it must order nothing
@@ -39,11 +46,13 @@ struct File {
   std::vector<File*> includes;  // all that it may, with any flags
 
   // Set by Project:
-  bool examined = false;     // Clang must see its code, not only its directives
-  bool is_fragment = false;  // what it means depends on where it is included
+  bool examined = false;  // Clang must see its code, not only its directives
+  bool nests = false;     // it includes a file that may assert between braces, or is included so
+  bool gates_includes = false;  // its conditions decide which of the project's files are included
   std::string excerpt;
-  std::vector<const File*> code_needs;     // the files that define the macros in its excerpt
-  std::vector<const File*> include_needs;  // likewise for the conditions around its includes
+  std::vector<File*> leading_includes;  // before all of its code and conditions
+  Needs code_needs;                     // of its excerpt
+  Needs test_needs;                     // of its conditions
 
  private:
   friend class Files;

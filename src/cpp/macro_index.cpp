@@ -121,7 +121,8 @@ void MacroIndex::watch(std::string_view name, Role role, const Users& users) {
   }
 }
 
-std::vector<const File*> MacroIndex::definers_of(std::span<const std::string_view> words) const {
+Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
+  Needs needs;
   llvm::SetVector<llvm::StringRef> names;
   llvm::SetVector<const File*> definers;
   llvm::DenseSet<const Entry*> expanded;
@@ -129,13 +130,16 @@ std::vector<const File*> MacroIndex::definers_of(std::span<const std::string_vie
   const auto add = [&](std::string_view word) { names.insert(word); };
   const auto expand = [&](const Entry& entry) {
     if (!expanded.insert(&entry).second) return;
+    llvm::SmallVector<const File*> rivals;
     for (const auto& [file, body] : entry.second.definitions) {
+      if (file != nullptr && (rivals.empty() || rivals.back() != file)) rivals.push_back(file);
       pastes |= body.find(kPasted) != std::string_view::npos;
       for_each_word(body, add);
       if (file != nullptr && definers.insert(file)) {
         std::ranges::for_each(files_.outline(*file).tested, add);
       }
     }
+    if (rivals.size() > 1) needs.rivals.emplace_back(rivals.begin(), rivals.end());
   };
   std::ranges::for_each(words, add);
   for (size_t whole = 0, piece = 0; whole < names.size() || (pastes && piece < names.size());) {
@@ -149,7 +153,8 @@ std::vector<const File*> MacroIndex::definers_of(std::span<const std::string_vie
       }
     }
   }
-  return {definers.begin(), definers.end()};
+  needs.files.assign(definers.begin(), definers.end());
+  return needs;
 }
 
 }  // namespace assertcat::cpp

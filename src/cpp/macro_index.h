@@ -34,8 +34,7 @@ class MacroIndex {
   // The wrappers that headers offer to all. A call of one that is not defined is worth a report.
   [[nodiscard]] std::span<const std::string_view> public_wrappers() const { return public_; }
 
-  // The files whose directives may change what these words expand to.
-  [[nodiscard]] std::vector<const File*> definers_of(std::span<const std::string_view> words) const;
+  [[nodiscard]] Needs needs_of(std::span<const std::string_view> words) const;
 
  private:
   struct Definition {

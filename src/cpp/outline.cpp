@@ -80,7 +80,9 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
   }
   const Guard guard = find_guard(directives, lines, ends_in_code, outline);
   int depth = 0;
+  bool leading = true;
   for (size_t i = 0; i < directives.size(); ++i) {
+    leading &= !lines[i].follows_code;
     if (!outline.guard.empty() && (i == guard.first || i == guard.last)) continue;
     const Directive& directive = directives[i];
     const std::string_view keyword = directive.keyword;
@@ -90,8 +92,9 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
       const size_t body = name.data() + name.size() - directive.rest.data();
       outline.macros.push_back({name, directive.rest.substr(body), keyword == "undef"});
     } else if (directive.includes()) {
-      outline.includes.push_back({directive.header(), depth > 0, lines[i].in_braces});
+      outline.includes.push_back({directive.header(), depth > 0, lines[i].in_braces, leading});
     } else if (keyword.starts_with("if") || keyword.starts_with("elif")) {
+      leading = false;
       if (keyword.starts_with("if")) ++depth;
       for_each_word(directive.rest, [&](std::string_view name) { outline.tested.push_back(name); });
     } else if (keyword == "endif") {

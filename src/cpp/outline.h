@@ -18,6 +18,7 @@ struct Outline {
     std::string_view header;  // as Directive::header() gives it
     bool conditional = false;
     bool in_braces = false;
+    bool leading = false;  // no code or condition comes before it
   };
 
   explicit Outline(std::string_view text);

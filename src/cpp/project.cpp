@@ -5,6 +5,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "cpp/raw_lexer.h"
+#include "support/text.h"
 
 namespace assertcat::cpp {
 
@@ -30,7 +31,9 @@ Project::Project(Files& files, const HeaderSearch& search, const Survey& survey,
   }
   for (const File* file : members_) {
     for (const std::string& name : files.outline(*file).classes) namespaces_.erase(name);
+    note_reserved_words(file->examined ? file->excerpt : files.outline(*file).directives);
   }
+  for (const MacroFlag& flag : flags_) note_reserved_words(flag.text);
 }
 
 void Project::admit(std::span<File* const> roots) {
@@ -82,7 +85,7 @@ void Project::make_excerpts() {
     }
     file.examined = excerpt.may_assert;
     file.excerpt = std::move(excerpt.text);
-    file.is_fragment = !files_.outline(file).is_read_once();
+
     declared[item] = std::move(excerpt.declared);
   });
   for (size_t item = 0; item < members_.size(); ++item) {
@@ -103,13 +106,13 @@ void Project::examine_includers_of_fragments() {
       for (File* target : targets_of(include, *file)) {
         if (target->id >= id_limit_ || !is_member_[target->id]) continue;
         if (std::ranges::none_of(closure.of(*target), &File::examined)) continue;
-        target->is_fragment = true;
+        target->nests = true;
         includers.push_back(file);
       }
     }
   }
   for (File* file : includers) {
-    file->is_fragment = true;
+    file->nests = true;
     if (std::exchange(file->examined, true)) continue;
     file->excerpt = excerpt_of(files_.read(*file).text, macros_->watched(), KeepQuiet::kYes).text;
   }
@@ -120,13 +123,18 @@ void Project::find_needs(File& file) const {
   if (file.examined) {
     std::vector<std::string_view> words = {kOffSwitch};
     for_each_word(file.excerpt, [&](std::string_view word) { words.push_back(word); });
-    file.code_needs = macros_->definers_of(words);
+    file.code_needs = macros_->needs_of(words);
   }
-  const auto decides = [&](const Outline::Include& include) {
-    return include.conditional && !std::ranges::all_of(targets_of(include, file), &File::system);
-  };
-  if (file.hazardous || std::ranges::any_of(outline.includes, decides)) {
-    file.include_needs = macros_->definers_of(outline.tested);
+  file.test_needs = macros_->needs_of(outline.tested);
+  file.gates_includes = file.hazardous;
+  const bool is_header = !is_unit_name(file.path);
+  for (const Outline::Include& include : outline.includes) {
+    if (!include.conditional && !(include.leading && is_header)) continue;
+    for (File* target : targets_of(include, file)) {
+      if (target->system || target->id >= id_limit_) continue;
+      if (include.conditional) file.gates_includes = true;
+      if (include.leading) file.leading_includes.push_back(target);
+    }
   }
 }
 
@@ -140,6 +148,24 @@ std::vector<File*> Project::targets_of(const Outline::Include& include,
 }
 
 bool Project::is_namespace(std::string_view name) const { return namespaces_.contains(name); }
+
+void Project::note_reserved_words(std::string_view text) {
+  for (size_t at = find_bytes(text, "__"); at != std::string_view::npos;
+       at = find_bytes(text, "__", at)) {
+    const size_t start = at;
+    while (at < text.size() && is_word_character(text[at])) ++at;
+    if (start == 0 || !is_word_character(text[start - 1]))
+      reserved_words_.insert(text.substr(start, at - start));
+  }
+}
+
+// A word may be pasted into a longer one.
+bool Project::may_mention(std::string_view reserved_name) const {
+  for (; !reserved_name.empty(); reserved_name.remove_suffix(1)) {
+    if (reserved_words_.contains(reserved_name)) return true;
+  }
+  return false;
+}
 
 bool Project::system_may_define(std::string_view name) const {
   std::call_once(system_read_, [&] { read_system_macros(); });
@@ -170,11 +196,12 @@ void Project::read_system_macros() const {
   }
 }
 
-std::span<const File* const> IncludeClosure::of(const File& root) {
+std::span<const File* const> IncludeClosure::of(const File& root,
+                                                std::vector<File*> File::* edges) {
   found_ = {&root};
   stamps_[root.id] = ++stamp_;
   for (size_t i = 0; i < found_.size(); ++i) {
-    for (const File* header : found_[i]->includes) {
+    for (const File* header : found_[i]->*edges) {
       if (std::exchange(stamps_[header->id], stamp_) != stamp_ && !header->system) {
         found_.push_back(header);
       }

@@ -41,6 +41,8 @@ class Project {
   [[nodiscard]] bool is_namespace(std::string_view name) const;
   // The project has a function of its own by this name, which is one that we watch for.
   [[nodiscard]] bool declares(std::string_view name) const { return declared_.contains(name); }
+  // False only if no directive or excerpt of a member can spell this name, which starts with "__".
+  [[nodiscard]] bool may_mention(std::string_view reserved_name) const;
   // Reads the system headers on the first call.
   [[nodiscard]] bool system_may_define(std::string_view name) const;
 
@@ -50,6 +52,7 @@ class Project {
   void make_excerpts();
   void examine_includers_of_fragments();
   void find_needs(File& file) const;
+  void note_reserved_words(std::string_view text);
   void read_system_macros() const;
 
   Files& files_;
@@ -63,6 +66,7 @@ class Project {
   std::optional<MacroIndex> macros_;
   llvm::StringSet<> namespaces_;
   llvm::StringSet<> declared_;
+  llvm::StringSet<> reserved_words_;
   std::vector<Observation> unreadable_;
   mutable std::once_flag system_read_;
   mutable llvm::StringSet<llvm::BumpPtrAllocator> system_macros_;
@@ -74,7 +78,8 @@ class IncludeClosure {
   explicit IncludeClosure(const Project& project) : stamps_(project.id_limit()) {}
 
   // Good until the next call.
-  std::span<const File* const> of(const File& root);
+  std::span<const File* const> of(const File& root,
+                                  std::vector<File*> File::* edges = &File::includes);
   // Whether the last closure holds `file`.
   [[nodiscard]] bool holds(const File& file) const { return stamps_[file.id] == stamp_; }
 

@@ -178,7 +178,8 @@ void for_each_hash_line(std::string_view text, llvm::function_ref<void(const Dir
     do {
       at = find(at + 1, end, '\n');
     } while (at < end && is_spliced(hash, at));
-    if (before == text.data() || before[-1] == '\n' || before[-1] == '/') {
+    if (before == text.data() || before[-1] == '\n' ||
+        std::string_view(text.data(), before).ends_with("*/")) {
       visit(Directive({hash, at}));
     }
   }

@@ -18,18 +18,11 @@ bool is_excluded(const File& file, const std::string& catalog) {
 }  // namespace
 
 Schedule::Schedule(const Project& project, Shortcuts shortcuts, const Workers& workers)
-    : project_(project), shortcuts_(shortcuts), workers_(workers), closure_(project) {
-  for (const File* file : project.members()) {
-    if (!file->examined || file->is_fragment) continue;
-    llvm::DenseSet<const File*> needs(file->code_needs.begin(), file->code_needs.end());
-    for (const File* header : closure_.of(*file)) {
-      needs.insert(header->include_needs.begin(), header->include_needs.end());
-    }
-    for (const File* definer : needs) {
-      if (!closure_.holds(*definer)) strangers_[file].push_back(definer);
-    }
-  }
-}
+    : project_(project),
+      shortcuts_(shortcuts),
+      workers_(workers),
+      closure_(project),
+      influences_(find_influences(project)) {}
 
 bool Schedule::reports_on(const File& file, const Unit& unit) const {
   return !seen_.contains(&file) && (file.in_catalog || unit.file->in_catalog) &&
@@ -38,11 +31,9 @@ bool Schedule::reports_on(const File& file, const Unit& unit) const {
 
 // closure_ is the unit's.
 Schedule::View Schedule::view_of(const File& file, const Unit& unit) const {
-  const auto strangers = strangers_.find(&file);
   const bool depends_on_unit =
-      file.is_fragment || &file == unit.file ||
-      (strangers != strangers_.end() &&
-       llvm::any_of(strangers->second, [&](const File* other) { return closure_.holds(*other); }));
+      &file == unit.file || llvm::any_of(influences_.find(&file)->second,
+                                         [&](const File* other) { return closure_.holds(*other); });
   return {&file, unit.configuration, depends_on_unit ? &unit : nullptr};
 }
 
@@ -62,13 +53,14 @@ std::vector<Job> Schedule::plan(std::span<const Unit* const> units,
     if (job.examined.empty() && !hazardous) continue;
     // The scopes around a fragment are in the code of the files that include it.
     const bool has_fragment = llvm::any_of(
-        job.examined, [&](const File* file) { return file->is_fragment && file != unit->file; });
-    for (const File* file : job.examined) llvm::append_range(job.needed, file->code_needs);
+        job.examined, [&](const File* file) { return file->nests && file != unit->file; });
+    for (const File* file : job.examined) llvm::append_range(job.needed, file->code_needs.files);
     for (const File* file : files) {
-      llvm::append_range(job.needed, file->include_needs);
+      if (file->gates_includes) llvm::append_range(job.needed, file->test_needs.files);
       if (file->hazardous) job.needed.push_back(file);
-      if (has_fragment && file->examined && file->is_fragment && !reports_on(*file, *unit)) {
+      if (has_fragment && file->examined && file->nests && !reports_on(*file, *unit)) {
         job.examined.push_back(file);
+        llvm::append_range(job.needed, file->code_needs.files);
       }
     }
     jobs.push_back(std::move(job));

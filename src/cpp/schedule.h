@@ -1,5 +1,4 @@
-// Chooses which units to read, and which headers each of them examines. A header's sites can differ
-// between units only through flags, or through macros that it does not include itself. So most
+// Chooses which units to read, and which headers each of them examines. Most
 // headers are examined once, and a unit that has nothing to examine is not read at all.
 #pragma once
 
@@ -9,6 +8,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
+#include "cpp/influences.h"
 #include "cpp/unit.h"
 
 namespace assertcat::cpp {
@@ -39,8 +39,7 @@ class Schedule {
   Shortcuts shortcuts_;
   const Workers& workers_;
   IncludeClosure closure_;
-  // For each examined file, the files outside its own includes that define macros which it uses.
-  llvm::DenseMap<const File*, std::vector<const File*>> strangers_;
+  Influences influences_;
   llvm::DenseSet<const File*> seen_;
   std::vector<Reading> readings_;
 };

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "fs/path.h"
 #include "support/text.h"
 
 namespace assertcat::cpp {
@@ -33,8 +34,12 @@ class Gates {
  public:
   explicit Gates(const Project& project) : project_(project) {
     for (const File* file : project.members()) {
-      if (!file->reaches_sdk) continue;
       for (const Outline::Include& include : project.files().outline(*file).includes) {
+        const auto is_meant = [&](const File* header) {
+          return header->is_sdk ||
+                 (header->names_sdk && include.header.ends_with(file_name_of(header->path)));
+        };
+        if (llvm::none_of(file->includes, is_meant)) continue;
         for (const File* target : project.targets_of(include, *file)) {
           if (!include.conditional && target->names_sdk) always_included_.insert(target);
           if (include.conditional && (target->is_sdk || target->names_sdk)) {

@@ -16,7 +16,8 @@ namespace assertcat::cpp {
 struct Dialect;
 
 // An unknown target or processor gives way to the default.
-[[nodiscard]] std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags);
+[[nodiscard]] std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags,
+                                                          const Project& project);
 
 struct Configuration {
   Flags flags;

@@ -66,10 +66,10 @@ GATED = {
 
 @pytest.mark.parametrize("option", ["-UFUZZ", "-DNO_ANTITHESIS_SDK"])
 def test_build_refuses_when_the_flags_turn_the_sdk_off(tmp_path, option):
-    write_tree(tmp_path / "src", GATED | {"b.py": "from antithesis.assertions import reachable\nreachable('b', {})\n"})
+    write_tree(tmp_path / "src", GATED)
     assertcat("build", tmp_path / "src", "-o", tmp_path / "on")
     done = assertcat("build", tmp_path / "src", "-o", tmp_path / "off", option, code=1)
-    assert "a.cc" in done.stderr
+    assert "a.cc:2:18: error[sdk-compiled-out]" in done.stderr
     assert findings(tmp_path / "src", "sdk-compiled-out", option) == [("a.cc", 2)]
 
 
@@ -88,8 +88,9 @@ def test_verbose_names_the_sites_in_branches_not_taken(tmp_path):
         SDK + "#ifdef DEBUG\n#define DCHECK ALWAYS\n#else\n#define DCHECK(...)\n#endif\n"
         'void f() {\n#ifdef RARE\n  REACHABLE("rare");\n#endif\n  DCHECK(true, "debug");\n}\n'
     )
-    write_tree(tmp_path, {"a.cc": source})
+    write_tree(tmp_path, {"a.cc": source, "b.cc": '#if FEATURE\n#include "c.h"\nvoid g() { REACHABLE("g"); }\n#endif\n', "c.h": '#include "d.h"\n', "d.h": SDK})
     done = assertcat("list", tmp_path, "-v")
+    assert "b.cc:3:12" in done.stderr
     assert "a.cc:9:3" in done.stderr
     assert "a.cc:11:3" in done.stderr
 

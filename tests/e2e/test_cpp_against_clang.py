@@ -81,7 +81,8 @@ def test_names_agree_with_the_ast(corpus):
 
 def random_project(rng):
     """Headers that include, define, test and assert in any order."""
-    flags = ["FLAG_A", "FLAG_B", "FLAG_C"]
+    flags = [f"FLAG_{n:02}" for n in range(rng.choice([3, 12]))]
+    tags = rng.choice([0, 0.1, 1])  # how often a file redefines the prefix of messages
     numbers = iter(range(10_000))
 
     def lines(headers, depth):
@@ -92,7 +93,7 @@ def random_project(rng):
                 yield f'#include "{rng.choice(headers)}"'
             elif choice == 2:
                 yield rng.choice([f"#undef {flag}", f"#undef {flag}\n#define {flag} {n % 2}"])
-            elif choice == 3:
+            elif choice == 3 and rng.random() < tags:
                 yield f'#undef TAG\n#define TAG "tag{n} "'
             elif choice == 4 and depth < 2:
                 yield rng.choice([f"#ifdef {flag}", f"#ifndef {flag}", f"#if {flag}"])
@@ -124,7 +125,7 @@ def test_generated_projects_declare_what_the_preprocessor_sees(tmp_path, seed):
     write_tree(tmp_path, random_project(random.Random(seed)))
     units = sorted(tmp_path.glob("*.cc"))
     text = subprocess.run(["clang++-19", "-E", "-P", *units], capture_output=True, check=True, text=True).stdout
-    compiled = {re.sub(r'"\s*"|"', "", m.strip()) for m in re.findall(r'<( ?".*?")>', text)}
+    compiled = {"".join(re.findall(r'"(.*?)"', m)) for m in re.findall(r'<( ?".*?")>', text)}
 
     quick = assertcat("list", tmp_path, "--format", "json", "-v")
     sites = json.loads(quick.stdout)["assertions"]

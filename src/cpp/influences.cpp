@@ -1,0 +1,90 @@
+#include "cpp/influences.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace assertcat::cpp {
+namespace {
+
+using FileList = std::vector<const File*>;
+
+class Finder {
+ public:
+  explicit Finder(const Project& project) : project_(project), closure_(project) {
+    for (const File* file : project.members()) {
+      for (const File* header : file->includes) {
+        const auto [entry, is_new] = only_includer_.try_emplace(header, file);
+        if (entry->second != file) entry->second = nullptr;
+      }
+    }
+  }
+
+  FileList influences_on(const File& file) {
+    if (file.nests || is_unit_name(file.path)) return {&file};
+    // A header's private part, such as its .ipp, leans on what that header includes.
+    const File* owner = only_includer_.lookup(&file);
+    const bool has_owner = owner != nullptr && !owner->nests && is_read_once(*owner);
+    if (!has_owner && !is_read_once(file)) return {&file};
+    FileList strays = strays_among(file.code_needs.files, file);
+    if (has_owner) strays = strays_among(strays, *owner);
+
+    llvm::SetVector<const File*> testers(file.code_needs.files.begin(),
+                                         file.code_needs.files.end());
+    for (const File* header : closure_.of(has_owner ? *owner : file)) {
+      if (!header->gates_includes) continue;
+      testers.insert(header);
+      testers.insert(header->test_needs.files.begin(), header->test_needs.files.end());
+    }
+    const auto are_in_sight = [&](const FileList& rivals) {
+      return llvm::count_if(rivals, [&](const File* rival) { return closure_.holds(*rival); }) > 1;
+    };
+    if (llvm::any_of(file.code_needs.rivals, are_in_sight) ||
+        llvm::any_of(testers, [&](const File* tester) {
+          return llvm::any_of(tester->test_needs.rivals, are_in_sight);
+        })) {
+      return {&file};
+    }
+    for (const File* tester : testers) {
+      if (tester != &file) llvm::append_range(strays, strays_of_tests(*tester));
+    }
+    return strays;
+  }
+
+ private:
+  [[nodiscard]] bool is_read_once(const File& file) const {
+    return project_.files().outline(file).is_read_once();
+  }
+
+  // Those that `user` is not sure to have included by the time that it needs them.
+  FileList strays_among(FileList needs, const File& user) {
+    if (!needs.empty()) {
+      leading_.of(user, &File::leading_includes);
+      std::erase_if(needs, [&](const File* need) { return leading_.holds(*need); });
+    }
+    return needs;
+  }
+
+  const FileList& strays_of_tests(const File& tester) {
+    const auto [entry, is_new] = strays_of_tests_.try_emplace(&tester);
+    if (is_new) entry->second = strays_among(tester.test_needs.files, tester);
+    return entry->second;
+  }
+
+  const Project& project_;
+  IncludeClosure closure_;
+  IncludeClosure leading_{project_};
+  llvm::DenseMap<const File*, const File*> only_includer_;
+  Influences strays_of_tests_;
+};
+
+}  // namespace
+
+Influences find_influences(const Project& project) {
+  Finder finder(project);
+  Influences influences;
+  for (const File* file : project.members()) {
+    if (file->examined) influences[file] = finder.influences_on(*file);
+  }
+  return influences;
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,21 @@
+// The whole C++ front end, on a source and a header that a form feed parts. Seeds:
+// fixtures/cpp/*.txt. Run with -detect_leaks=0: a limit is thrown through Clang, which frees nothing.
+#include <cstdint>
+
+#include <llvm/ADT/StringRef.h>
+
+#include "cpp/cpp.h"
+#include "fs/memory_file_system.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace assertcat;
+  const auto [source, header] =
+      llvm::StringRef(reinterpret_cast<const char*>(data), size).split('\f');
+  MemoryFileSystem tree;
+  tree.add_file("/src/a.cc", "#include <antithesis_sdk.h>\n#include \"a.h\"\n" + source.str());
+  tree.add_file("/src/a.h", header.str());
+  const std::vector<SourceFile> sources = {{"a.cc", "/src/a.cc", Language::kCpp},
+                                           {"a.h", "/src/a.h", Language::kCpp}};
+  (void)cpp::extract(tree, sources, {.catalog = "/src"}, Shortcuts::kOn, Workers());
+  return 0;
+}
