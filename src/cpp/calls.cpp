@@ -245,6 +245,14 @@ void Calls::find_message(Site site, const File& file, Tokens tokens) {
   if (std::optional<std::string> literal = literal_of(tokens)) {
     return accept(std::move(site), std::move(*literal));
   }
+  // The skeleton has neither the true types of parameters nor any inner function.
+  const bool inner = scopes_.enclosing().in_inner_function;
+  if (std::ranges::any_of(tokens, [&](const clang::Token& token) {
+        return token.is(tok::kw___PRETTY_FUNCTION__) ||
+               (inner && token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__));
+      })) {
+    return refuse(site, "the message is the compiler's name for the function: use a literal");
+  }
   state_.reading.wanted.constants = true;
   site.message = spelling_of(tokens);
   if (state_.depth.constants) skeleton_.add_question(question_for(questions_.size(), site.message));

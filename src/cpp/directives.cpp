@@ -65,8 +65,7 @@ bool names_other_platform(llvm::StringRef name) {
 void Directives::start() {
   const Configuration& configuration = *state_.job.unit->configuration;
   const Dialect& dialect = *configuration.dialect;
-  std::string text = state_.depth.system_headers || state_.depth.all_code ? dialect.predefines
-                                                                          : dialect.few_predefines;
+  std::string text = state_.depth.all_includes ? dialect.predefines : dialect.few_predefines;
   text += kOwnPredefines;
   for (const char* name : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
     text += fmt::format("#undef {0}\n#define {0} \"{1}\"\n", name, kKnownOnlyToBuild);
@@ -122,6 +121,10 @@ void Directives::InclusionDirective(SourceLocation hash, const clang::Token& key
   const File& file = *header.file;
   // No survey can tell where such an include leads.
   if (name_range.getBegin().isMacroID() && !file.system && !file.is_sdk) {
+    state_.reading.wanted.all_includes = true;
+    state_.reading.wanted.all_code |= file.reaches_sdk || file.examined;
+  }
+  if (!file.system && !file.is_sdk && state_.project.has_unindexed_assertions(file)) {
     state_.reading.wanted.all_code = true;
   }
   if (inclusions_.can_skip(file)) return;

@@ -79,6 +79,9 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
     directives.emplace_back(std::string_view(outline.directives).substr(line.offset, line.size));
   }
   const Guard guard = find_guard(directives, lines, ends_in_code, outline);
+  const auto note_tested = [&](const Directive& directive) {
+    for_each_word(directive.rest, [&](std::string_view name) { outline.tested.push_back(name); });
+  };
   int depth = 0;
   bool leading = true;
   for (size_t i = 0; i < directives.size(); ++i) {
@@ -93,10 +96,11 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
       outline.macros.push_back({name, directive.rest.substr(body), keyword == "undef"});
     } else if (directive.includes()) {
       outline.includes.push_back({directive.header(), depth > 0, lines[i].in_braces, leading});
+      if (directive.header().empty()) note_tested(directive);
     } else if (keyword.starts_with("if") || keyword.starts_with("elif")) {
       leading = false;
       if (keyword.starts_with("if")) ++depth;
-      for_each_word(directive.rest, [&](std::string_view name) { outline.tested.push_back(name); });
+      note_tested(directive);
     } else if (keyword == "endif") {
       --depth;
     } else if (keyword == "pragma") {

@@ -30,7 +30,7 @@ struct Outline {
   std::string directives;
   std::vector<Macro> macros;
   std::vector<Include> includes;
-  std::vector<std::string_view> tested;  // the names in its conditions, other than its guard
+  std::vector<std::string_view> tested;  // the names in its conditions and computed includes
   std::string_view guard;
   bool guard_covers_all = false;
   bool pragma_once = false;

@@ -147,6 +147,18 @@ std::vector<File*> Project::targets_of(const Outline::Include& include,
   return targets;
 }
 
+bool Project::has_unindexed_assertions(const File& file) const {
+  if (file.id < id_limit_ && is_member_[file.id]) return false;
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = unindexed_.try_emplace(&file, false);
+  bool& found = entry->second;
+  if (!is_new) return found;
+  for_each_word(files_.read(file).text, [&](std::string_view word) {
+    found |= macros_->watched().role_of(word) == WatchedWords::Role::kMayAssert;
+  });
+  return found;
+}
+
 bool Project::is_namespace(std::string_view name) const { return namespaces_.contains(name); }
 
 void Project::note_reserved_words(std::string_view text) {

@@ -38,6 +38,9 @@ class Project {
   [[nodiscard]] std::vector<File*> targets_of(const Outline::Include& include,
                                               const File& includer) const;
 
+  // It is no member, yet has a word that may lead to an assertion.
+  [[nodiscard]] bool has_unindexed_assertions(const File& file) const;
+
   [[nodiscard]] bool is_namespace(std::string_view name) const;
   // The project has a function of its own by this name, which is one that we watch for.
   [[nodiscard]] bool declares(std::string_view name) const { return declared_.contains(name); }
@@ -68,6 +71,8 @@ class Project {
   llvm::StringSet<> declared_;
   llvm::StringSet<> reserved_words_;
   std::vector<Observation> unreadable_;
+  mutable std::mutex mutex_;
+  mutable llvm::DenseMap<const File*, bool> unindexed_;
   mutable std::once_flag system_read_;
   mutable llvm::StringSet<llvm::BumpPtrAllocator> system_macros_;
 };

@@ -186,6 +186,8 @@ void Scopes::open_brace() {
   if (inner.kind != Kind::kBlock && (outer.kind != Kind::kInitializer || outer.in_function)) {
     apply_head(outer, inner);
   }
+  inner.names.in_inner_function |=
+      inner.kind == Kind::kLambda || (inner.kind == Kind::kFunction && outer.in_function);
   if (inner.kind == Kind::kFunction) outer.last_function = inner.names;
   inner.in_function =
       outer.in_function || inner.kind == Kind::kFunction || inner.kind == Kind::kLambda;

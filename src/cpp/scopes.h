@@ -16,6 +16,7 @@ struct Enclosing {
   std::string_view class_name;
   bool class_may_be_namespace = false;  // it is only known as a qualifier
   std::string_view unknown_macro;       // stands where the function's head should
+  bool in_inner_function = false;       // a lambda, or a member of a local class
   bool in_template = false;
   bool in_if_constexpr = false;
 };

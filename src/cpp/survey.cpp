@@ -45,6 +45,16 @@ Mention find_mention(std::string_view text) {
   return mention;
 }
 
+// Of `#define HOOKS "hooks.h"`, which some file may include by that name.
+std::string_view header_named_by(Directive definition) {
+  const size_t open = definition.rest.find_first_of("\"<");
+  if (open == std::string_view::npos) return {};
+  definition.rest.remove_prefix(open);
+  const std::string_view header = definition.header();
+  const bool is_path = header.find_first_of(" \n") == std::string_view::npos;
+  return is_path && extension_of(header).starts_with(".h") ? header : "";
+}
+
 void glance_at(const Files& files, Glance& glance) {
   File& file = *glance.file;
   const SourceText source = files.read(file);
@@ -60,6 +70,8 @@ void glance_at(const Files& files, Glance& glance) {
       // The header keeps this macro under whatever name it is vendored.
       if (directive.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) file.is_sdk = true;
       if (contains(directive.rest, "antithesis_sdk")) file.names_sdk = true;
+      const std::string_view header = header_named_by(directive);
+      if (!header.empty()) glance.headers.append(header).push_back('\n');
     }
   });
   if (file.system || file.is_sdk) return;
@@ -186,7 +198,7 @@ class Surveyor {
       }
       if (file->is_sdk || file->system) continue;
       used |= file->reaches_sdk || mention == Mention::kSdkName;
-      if (file->reaches_sdk || file->hazardous || mention != Mention::kNone) {
+      if (file->reaches_sdk || mention != Mention::kNone) {
         result_.suspects.push_back(file);
       }
     }

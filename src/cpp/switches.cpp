@@ -133,6 +133,10 @@ class Search {
 
 const Command* command_reaching(const File& gate, std::span<const Command> commands,
                                 IncludeClosure& closure) {
+  if (is_unit_name(gate.path)) {
+    const auto own = std::ranges::find(commands, &gate, &Command::file);
+    return own != commands.end() ? &*own : nullptr;
+  }
   for (const Command& command : commands) {
     if (!command.file->reaches_sdk) continue;
     closure.of(*command.file);
