@@ -21,8 +21,9 @@ std::string host_working_directory() {
   return std::string(path);
 }
 
-Shortcuts shortcuts_of(const Input& input) {
-  return input.no_shortcuts ? Shortcuts::kOff : Shortcuts::kOn;
+image::Keep bytes_to_keep(const Input& input) {
+  if (!input.reads_sources) return image::Keep::kHeads;
+  return input.no_shortcuts ? image::Keep::kOnlyFromPipe : image::Keep::kLikelyFiles;
 }
 
 std::vector<Tree> open_images(const Input& input, const Context& context) {
@@ -37,7 +38,7 @@ std::vector<Tree> open_images(const Input& input, const Context& context) {
   }
   const auto temporary = context.environment.find("TMPDIR");
   const bool is_set = temporary != context.environment.end() && !temporary->second.empty();
-  const image::Reader reader(is_set ? temporary->second : "/tmp", shortcuts_of(input),
+  const image::Reader reader(is_set ? temporary->second : "/tmp", bytes_to_keep(input),
                              context.workers.jobs(), context.progress);
   std::vector<Tree> trees;
   for (const auto& [argument, request] : requests) {
@@ -73,6 +74,7 @@ void Input::add_tree_options(Usage& usage) {
 }
 
 void Input::add_scan_options(Usage& usage) {
+  reads_sources = true;
   usage.options.insert(
       usage.options.end(),
       {
@@ -106,7 +108,7 @@ std::string Input::catalog_in(const Tree& tree) const {
 ScanOptions Input::scan_options(const Tree& tree, const Context& context) const {
   ScanOptions options{.walk = {.excludes = context.options.excludes},
                       .cpp = cpp,
-                      .shortcuts = shortcuts_of(*this),
+                      .shortcuts = no_shortcuts ? Shortcuts::kOff : Shortcuts::kOn,
                       .image = tree.image};
   for (std::string& folder : options.cpp.include_folders) folder = tree.absolute(folder);
   return options;

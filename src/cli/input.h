@@ -30,6 +30,7 @@ struct Input {
   std::string platform;
   cpp::Options cpp;
   bool no_shortcuts = false;
+  bool reads_sources = false;  // set by add_scan_options()
 
   // CATALOG and where it lies.
   void add_tree_options(Usage& usage);

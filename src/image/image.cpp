@@ -105,16 +105,16 @@ Request parse_request(const std::string& argument) {
       argument));
 }
 
-Reader::Reader(std::string temporary_folder, Shortcuts shortcuts, unsigned jobs, Progress& progress)
+Reader::Reader(std::string temporary_folder, Keep keep, unsigned jobs, Progress& progress)
     : scratch_(std::make_shared<Scratch>(std::move(temporary_folder))),
-      shortcuts_(shortcuts),
+      keep_(keep),
       jobs_(jobs),
       progress_(progress) {}
 
 Image Reader::open(const Request& request) const {
   const std::string title = request.file == "-" ? "on standard input" : request.file;
   try {
-    Intake intake{.retention = {scratch_, shortcuts_},
+    Intake intake{.retention = {scratch_, keep_},
                   .hashing = jobs_ > 1 ? std::launch::async : std::launch::deferred};
     Meter meter(progress_, "the image " + title);
     const SavedImage saved(request.file, intake,

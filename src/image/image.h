@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "fs/file_system.h"
-#include "model/catalog.h"
 #include "model/image_config.h"
 #include "support/progress.h"
 
@@ -29,17 +28,24 @@ struct Image {
   ImageConfig config;
 };
 
+// Which bytes to keep of layers that cannot be read in place. Each file's head always is.
+enum class Keep {
+  kLikelyFiles,
+  kOnlyFromPipe,  // the slow way: every file is read again
+  kHeads,         // enough for a walk
+};
+
 // The images that one reader opens share one allowance of memory.
 class Reader {
  public:
-  Reader(std::string temporary_folder, Shortcuts shortcuts, unsigned jobs, Progress& progress);
+  Reader(std::string temporary_folder, Keep keep, unsigned jobs, Progress& progress);
 
   // Has checked every layer against its digest when it returns. Throws Error.
   [[nodiscard]] Image open(const Request& request) const;
 
  private:
   std::shared_ptr<Scratch> scratch_;
-  Shortcuts shortcuts_;
+  Keep keep_;
   unsigned jobs_;
   Progress& progress_;
 };

@@ -57,13 +57,14 @@ bool is_likely_read(std::string_view path, std::string_view head, uint64_t size)
 
 bool Retention::keeps(std::string_view path, std::string_view head, uint64_t size,
                       Rereadable rereadable) {
+  if (keep_ == Keep::kHeads) return false;
   const uint64_t memory = scratch_->memory_used();
   if (rereadable == Rereadable::kNo) {
     if (is_likely_read(path, head, size)) return memory < kMaxMemory;
     return memory < kComfortableMemory && size <= kMaxInCaseFromPipe &&
            (is_text(head) || is_compiled(head));
   }
-  if (shortcuts_ == Shortcuts::kOff || memory >= kComfortableMemory) return false;
+  if (keep_ == Keep::kOnlyFromPipe || memory >= kComfortableMemory) return false;
   return is_likely_read(path, head, size) ||
          (size <= kMaxInCase && is_text(head) && (kept_in_case_ += size) <= kMaxOfAllInCase);
 }

@@ -7,8 +7,8 @@
 #include <memory>
 #include <string_view>
 
+#include "image/image.h"
 #include "image/spool.h"
-#include "model/catalog.h"
 
 namespace assertcat::image {
 
@@ -17,8 +17,8 @@ enum class Rereadable { kYes, kNo };
 // Any thread may call.
 class Retention {
  public:
-  Retention(std::shared_ptr<Scratch> scratch, Shortcuts shortcuts)
-      : scratch_(std::move(scratch)), shortcuts_(shortcuts) {}
+  Retention(std::shared_ptr<Scratch> scratch, Keep keep)
+      : scratch_(std::move(scratch)), keep_(keep) {}
 
   [[nodiscard]] bool keeps(std::string_view path, std::string_view head, uint64_t size,
                            Rereadable rereadable);
@@ -26,7 +26,7 @@ class Retention {
 
  private:
   std::shared_ptr<Scratch> scratch_;
-  Shortcuts shortcuts_;
+  Keep keep_;
   std::atomic<uint64_t> kept_in_case_ = 0;
 };
 

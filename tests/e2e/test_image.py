@@ -6,6 +6,7 @@ import random
 import select
 import subprocess
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -190,6 +191,20 @@ def test_random_layers_give_what_the_unpacked_tree_gives(tmp_path, save, seed):
                 == expected
             )
     assert messages("--root", root)["base.py"] == "base"
+
+
+def test_a_link_may_give_a_jar_its_name(tmp_path, save):
+    jar = tmp_path / "app.bin"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("filler", random.Random(1).randbytes(400_000))
+        archive.writestr("Broken.class", b"\xca\xfe\xba\xbe com/antithesis/sdk/Assert")
+    files = {"srv/app.bin": jar.read_bytes(), f"{CATALOG}/app.jar": Path("/srv/app.bin")}
+    expected = assertcat("list", "--root", write_tree(tmp_path / "root", files)).stderr
+    assert "Broken.class" in expected
+    path = save(oci(Image([files])))
+    with piped(path) as pipe:
+        assert assertcat("list", "--image", "-", stdin=pipe).stderr == expected
+    assert assertcat("list", "--image", path).stderr == expected
 
 
 def test_a_file_that_was_not_kept_is_read_again_or_is_an_error(tmp_path, save):

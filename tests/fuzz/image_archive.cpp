@@ -6,7 +6,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace assertcat;
-  image::Intake intake{.retention = {std::make_shared<image::Scratch>(""), Shortcuts::kOn}};
+  image::Intake intake{
+      .retention = {std::make_shared<image::Scratch>(""), image::Keep::kLikelyFiles}};
   try {
     const image::SavedImage saved(image::stream_of_bytes({data, size}), intake);
     const std::vector<image::Description> images = describe_images(saved);

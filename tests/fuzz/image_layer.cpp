@@ -23,8 +23,8 @@ std::string dump(const FileSystem& files, const std::string& folder) {
   return text;
 }
 
-std::string dump_layer(std::string_view bytes, Shortcuts shortcuts) {
-  Intake intake{.retention = {std::make_shared<Scratch>(""), shortcuts}};
+std::string dump_layer(std::string_view bytes, Keep keep) {
+  Intake intake{.retention = {std::make_shared<Scratch>(""), keep}};
   const Blob blob{.size = bytes.size(), .reopen = [bytes] { return stream_of_bytes(bytes); }};
   const auto layer = std::make_shared<Layer>(blob, blob.reopen(), intake);
   LayeredFileSystem files;
@@ -40,7 +40,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace assertcat;
   try {
     const std::string_view bytes(data, size);
-    if (image::dump_layer(bytes, Shortcuts::kOn) != image::dump_layer(bytes, Shortcuts::kOff)) {
+    if (image::dump_layer(bytes, image::Keep::kLikelyFiles) !=
+        image::dump_layer(bytes, image::Keep::kHeads)) {
       std::abort();
     }
   } catch (const Error&) {
