@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/rules/rules.h"
 #include "fs/path.h"
@@ -24,7 +24,9 @@ std::string corrected(llvm::StringRef name) {
     // Two words stand for a prefix of one only where a gap slipped into it.
     const bool fits = gap == first_gap || prefix.ends_with("driver_") ||
                       llvm::StringRef(start).edit_distance_insensitive(prefix) == 1;
-    if (!prefix.empty() && fits) return with(prefix, gap);
+    // Too many words are near "first", so it must at least start alike.
+    const bool starts_alike = !prefix.empty() && prefix.front() == llvm::toLower(start.front());
+    if (starts_alike && fits) return with(prefix, gap);
   }
   const std::string word = name.take_front(first_gap).lower();
   const std::string_view driver =
