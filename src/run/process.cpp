@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
 #include <vector>
 
@@ -90,10 +91,8 @@ void watch(pid_t leader) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  setsid();
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "run-keeper");
   keep_only(output, line);
+  become_guardian("run-keeper");
   const pid_t leader = fork();
   if (leader == 0) execute(arguments, environment);
   if (leader > 0) {

@@ -1,14 +1,16 @@
 #include "run/process_tree.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <ranges>
-#include <set>
+#include <limits>
 #include <vector>
 
 #include <fmt/core.h>
@@ -67,6 +69,17 @@ void require_process_lists() {
         "a run needs /proc, mounted for this PID namespace and with its lists of children, to find "
         "every process that it starts");
   }
+}
+
+void become_guardian(const char* name) {
+  setsid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_NAME, name);
+  // The kernel shows the memory that held the arguments, of which we have copies by now.
+  std::ifstream arguments("/proc/self/cmdline");
+  const std::streamsize size =
+      arguments.ignore(std::numeric_limits<std::streamsize>::max()).gcount();
+  if (size > 0) std::strncpy(program_invocation_name, name, size - 1);
 }
 
 void stop_descendants(pid_t root) { freeze(root); }

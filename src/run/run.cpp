@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -48,10 +47,7 @@ void run_timelines(const Settings& settings, RunRecord& record, const Surroundin
 // noexcept: unwinding here would run the destructors of the process that we were copied from.
 [[noreturn]] void conduct(const Settings& settings, RunRecord record, Surroundings surroundings,
                           const Descriptor& line) noexcept {
-  setsid();
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  // So that `killall assertcat` leaves it to tidy up.
-  prctl(PR_SET_NAME, "run-conductor");
+  become_guardian("run-conductor");
   // Each start of a command copies our page tables, and the scan may have left many.
   malloc_trim(0);
   surroundings.interrupts.push_back(line.get());

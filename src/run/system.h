@@ -1,7 +1,6 @@
 // Small helpers around system calls. Each throws Error, saying what could not be done and why.
 #pragma once
 
-#include <csignal>
 #include <string>
 #include <string_view>
 #include <utility>

@@ -19,7 +19,7 @@ struct Surroundings {
   [[nodiscard]] bool is_interrupted() const;
 };
 
-// The caller has one thread and is a subreaper. However this ends, no process is left, and the
+// The caller has one thread and is a guardian. However this ends, no process is left, and the
 // timeline's folder says what happened. Throws Error.
 void run_timeline(const Settings& settings, uint64_t number, const Surroundings& surroundings);
 

@@ -121,6 +121,16 @@ def test_nothing_is_left_after_a_kill_of_the_runner(tmp_path, paused_run, victim
     assert victims != ["run-conductor"] or paused_run.wait() == 2
 
 
+def test_only_the_runner_has_the_runners_command_line(tmp_path, paused_run):
+    """So a kill by a pattern in it, such as a service's command, spares those who tidy up."""
+    matching = []
+    for process in processes_in(tmp_path):
+        with suppress(OSError):
+            if b"--service" in Path(f"/proc/{process}/cmdline").read_bytes():
+                matching.append(process)
+    assert matching == [paused_run.pid]
+
+
 def test_a_command_that_kills_its_parent_leaves_nothing(tmp_path):
     shell_template(tmp_path / "t", singleton_driver_a=f"{BROOD}; kill -9 $PPID; wait")
     run_json(tmp_path, "--timelines=1", code=1)
