@@ -34,6 +34,10 @@ Condition condition_of(Tokens tokens) {
   return token.is(tok::kw_true) || is_digit ? Condition::kTrue : Condition::kVaries;
 }
 
+bool is_function_name(const clang::Token& token) {
+  return token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__, tok::kw___PRETTY_FUNCTION__);
+}
+
 std::string shortened(std::string text) {
   constexpr size_t kLongest = 60;
   if (text.size() > kLongest) text.replace(kLongest, std::string::npos, "...");
@@ -64,11 +68,12 @@ void Calls::add(const clang::Token& token) {
 }
 
 void Calls::feed_skeleton(const clang::Token& token, const CodeToken& code) {
-  if (token.is(tok::string_literal)) {
+  if (token.is(tok::string_literal) || is_function_name(token)) {
     Doubt doubt = state_.doubts.here();
     doubt.add(state_.doubt_on_token(token.getLocation()));
     state_.depend_on({.names = doubt.names}, *state_.job.unit->file);
-    if (!doubt.missing_value.empty()) return skeleton_.add(code, "__in_doubt", scopes_);
+    if (!doubt.missing_value.empty() || is_function_name(token))
+      return skeleton_.add(code, "__in_doubt", scopes_);
   }
   llvm::SmallString<64> buffer;
   skeleton_.add(code, state_.compiler.preprocessor.getSpelling(token, buffer), scopes_);
@@ -245,17 +250,19 @@ void Calls::find_message(Site site, const File& file, Tokens tokens) {
   if (std::optional<std::string> literal = literal_of(tokens)) {
     return accept(std::move(site), std::move(*literal));
   }
-  // The skeleton has neither the true types of parameters nor any inner function.
-  const bool inner = scopes_.enclosing().in_inner_function;
-  if (std::ranges::any_of(tokens, [&](const clang::Token& token) {
-        return token.is(tok::kw___PRETTY_FUNCTION__) ||
-               (inner && token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__));
-      })) {
+  const Enclosing enclosing = scopes_.enclosing();
+  const bool is_plain = !enclosing.in_inner_function && !enclosing.function.empty() &&
+                        !enclosing.function.starts_with("operator");
+  if (is_plain && tokens.size() == 1 && tokens[0].isOneOf(tok::kw___func__, tok::kw___FUNCTION__)) {
+    return accept(std::move(site), std::string(enclosing.function));
+  }
+  if (std::ranges::any_of(tokens, is_function_name)) {
     return refuse(site, "the message is the compiler's name for the function: use a literal");
   }
   state_.reading.wanted.constants = true;
   site.message = spelling_of(tokens);
-  if (state_.depth.constants) skeleton_.add_question(question_for(questions_.size(), site.message));
+  if (state_.depth.constants && scopes_.in_function())
+    skeleton_.add_question(question_for(questions_.size(), site.message));
   questions_.push_back(std::move(site));
 }
 

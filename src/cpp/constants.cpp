@@ -1,5 +1,7 @@
 #include "cpp/constants.h"
 
+#include <set>
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -9,6 +11,7 @@
 
 #include "cpp/bounds.h"
 #include "cpp/compiler.h"
+#include "cpp/skeleton.h"
 
 namespace assertcat::cpp {
 namespace {
@@ -49,13 +52,45 @@ std::map<size_t, std::string> answers_in(clang::ASTContext& context) {
   return answers;
 }
 
-std::map<size_t, std::string> parse(const std::string& program, const Dialect& dialect) {
+class ErrorOffsets : public clang::DiagnosticConsumer {
+ public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& info) override {
+    if (level >= clang::DiagnosticsEngine::Error && info.getLocation().isValid()) {
+      offsets.insert(info.getSourceManager().getFileOffset(info.getLocation()));
+    }
+  }
+
+  std::set<size_t> offsets;
+};
+
+// Sema drops a statement with an error, and would evaluate the rest of its function to a wrong
+// value. Gives false if there is no such function.
+bool trap_broken_functions(std::string& program, const std::set<size_t>& errors) {
+  std::string mended;
+  size_t copied = 0;
+  for (size_t start = program.find(kBodyStart); start != std::string::npos;) {
+    const size_t end = program.find(kBodyEnd, start);
+    if (end == std::string::npos) break;
+    if (const auto error = errors.lower_bound(start);
+        error != errors.end() && *error <= end + kBodyEnd.size() + 1) {
+      mended.append(program, copied, start - copied).append("__builtin_trap();");
+      copied = end;
+    }
+    start = program.find(kBodyStart, end);
+  }
+  if (copied == 0) return false;
+  program = mended.append(program, copied);
+  return true;
+}
+
+std::map<size_t, std::string> parse(const std::string& program, const Dialect& dialect,
+                                    ErrorOffsets& errors) {
   clang::LangOptions language = dialect.language;
   language.CPlusPlus11 = language.CPlusPlus14 = language.CPlusPlus17 = language.CPlusPlus20 = true;
   language.SpellChecking = false;  // it would put a like name in place of a missing one
   language.AccessControl = false;
-  clang::IgnoringDiagConsumer silence;
-  Compiler compiler(language, *dialect.target, silence);
+  Compiler compiler(language, *dialect.target, errors);
   compiler.diagnostics.setIgnoreAllWarnings(true);
   compiler.load_builtins();
   compiler.limit_only_the_stack();
@@ -77,13 +112,20 @@ std::string question_for(size_t number, std::string_view expression) {
 }
 
 std::map<size_t, std::string> answer_questions(std::string_view program, const Dialect& dialect) {
-  const std::string whole = std::string(kPrelude).append(program);
+  std::string whole = std::string(kPrelude).append(program);
   std::map<size_t, std::string> answers;
   // Sema is known to crash now and then on code with errors, which is what missing headers make.
   llvm::CrashRecoveryContext::Enable();
   llvm::CrashRecoveryContext().RunSafely([&] {
     try {
-      answers = parse(whole, dialect);
+      constexpr int kMostRounds = 8;
+      for (int round = 0; round < kMostRounds; ++round) {
+        ErrorOffsets errors;
+        std::map<size_t, std::string> found = parse(whole, dialect, errors);
+        if (trap_broken_functions(whole, errors.offsets)) continue;
+        answers = std::move(found);
+        break;
+      }
     } catch (const LimitReached&) {
       answers.clear();
     }

@@ -78,7 +78,8 @@ class HeadReader {
       case tok::kw_template:
         if (!is(++at_, {tok::less})) return;
         head_.is_template |= !is(at_ + 1, {tok::greater});
-        at_ = after_group(at_);
+        if (head_.templates_end == 0) head_.templates_start = at_ - 1;
+        head_.templates_end = at_ = after_group(at_);
         return;
       case tok::kw_namespace:
         head_ = {.kind = Head::Kind::kNamespace};
@@ -128,7 +129,10 @@ class HeadReader {
   void read_name() {
     std::string_view qualifier;
     std::string name;
+    const size_t start = at_;
+    size_t last = at_;
     while (true) {
+      last = at_;
       if (is(at_, {tok::kw_operator})) {
         name = read_operator();
         has_type_ = true;
@@ -146,7 +150,9 @@ class HeadReader {
       ++at_;
     }
     if (is(at_, {tok::l_paren}) && !is(at_ + 1, {tok::star, tok::amp})) {
-      read_parameters(std::move(name), qualifier);
+      if (!read_parameters(std::move(name), qualifier)) return;
+      head_.qualifier_start = start;
+      head_.name_start = last;
     } else if (head_.kind != Head::Kind::kClass) {
       has_type_ = true;
     } else if (name != "final") {
@@ -154,11 +160,12 @@ class HeadReader {
     }
   }
 
-  void read_parameters(std::string name, std::string_view qualifier) {
+  // False if they are not the function's.
+  bool read_parameters(std::string name, std::string_view qualifier) {
     const size_t open = std::exchange(at_, after_group(at_));
     const bool macro = looks_like_macro(name) && qualifier.empty();
-    if (head_.kind == Head::Kind::kClass && head_.name.empty()) return;  // class EXPORT(x) A
-    if (head_.kind == Head::Kind::kFunction && (macro || !may_be_macro_)) return;
+    if (head_.kind == Head::Kind::kClass && head_.name.empty()) return false;  // class EXPORT(x) A
+    if (head_.kind == Head::Kind::kFunction && (macro || !may_be_macro_)) return false;
     may_be_macro_ = macro || (!has_type_ && qualifier.empty());
     head_.is_bare = !has_type_ && head_.kind != Head::Kind::kClass;
     head_.kind = Head::Kind::kFunction;
@@ -167,6 +174,7 @@ class HeadReader {
     head_.is_template |=
         std::ranges::count(tokens_.subspan(open, at_ - open), tok::kw_auto, &CodeToken::kind) > 0;
     has_type_ = false;
+    return true;
   }
 
   std::string read_operator() {

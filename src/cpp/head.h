@@ -22,6 +22,11 @@ struct Head {
   Kind kind = Kind::kInitializer;
   std::string name;            // a constructor's also for a brace among its member initializers
   std::string_view qualifier;  // the A of "A::name"
+  // Indexes of tokens: of its "template <...>" lines, and of a function's "A::B::name".
+  size_t templates_start = 0;
+  size_t templates_end = 0;
+  size_t qualifier_start = 0;
+  size_t name_start = 0;
   bool is_template = false;
   bool is_friend = false;
   bool is_bare = false;  // a function with no return type: a constructor, or an unknown macro

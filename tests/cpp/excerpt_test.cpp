@@ -15,18 +15,19 @@ std::string cut(std::string_view text) {
 }
 
 TEST(Excerpt, KeepsTheLineAndColumnOfWhatStays) {
-  EXPECT_EQ(cut("int a;\nvoid f() {\n  g(\"é\"); SITE;\n}\n"), "\nvoid f() {\n          SITE;\n}\n");
+  EXPECT_EQ(cut("int a;\nvoid f() {\n  g(\"é\"); SITE;\n}\n"),
+            "\nvoid f() {\n          SITE;\n}\n");
 }
 
-TEST(Excerpt, CutsNothingInParentheses) {
-  EXPECT_EQ(cut("SITE([] { a; });"), "SITE([] { a; });");
-}
+TEST(Excerpt, CutsNothingInParentheses) { EXPECT_EQ(cut("SITE([] { a; });"), "SITE([] { a; });"); }
 
 TEST(Excerpt, KeepsTheHeadThatAnElseBelongsTo) {
   EXPECT_EQ(cut("if constexpr (a) {b;} else SITE;"), "if constexpr (a) {  } else SITE;");
 }
 
-TEST(Excerpt, KeepsAMacroThatOpensAScope) { EXPECT_EQ(cut("OPEN a; b; SITE;"), "OPEN a;    SITE;"); }
+TEST(Excerpt, KeepsAMacroThatOpensAScope) {
+  EXPECT_EQ(cut("OPEN a; b; SITE;"), "OPEN a;    SITE;");
+}
 
 TEST(Excerpt, SeesNoWordInCommentsLiteralsOrDirectives) {
   EXPECT_EQ(cut("/*/ SITE */ \"SITE\" R\"x()\" SITE)x\" // \\\nSITE\n#define A \\\nSITE\n"), "");

@@ -22,7 +22,10 @@ def findings(tree, rule, *options):
 
 
 def test_a_site_names_its_call_its_wrapper_and_its_column(tmp_path):
-    source = SDK + '#define CHECK(c) ALWAYS(c, #c)\nint é; void f() { /* ü */ CHECK(é); REACHABLE("r"); }\n'
+    source = (
+        SDK
+        + '#define CHECK(c) ALWAYS(c, #c)\nint é; void f() { /* ü */ CHECK(é); REACHABLE("r"); }\n'
+    )
     write_tree(tmp_path, {"a.cc": source})
     for options in ([], ["--no-shortcuts"]):
         sites = assertcat_json("list", tmp_path, *options)["assertions"]
@@ -88,7 +91,15 @@ def test_verbose_names_the_sites_in_branches_not_taken(tmp_path):
         SDK + "#ifdef DEBUG\n#define DCHECK ALWAYS\n#else\n#define DCHECK(...)\n#endif\n"
         'void f() {\n#ifdef RARE\n  REACHABLE("rare");\n#endif\n  DCHECK(true, "debug");\n}\n'
     )
-    write_tree(tmp_path, {"a.cc": source, "b.cc": '#if FEATURE\n#include "c.h"\nvoid g() { REACHABLE("g"); }\n#endif\n', "c.h": '#include "d.h"\n', "d.h": SDK})
+    write_tree(
+        tmp_path,
+        {
+            "a.cc": source,
+            "b.cc": '#if FEATURE\n#include "c.h"\nvoid g() { REACHABLE("g"); }\n#endif\n',
+            "c.h": '#include "d.h"\n',
+            "d.h": SDK,
+        },
+    )
     done = assertcat("list", tmp_path, "-v")
     assert "b.cc:3:12" in done.stderr
     assert "a.cc:9:3" in done.stderr
@@ -107,7 +118,9 @@ def test_verbose_names_the_sites_in_branches_not_taken(tmp_path):
     ],
 )
 def test_unusable_compile_commands_stop_the_job(tmp_path, content, cause):
-    write_tree(tmp_path, {"a.cc": NEIGHBOUR} | ({"compile_commands.json": content} if content else {}))
+    write_tree(
+        tmp_path, {"a.cc": NEIGHBOUR} | ({"compile_commands.json": content} if content else {})
+    )
     done = assertcat("list", tmp_path, "-p", tmp_path, code=2)
     assert "compile_commands.json" in done.stderr
     assert cause in done.stderr
@@ -130,10 +143,11 @@ def list_in_two_gigabytes(tree, text, *options):
 BYTES = "{" + "0x00, 0x7f, 0xff, 0x01,\n" * 850_000 + "};"
 ORDINARY = {
     "byte-array": "unsigned char data[] = " + BYTES + SITE,
-    "byte-array-and-constant": "unsigned char data[] = " + BYTES
+    "byte-array-and-constant": "unsigned char data[] = "
+    + BYTES
     + 'constexpr char k[] = "beside"; void f() { REACHABLE(k); }',
     "comments": "// nothing\n" * 30_000 + SITE,
-    "sum": 'void f(int n) { ALWAYS(n' + " + n" * 2000 + ', "beside"); }',
+    "sum": "void f(int n) { ALWAYS(n" + " + n" * 2000 + ', "beside"); }',
     "parentheses": "int n = " + "(" * 200_000 + "1" + ")" * 200_000 + ";" + SITE,
     "braces": "void f() " + "{" * 200_000 + 'REACHABLE("beside");' + "}" * 200_000,
     "debug-pragmas": "".join(
@@ -171,7 +185,8 @@ EXTREME = {
     "nested-calls": nested("#define F(x) x", 200_000),
     "nested-condition": "#if " + "(" * 200_000 + "1" + ")" * 200_000 + "\n#endif" + SITE,
     "includes-itself-twice": '#include "a.cc"\n#include "a.cc"' + SITE,
-    "includes-itself-within-bounds": '#if __INCLUDE_LEVEL__ < 60\n#include "a.cc"\n#include "a.cc"\n#endif' + SITE,
+    "includes-itself-within-bounds": '#if __INCLUDE_LEVEL__ < 60\n#include "a.cc"\n#include "a.cc"\n#endif'
+    + SITE,
 }
 
 

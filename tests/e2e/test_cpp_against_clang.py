@@ -10,7 +10,13 @@ import pytest
 from harness import assertcat, assertcat_json, write_tree
 
 NODE = re.compile(r"([ |`-]*)(\w+) (0x\w+)(?: parent (0x\w+))?(.*)")
-FUNCTIONS = ("FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXDestructorDecl", "CXXConversionDecl")
+FUNCTIONS = (
+    "FunctionDecl",
+    "CXXMethodDecl",
+    "CXXConstructorDecl",
+    "CXXDestructorDecl",
+    "CXXConversionDecl",
+)
 FUNCTION_NAME = re.compile(r"(operator\W+?|operator [^']+|~?\w+)(?:<[^']*>)? '")
 CLASS_NAME = re.compile(r" (?:class|struct|union) (\w+)")
 
@@ -124,7 +130,9 @@ def random_project(rng):
 def test_generated_projects_declare_what_the_preprocessor_sees(tmp_path, seed):
     write_tree(tmp_path, random_project(random.Random(seed)))
     units = sorted(tmp_path.glob("*.cc"))
-    text = subprocess.run(["clang++-19", "-E", "-P", *units], capture_output=True, check=True, text=True).stdout
+    text = subprocess.run(
+        ["clang++-19", "-E", "-P", *units], capture_output=True, check=True, text=True
+    ).stdout
     compiled = {"".join(re.findall(r'"(.*?)"', m)) for m in re.findall(r'<( ?".*?")>', text)}
 
     quick = assertcat("list", tmp_path, "--format", "json", "-v")
