@@ -143,7 +143,9 @@ AUDITS = {
 
 def findings_of(*images):
     options = [word for image in images for word in ("--image", image)]
-    findings = assertcat_json("audit", "--ignore", "platform-misses", *options, code=None)["findings"]
+    findings = assertcat_json("audit", "--ignore", "platform-misses", *options, code=None)[
+        "findings"
+    ]
     return {finding["rule"] for finding in findings if finding["severity"] != "note"}
 
 
