@@ -29,8 +29,8 @@ std::string CatalogLinks::line_for(const LostFile& file) {
   const std::string& path = file.first.file;
   for (const TestTemplate& folder : survey_.templates.templates) {
     if (!is_within(path, folder.path)) continue;
-    return line_for(survey_.is_plain_folder ? join_path(kDefaultTemplates, folder.name)
-                                            : folder.path);
+    return line_for(survey_.is_whole_system ? folder.path
+                                            : join_path(kDefaultTemplates, folder.name));
   }
   const std::string folder(parent_of(path));
   const bool links_folder = file.language == Language::kPython && !is_shared_folder(folder) &&

@@ -15,7 +15,7 @@ constexpr std::string_view kSdkPackage = "antithesis";
 
 bool holds_packages(llvm::StringRef grandparent, llvm::StringRef folder) {
   return folder == "site-packages" || folder == "dist-packages" || folder == "node_modules" ||
-         (grandparent.starts_with("lib") && folder.starts_with("python3.")) ||
+         (grandparent.starts_with("lib") && folder.starts_with("python") && folder.contains('.')) ||
          (grandparent == "usr" && (folder == "lib" || folder == "share"));
 }
 

@@ -55,7 +55,8 @@ std::string end_of(std::string_view text, size_t limit) {
 
 }  // namespace
 
-SourceText::SourceText(std::string bytes) : text_(std::move(bytes)) {
+SourceText::SourceText(std::string bytes)
+    : text_(std::move(bytes)), is_ascii_(llvm::isASCII(without_bom(text_))) {
   text_.erase(0, text_.size() - without_bom(text_).size());
   line_starts_.push_back(0);
   for (size_t at = 0; at < text_.size(); ++at) {
@@ -76,8 +77,9 @@ std::string_view SourceText::line(int number) const {
 
 size_t SourceText::offset_of(const Location& location) const {
   const std::string_view text = line(location.line);
+  if (location.column == 0) return text.size() - llvm::StringRef(text).ltrim().size();
+  if (is_ascii_) return std::min<size_t>(location.column - 1, text.size());
   size_t at = 0;
-  if (location.column == 0) at = text.size() - llvm::StringRef(text).ltrim().size();
   for (int column = 1; column < location.column && at < text.size(); ++column) {
     ++at;
     while (at < text.size() && is_continuation_byte(text[at])) ++at;

@@ -29,6 +29,7 @@ class SourceText {
   [[nodiscard]] int last_line_of(const Location& location) const;
 
   std::string text_;
+  bool is_ascii_;  // then a column is an offset, however long its line
   std::vector<size_t> line_starts_;
 };
 

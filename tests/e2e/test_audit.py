@@ -166,11 +166,21 @@ def test_a_baseline_shows_what_changed(tmp_path):
     write_tree(source, {"a.py": after})
     findings = audit(source, "--baseline", tmp_path / "old", code=0)
     assert [(f["rule"], f["severity"], f["line"], f["message"]) for f in findings] == [
-        ("removed-property", "warning", 7, 'the always property "stock is never negative" was removed'),
+        (
+            "removed-property",
+            "warning",
+            7,
+            'the always property "stock is never negative" was removed',
+        ),
         ("added-property", "note", 9, 'the always property "a coupon is used once" is new'),
-        ("reworded-property", "note", 6, '"the cart was emtied" was reworded to "the cart was emptied"'),
+        (
+            "reworded-property",
+            "note",
+            6,
+            '"the cart was emtied" was reworded to "the cart was emptied"',
+        ),
         ("changed-kind", "note", 7, '"has arguments" changed in kind from always to sometimes'),
-    ]  # fmt: skip
+    ]
     text = assertcat("audit", source, "--baseline", tmp_path / "old", "--strict", code=1).stdout
     assert "was removed\n  why:" in text, "a removed property has no excerpt"
 

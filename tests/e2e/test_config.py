@@ -69,7 +69,10 @@ def test_its_paths_start_at_its_folder(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "error"),
     [
-        ('\nexlude = ["a"]', 'assertcat.toml:2: there is no setting "exlude"; did you mean `exclude`'),
+        (
+            '\nexlude = ["a"]',
+            'assertcat.toml:2: there is no setting "exlude"; did you mean `exclude`',
+        ),
         ('[audit]\nignore = ["bad-call"]', "did you mean `ignore`?"),
         ("colour = 1", "there are baseline, exclude, ignore"),
         ('"" = 1', "there is no setting"),
@@ -84,7 +87,7 @@ def test_its_paths_start_at_its_folder(tmp_path):
         ("#" * 2_000_000, "limit of 1 MiB"),
     ],
     ids=lambda value: ascii(value[:20]),
-)  # fmt: skip
+)
 def test_what_is_not_understood_is_an_error(tmp_path, settings, error):
     assert error in assertcat("audit", "src", cwd=project(tmp_path, settings), code=2).stderr
 
@@ -94,3 +97,28 @@ def test_a_faulty_file_does_not_stop_commands_that_have_no_settings(tmp_path):
     assertcat("build", "src", "--config", "/dev/null", cwd=tmp_path)
     done = assertcat("register", "antithesis-manifest", "--", "echo", "started", cwd=tmp_path)
     assert done.stdout == "started\n"
+
+
+def test_a_table_stands_for_a_list_of_pairs(tmp_path):
+    settings = (
+        '[run]\ntimelines = 1\nduration = 1\nfaults = ["none"]\n[run.service]\ndepot = "./depot"'
+    )
+    service = """#!/bin/sh
+touch "$MARK"
+echo '{"antithesis_setup": {"status": "complete"}}' >> "$ANTITHESIS_OUTPUT_DIR/sdk.jsonl"
+exec sleep 60
+"""
+    write_tree(tmp_path, {"depot": service})
+    write_tree(
+        project(tmp_path, settings), {"t/singleton_driver_a": '#!/bin/sh\ntest -e "$MARK"\n'}
+    )
+    assertcat("run", "t", cwd=tmp_path, env={"MARK": tmp_path / "mark"})
+    assert (tmp_path / "mark").exists()
+
+    project(tmp_path, "[run]\ntimelines = -1")
+    assert (
+        "`run.timelines` must be a whole number"
+        in assertcat("run", "t", cwd=tmp_path, code=2).stderr
+    )
+    project(tmp_path, "timelines = 1")
+    assert "did you mean `run.timelines`?" in assertcat("run", "t", cwd=tmp_path, code=2).stderr
