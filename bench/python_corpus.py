@@ -116,3 +116,23 @@ def write_tiny_files(folder: Path, files: int, per_file: int = 20) -> list[Site]
         (folder / name).write_text(text, encoding="utf-8")
         sites += sites_by_ast(name, text)
     return sorted(sites)
+
+
+def write_wrapped_library(folder: Path, modules: int) -> set[str]:
+    """Modules that reach the SDK only through a wrapper, with constants from a shared module."""
+    messages = set()
+    constants = []
+    write_library(folder, modules, one_in=modules + 1, per_file=0)
+    for index, path in enumerate(sorted(folder.rglob("*.py"))):
+        constants.append(f'TEXT_{index} = "module {index}"\n')
+        calls = f"ensure(True, 'line {index}')\nChecker().saw(texts.TEXT_{index})\n"
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\nimport texts\nfrom checks import Checker, ensure\n{calls}")
+        messages |= {f"ok: line {index}", f"saw module {index}"}
+    (folder / "texts.py").write_text("".join(constants), encoding="utf-8")
+    (folder / "checks.py").write_text(
+        f"{IMPORT}def ensure(holds, text):\n    always(holds, 'ok: ' + text, {{}})\n"
+        "class Checker:\n    def saw(self, text):\n        reachable(f'saw {text}', {})\n",
+        encoding="utf-8",
+    )
+    return messages

@@ -1,0 +1,191 @@
+"""Times assertcat beside its peers on real code, after checking that its answers are complete."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cpp_corpus
+import log_corpus
+import python_corpus
+from measure import HEADER, Command, Peer, compare
+
+CORES = len(os.sched_getaffinity(0))
+SYSTEM_FOLDERS = ("bin", "etc", "lib", "opt", "sbin", "usr")
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    folder: Path  # empty, for this row alone
+    scale: int
+
+    def ask(self, *arguments: str | Path) -> Any:
+        command = [self.program, *arguments, "--format", "json"]
+        return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+
+    def build(self, *arguments: str | Path) -> Command:
+        return [self.program, "build", *arguments, "-o", self.folder / "manifest"]
+
+    def check_messages(self, expected: set[str], *arguments: str | Path) -> None:
+        answer = self.ask("list", *arguments)
+        require({site["message"] for site in answer["assertions"]} == expected, "the messages")
+        require(not answer["unresolved"] and not answer["unread"], "the unresolved sites")
+        subprocess.run(self.build(*arguments), capture_output=True, check=True)
+
+
+def require(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"wrong answer: {what} differ from what was written")
+
+
+def ripgrep(*arguments: str | Path) -> Command:
+    return ["rg", "--no-ignore", "--hidden", "--no-messages", *arguments]
+
+
+def scanner(bench: Bench, code: Path, goal: float) -> Peer:
+    """The platform's scanner has one thread, so each core gets a share of the files."""
+    files = sorted(code.rglob("*.py"), key=lambda path: path.stat().st_size)
+    shares = CORES if len(files) > 100 else 1
+    for index, path in enumerate(files):
+        link = bench.folder / f"share{index % shares}" / path.relative_to(code)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.hardlink_to(path)
+    folders = [bench.folder / f"share{index}" for index in range(shares)]
+    scan = [sys.executable, "-m", "antithesis.catalog"]
+    return Peer("the platform's scanner", [[*scan, f, "-o", f"{f}.json"] for f in folders], goal)
+
+
+def python_row(
+    bench: Bench, work: str, sites: list[python_corpus.Site], goal: float, *more: Peer
+) -> None:
+    code = bench.folder / "code"
+    bench.check_messages({site.message for site in sites}, code)
+    compare(work, bench.build(code), [scanner(bench, code, goal), *more])
+
+
+def python_dense(bench: Bench) -> None:
+    count = 400 * bench.scale
+    sites = python_corpus.write_library(bench.folder / "code", count)
+    python_row(bench, f"Python, {count:,} modules, all assert", sites, 25)
+
+
+def python_sparse(bench: Bench) -> None:
+    code, count = bench.folder / "code", 2000 * bench.scale
+    sites = python_corpus.write_library(code, count, one_in=200)
+    search = Peer("`rg -l`", [ripgrep("-l", "antithesis", code)], 1 / 3)
+    python_row(bench, f"Python, {count:,} modules, 1 in 200 asserts", sites, 150, search)
+
+
+def python_few(bench: Bench) -> None:
+    sites = python_corpus.write_library(bench.folder / "code", 5 * bench.scale)
+    python_row(bench, f"Python, {5 * bench.scale} modules", sites, 15)
+
+
+def python_tiny(bench: Bench) -> None:
+    count = 2000 * bench.scale
+    sites = python_corpus.write_tiny_files(bench.folder / "code", count)
+    python_row(bench, f"Python, {count:,} tiny files, {len(sites):,} assertions", sites, 6)
+
+
+def python_wrappers(bench: Bench) -> None:
+    count = 2000 * bench.scale
+    messages = python_corpus.write_wrapped_library(bench.folder / "code", count)
+    bench.check_messages(messages, bench.folder / "code")
+    compare(f"Python, {count:,} modules, all through wrappers", bench.build(bench.folder / "code"))
+
+
+def cpp(bench: Bench) -> None:
+    corpus = cpp_corpus.lay_out(bench.folder, copies=bench.scale)
+    arguments = (corpus.sources, "-p", corpus.database)
+    bench.check_messages(set(corpus.messages), *arguments)
+    commands = [entry["arguments"] for entry in json.loads(corpus.database.read_text())]
+    scan_deps = ["clang-scan-deps-19", f"-j={CORES}", f"-compilation-database={corpus.database}"]
+    peers = [Peer("`clang-scan-deps`", [scan_deps], 2)]
+    if bench.scale == 1:
+        parses = [[*command, "-fsyntax-only"] for command in commands]
+        peers.append(Peer("`clang++ -fsyntax-only`", parses, 200, by_cpu=True))
+    compare(f"C++, {len(commands)} units with compile commands", bench.build(*arguments), peers)
+
+
+def walk(bench: Bench) -> None:
+    count = 200_000 * bench.scale
+    endings = (".py", ".py", ".pyc", ".h", ".cc", ".txt", ".json", ".md", ".so", ".js")
+    for index in range(count):
+        folder = bench.folder / f"package{index // 2000}" / f"part{index // 40 % 50}"
+        if index % 40 == 0:
+            folder.mkdir(parents=True)
+        (folder / f"file{index}{endings[index % 10]}").touch()
+    require(len(bench.ask("walk", bench.folder)["entries"]) == count, "the entries")
+    peer = Peer("`find`", [["find", bench.folder]], 1)
+    compare(f"`walk`, {count:,} files", [bench.program, "walk", bench.folder], [peer])
+
+
+def audit(bench: Bench) -> None:
+    """This machine's own system folders are the root file system."""
+    folders = [Path("/", name) for name in SYSTEM_FOLDERS if not Path("/", name).is_symlink()]
+    others = [f"--exclude={path}" for path in Path("/").iterdir() if path not in folders]
+    require(bool(bench.ask("audit", "--root", "/", *others)["findings"]), "the findings")
+    sources = [f"--glob=*.{ending}" for ending in ("py", "jar", "war", "class", "dll", "exe")]
+    peer = Peer("`rg -l`", [ripgrep("-l", "--text", *sources, "antithesis", *folders)], 1 / 3)
+    count = sum(len(files) for folder in folders for _, _, files in os.walk(folder))
+    command = [bench.program, "audit", "--root", "/", *others]
+    compare(f"`audit --root`, {count:,} files", command, [peer])
+
+
+def jars(bench: Bench) -> None:
+    """The JARs that Debian's Maven and JDK bring, repeated up to the size."""
+    real = [p for p in sorted(Path("/usr/share").glob("*/**/*.jar")) if not p.is_symlink()]
+    size, copies = 0, []
+    while size < 100e6 * bench.scale:
+        source = real[len(copies) % len(real)]
+        copies.append(bench.folder / f"{len(copies)}-{source.name}")
+        size += copies[-1].write_bytes(source.read_bytes())
+    answer = bench.ask("list", bench.folder)
+    require(not any(answer.values()), "the sites")
+    groups = [f"{bench.folder}/*[{digits}]-*.jar" for digits in ("02468", "13579")]
+    peer = Peer("`unzip -t`", [["unzip", "-tqq", group] for group in groups], 1)
+    compare(f"Java, {size / 1e6:.0f} MB of JARs", [bench.program, "list", bench.folder], [peer])
+
+
+def report(bench: Bench) -> None:
+    verdicts = log_corpus.write_logs(bench.folder, 10**9 * bench.scale, files=CORES)
+    answer = bench.ask("report", bench.folder)["properties"]
+    keys = ("kind", "verdict", "true_hits", "false_hits")
+    found: dict[str, Any] = {each["message"]: {key: each[key] for key in keys} for each in answer}
+    require(found == verdicts, "the verdicts")
+    peer = Peer("`jq`", [["jq", "-c", log_corpus.JQ_FILTER, f] for f in bench.folder.iterdir()], 10)
+    compare(f"`report`, {bench.scale} GB of logs", [bench.program, "report", bench.folder], [peer])
+
+
+ROWS: dict[str, Callable[[Bench], None]] = {
+    row.__name__.replace("_", "-"): row
+    for row in (
+        *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
+        *(cpp, jars, walk, audit, report),
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("program", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the size of each input")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.rows) - set(ROWS):
+        parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    print(HEADER, flush=True)
+    for name in arguments.rows or ROWS:
+        with tempfile.TemporaryDirectory(prefix="assertcat-bench-") as folder:
+            ROWS[name](Bench(arguments.program.resolve(), Path(folder), arguments.scale))
+
+
+if __name__ == "__main__":
+    main()
