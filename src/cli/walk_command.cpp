@@ -17,24 +17,25 @@ class WalkCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
-    std::vector<NamedWalk> walks;
     for (const Tree& tree : input_.open(context)) {
       const std::string catalog = input_.catalog_in(tree);
-      walks.push_back(
+      walks_.push_back(
           {tree.image, input_.catalog.empty() ? catalog : input_.catalog,
            walk(*tree.files, catalog, input_.scan_options(tree, context).walk, context.workers)});
     }
     context.progress.clear();
     if (context.options.format == "json") {
-      print_walk_json(context.out.stream, walks);
+      print_walk_json(context.out.stream, walks_);
     } else {
-      for (const NamedWalk& walked : walks) print_walk_tree(context.out, walked);
+      for (const NamedWalk& walked : walks_) print_walk_tree(context.out, walked);
     }
     return ExitCode::kDone;
   }
 
  private:
   Input input_;
+  std::vector<NamedWalk>
+      walks_;  // kept here, as freeing them one by one would cost a tenth of the run
 };
 
 }  // namespace

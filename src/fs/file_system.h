@@ -16,7 +16,7 @@ namespace assertcat {
 
 using llvm::ErrorOr;
 
-enum class FileType { kRegular, kDirectory, kSymlink, kSpecial };
+enum class FileType : uint8_t { kRegular, kDirectory, kSymlink, kSpecial };
 
 struct FileStatus {
   FileType type = FileType::kRegular;

@@ -1,3 +1,4 @@
+#include <fmt/compile.h>
 #include <llvm/ADT/DenseSet.h>
 
 #include "manifest/manifest.h"
@@ -6,37 +7,20 @@
 namespace assertcat {
 namespace {
 
-enum class WithGuidance { kYes, kNo };
-
-// Flat, with all nine keys: older SDKs need each, and misread a wrapped record.
-void write_line(llvm::raw_ostream& out, const Declaration& declaration, WithGuidance guidance) {
+// Flat, with all nine keys: older SDKs need each, and misread a wrapped record. It lacks the brace
+// that closes it.
+void append_record(std::string& text, const Declaration& declaration) {
   const KindTraits& traits = traits_of(declaration.kind);
-  JsonWriter json(out);
-  json.object([&] {
-    json.attribute("condition", false);
-    write_text(json, "message", declaration.message);
-    write_text(json, "id", declaration.message);
-    json.attributeObject("details", [] {});
-    json.attribute("hit", false);
-    json.attribute("must_hit", traits.must_hit);
-    write_text(json, "assert_type", traits.assert_type);
-    write_text(json, "display_type", traits.display_type);
-    json.attributeObject("location_info", [&] {
-      write_text(json, "file", declaration.location.file);
-      write_text(json, "function", declaration.function);
-      write_text(json, "class", declaration.class_name);
-      json.attribute("begin_line", declaration.location.line);
-      json.attribute("begin_column", declaration.location.column);
-    });
-    if (guidance == WithGuidance::kNo) return;
-    json.attributeObject("antithesis_guidance", [&] {
-      write_text(json, "id", declaration.message);
-      write_text(json, "guidance_type", declaration.guidance_type);
-      json.attribute("maximize", declaration.maximize);
-      json.attribute("hit", false);
-    });
-  });
-  out << '\n';
+  const std::string message = json_string(declaration.message);
+  fmt::format_to(
+      std::back_inserter(text),
+      FMT_COMPILE(
+          R"({{"condition":false,"message":{},"id":{},"details":{{}},"hit":false,"must_hit":{},)"
+          R"("assert_type":"{}","display_type":"{}","location_info":{{"file":{},"function":{},)"
+          R"("class":{},"begin_line":{},"begin_column":{}}})"),
+      message, message, traits.must_hit, traits.assert_type, traits.display_type,
+      json_string(declaration.location.file), json_string(declaration.function),
+      json_string(declaration.class_name), declaration.location.line, declaration.location.column);
 }
 
 // The Java and .NET SDKs steer the numeric `sometimes` forms the other way.
@@ -69,14 +53,20 @@ std::vector<Declaration> declarations_of(std::span<const Site> sites) {
 
 std::string format_manifest(std::span<const Declaration> declarations) {
   std::string text;
-  llvm::raw_string_ostream out(text);
-  out.SetBuffered();
+  constexpr size_t kUsualLineBytes = 320;
+  text.reserve(declarations.size() * kUsualLineBytes);
   for (const Declaration& declaration : declarations) {
-    write_line(out, declaration, WithGuidance::kNo);
+    append_record(text, declaration);
+    text += "}\n";
+    if (declaration.guidance_type.empty()) continue;
     // SDK 0.4.0 reads a line with guidance as guidance only, so the assertion needs its own.
-    if (!declaration.guidance_type.empty()) write_line(out, declaration, WithGuidance::kYes);
+    append_record(text, declaration);
+    text += fmt::format(
+        R"(,"antithesis_guidance":{{"id":{},"guidance_type":{},"maximize":{},"hit":false}}}})"
+        "\n",
+        json_string(declaration.message), json_string(declaration.guidance_type),
+        declaration.maximize);
   }
-  out.flush();
   return text;
 }
 

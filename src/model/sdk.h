@@ -1,6 +1,7 @@
 // The one description of the SDKs' assertions. Front ends, the manifest and verdicts all read it.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -8,7 +9,7 @@
 namespace assertcat {
 
 // JavaScript is known by name only: the platform catalogs it, and we say that we did not.
-enum class Language { kPython, kCpp, kJava, kDotnet, kJavaScript };
+enum class Language : uint8_t { kPython, kCpp, kJava, kDotnet, kJavaScript };
 
 [[nodiscard]] std::string_view name_of(Language language);   // as in JSON: "cpp"
 [[nodiscard]] std::string_view title_of(Language language);  // as in prose: "C++"

@@ -43,13 +43,11 @@ void print_entry(const Terminal& out, const WalkEntry& entry) {
   out.stream << '\n';
 }
 
-size_t depth_of(const WalkEntry& entry) { return std::ranges::count(entry.path, '/'); }
-
 std::vector<bool> find_last_children(const std::vector<WalkEntry>& entries) {
   std::vector<bool> is_last(entries.size());
   std::vector<bool> sibling_follows;
   for (size_t index = entries.size(); index-- > 0;) {
-    sibling_follows.resize(depth_of(entries[index]) + 1);
+    sibling_follows.resize(entries[index].depth + 1);
     is_last[index] = !sibling_follows.back();
     sibling_follows.back() = true;
   }
@@ -80,7 +78,7 @@ void print_walk_tree(const Terminal& out, const NamedWalk& walked) {
   size_t ignored = 0;
   for (size_t index = 0; index < walk.entries.size(); ++index) {
     const WalkEntry& entry = walk.entries[index];
-    margin_lengths.resize(depth_of(entry) + 1);
+    margin_lengths.resize(entry.depth + 1);
     margin.resize(margin_lengths.back());
     out.stream << margin << (is_last[index] ? "└── " : "├── ");
     print_entry(out, entry);

@@ -2,6 +2,7 @@
 // than the scan.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include <llvm/Support/JSON.h>
@@ -14,5 +15,8 @@ using JsonWriter = llvm::json::OStream;
 inline void write_text(JsonWriter& json, llvm::StringRef key, std::string_view text) {
   json.attribute(key, llvm::StringRef(text));
 }
+
+// The same, with its quotes, for a record whose other parts are fixed text.
+[[nodiscard]] std::string json_string(std::string_view text);
 
 }  // namespace assertcat

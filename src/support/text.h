@@ -9,6 +9,7 @@
 
 namespace assertcat {
 
+[[nodiscard]] bool is_ascii(std::string_view text);
 [[nodiscard]] bool is_utf8(std::string_view text);
 
 // Replaces invalid UTF-8 with U+FFFD.

@@ -124,6 +124,7 @@ class Walker {
         continue;
       }
       WalkEntry& child = folder.children[folder.next_child++];
+      child.depth = open.size() - 1;
       if (folder.first_subfolder < folders.size() &&
           folders[folder.first_subfolder].entry == &child) {
         open.push_back(&folders[folder.first_subfolder++]);

@@ -13,7 +13,7 @@
 
 namespace assertcat {
 
-enum class Ignored {
+enum class Ignored : uint8_t {
   kSecondSymlink,
   kDangling,
   kLoop,
@@ -32,6 +32,7 @@ struct WalkEntry {
   std::string target;
   std::string link;    // what the entry says, if it is a link
   std::string detail;  // kDuplicate: the path that was selected. kUnreadable: the cause
+  uint32_t depth = 0;  // how many folders of the walk lie above it
   FileType type = FileType::kRegular;  // of the target; kSymlink where a link was not followed
   std::optional<Ignored> ignored;
   std::optional<Language> language;

@@ -66,7 +66,13 @@ class Program:
     def test(self, scope):
         name, values = self.chance.choice(list(scope.items()))
         value, other = (repr(self.chance.choice(values)) for _ in range(2))
-        forms = ["{n} == {v}", "{n} != {v}", "{n} in ({v}, {o})", "not {n} < {v}", "{v} <= {n} <= {o}"]
+        forms = [
+            "{n} == {v}",
+            "{n} != {v}",
+            "{n} in ({v}, {o})",
+            "not {n} < {v}",
+            "{v} <= {n} <= {o}",
+        ]
         text = self.chance.choice(forms).format(n=name, v=value, o=other)
         if self.chance.random() < 0.2:
             text += self.chance.choice([" and ", " or "]) + self.test(scope)
@@ -123,7 +129,11 @@ class Program:
             self.wrappers.append(name)
             return [f"def {name}(text, level=1):", *body]
         self.wrappers.append(f"{name}().check")
-        return [f"class {name}:", "    def check(self, text, level=1):", *("    " + b for b in body)]
+        return [
+            f"class {name}:",
+            "    def check(self, text, level=1):",
+            *("    " + b for b in body),
+        ]
 
     def files(self):
         header = HEADER.format(package=self.package)

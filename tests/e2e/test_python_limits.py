@@ -60,7 +60,8 @@ EXTREME = {
     "brackets": lambda: "reachable(" + "(" * 200_000 + "'m'" + ")" * 200_001 + "\n",
     "doubled strings": lambda: doubling("'m'", "{0} + {0}"),
     "doubled tuples": lambda: doubling("'m'", "({0}, {0})"),
-    "doubled locals": lambda: "def f():\n    " + doubling("''", "{0} + {0}").replace("\n", "\n    "),
+    "doubled locals": lambda: "def f():\n    "
+    + doubling("''", "{0} + {0}").replace("\n", "\n    "),
     "doubled wrappers": lambda: wrappers(60, 2),
     "chained calls": lambda: "reachable('m')" + ".f()" * 40_000 + "\n",
     "negations": lambda: "reachable('m', " + "-" * 100_000 + "1)\n",
@@ -74,7 +75,9 @@ def test_names_the_file_and_the_limit(name, tmp_path):
     answer = scan(tmp_path, IMPORT + EXTREME[name]())
     problems = answer["unresolved"] + answer["unread"]
     assert problems
-    assert all(each["file"] == "big.py" and "limit" in each["reason"] for each in problems), problems
+    assert all(
+        each["file"] == "big.py" and "limit" in each["reason"] for each in problems
+    ), problems
 
 
 def test_binary_data_matters_only_if_it_imports_the_sdk(tmp_path):

@@ -151,7 +151,7 @@ const std::vector<std::pair<const Node*, Value>>& Evaluator::stores_to(const Nod
   std::set<const Node*> seen;
   std::vector<std::pair<const Node*, Value>> stores;
   for (const Node* each : lineage(definition)) {
-    for (const Node* store : program().attribute_stores(name, *each->module)) {
+    for (const Node* store : program().attribute_stores(name, *each->module, Reach::kImporters)) {
       const Node& binder = *binder_of(*store);
       if (!seen.insert(store).second || (binder.is(kAssign) && binder.assigned() == nullptr))
         continue;

@@ -32,7 +32,7 @@ struct World {
   std::vector<std::pair<const Node*, FramePtr>> rival_bindings;  // of names that have several
   std::vector<Question> loops;
   std::string doubt;           // why nothing that this evaluation found can be trusted
-  bool is_exhausted = false;  // it ran into a limit
+  bool is_exhausted = false;   // it ran into a limit
   bool is_impossible = false;  // it lies in a loop over nothing
   size_t steps = 0;
 

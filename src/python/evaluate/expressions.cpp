@@ -17,7 +17,7 @@ constexpr int kMaxDepthAlone = 100;
 constexpr int kMaxDepth = 8 * kMaxWrapperDepth;
 
 constexpr const char* kTooMuchWork =
- "takes more than the limit of 1,000,000 steps or 8,000 levels to work out";
+    "takes more than the limit of 1,000,000 steps or 8,000 levels to work out";
 
 // Two tests with one text are one question, unless a call in them may answer differently.
 Question question_for(const Node& test, const FramePtr& frame) {

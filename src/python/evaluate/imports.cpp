@@ -54,8 +54,10 @@ std::vector<Value> Evaluator::modules_named(const Node& at, std::string_view nam
 Value Evaluator::find_module(const Node& at, std::string_view name) {
   std::vector<Value> modules = modules_named(at, name);
   if (modules.size() == 1) return std::move(modules.front());
-  world_.doubt = fmt::format("{} modules are called {}, and sys.path decides which is imported; "
-                             "give them different names", modules.size(), name);
+  world_.doubt = fmt::format(
+      "{} modules are called {}, and sys.path decides which is imported; "
+      "give them different names",
+      modules.size(), name);
   return modules[choose({&at}, modules.size())];
 }
 
@@ -101,13 +103,15 @@ Value Evaluator::module_attribute(const Value& module, std::string_view name, co
 
 bool Evaluator::star_gives(const Node& import, std::string_view name) {
   if (import[0].text == kAssertionsModule) return is_assertion_name(name);
-  if (const auto known = exports_.find({&import, name}); known != exports_.end()) return known->second;
+  if (const auto known = exports_.find({&import, name}); known != exports_.end())
+    return known->second;
   std::set<const Module*> visited = {import.module};
   const bool gives = star_gives(import, name, visited);
   return exports_[{&import, keep(name)}] = gives;
 }
 
-bool Evaluator::star_gives(const Node& import, std::string_view name, std::set<const Module*>& visited) {
+bool Evaluator::star_gives(const Node& import, std::string_view name,
+                           std::set<const Module*>& visited) {
   const auto gives = [&](const Value& module) {
     if (module.is_external(kAssertionsModule)) return is_assertion_name(name);
     if (module.is_external(kLifecycleModule)) return name == kSetupComplete;
@@ -115,7 +119,8 @@ bool Evaluator::star_gives(const Node& import, std::string_view name, std::set<c
     if (file == nullptr) return false;
     Module& source = program().module_of(*file);
     const bool has_list = variables(source, "__all__").in({&source}) != nullptr;
-    if (!visited.insert(&source).second || (has_list ? !may_be_listed(source, name) : name.starts_with('_'))) {
+    if (!visited.insert(&source).second ||
+        (has_list ? !may_be_listed(source, name) : name.starts_with('_'))) {
       return false;
     }
     return variables(source, name).in({&source}) != nullptr ||
@@ -133,7 +138,7 @@ bool Evaluator::is_reassigned_from_outside(Module& module, std::string_view name
     return value.is(Type::kModule) &&
            program().finder().file_at(value.text) == &program().file_of(module);
   };
-  for (const Node* store : program().attribute_stores(name, module)) {
+  for (const Node* store : program().attribute_stores(name, module, Reach::kDirectImporters)) {
     if (std::ranges::any_of(possible_values((*store)[0]), is_this_module)) entry->second = true;
   }
   return entry->second;

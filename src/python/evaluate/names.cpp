@@ -111,7 +111,8 @@ std::optional<Value> Evaluator::read_variable(Scope scope, std::string_view name
     variable = &adjusted;
     return adjusted.bindings;
   };
-  for (const Node* star : scope.is_module() ? scope.module->star_imports() : std::span<const Node*>()) {
+  for (const Node* star :
+       scope.is_module() ? scope.module->star_imports() : std::span<const Node*>()) {
     if (!star_gives(*star, name)) continue;
     adjust().push_back(star);
     std::ranges::sort(adjusted.bindings, {}, &Node::begin);
@@ -152,11 +153,13 @@ std::optional<Value> Evaluator::read_variable(Scope scope, std::string_view name
   const bool is_loop_variable = live.size() == 1 && is_loop(*binder_of(binding));
   // Overriding what a star import gave is no rebinding.
   const auto is_named = [](const Node* each) { return each->text != "*"; };
-  const bool is_rebound = (live.size() > 1 || std::ranges::count_if(variable->bindings, is_named) > 1) &&
-                          !is_loop_variable && !only_imports;
+  const bool is_rebound =
+      (live.size() > 1 || std::ranges::count_if(variable->bindings, is_named) > 1) &&
+      !is_loop_variable && !only_imports;
   if (!value.is_data() && !value.is(Type::kUnknown)) return value;
   if (is_rebound && !value.is_an_assertion) return unknown(&culprit, "is assigned more than once");
-  if (value.is(Type::kUnknown) && value.text == kAtRunTime && !binding.is(kParameter)) value.node = &culprit;
+  if (value.is(Type::kUnknown) && value.text == kAtRunTime && !binding.is(kParameter))
+    value.node = &culprit;
   if (use != nullptr && scope_of(binding) == scope && may_be_stale(binding, *use)) {
     return unknown(use, "may keep its value from an earlier turn of the loop");
   }
@@ -199,7 +202,8 @@ Value Evaluator::read_binding(const Node& binding, std::string_view name, const 
   in_progress_.erase(key);
   // Remembering keeps constants that build on each other linear. Inside a cycle of imports, a value
   // depends on where the cycle was entered.
-  if (is_global && choices_made_ == choices_before && (cycles_cut_ == cuts_before || open_imports_ == 0)) {
+  if (is_global && choices_made_ == choices_before &&
+      (cycles_cut_ == cuts_before || open_imports_ == 0)) {
     globals_[{&binding, keep(name)}] = value;
   }
   return value;

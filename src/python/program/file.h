@@ -16,6 +16,7 @@ struct File {
   bool in_catalog = true;
   std::vector<std::string> other_paths;  // links by which it can be imported
   Glance glance;
+  size_t searches = 0;
   std::unique_ptr<Module> module;  // null while it is not needed
 };
 

@@ -59,6 +59,15 @@ bool follows_a_dot(std::string_view bytes, std::string_view word) {
   return llvm::StringRef(bytes.substr(0, offset)).rtrim(" \t\r\n\\").ends_with(".");
 }
 
+// In code, only a few keywords can follow a name.
+bool is_in_prose(std::string_view bytes, std::string_view word) {
+  const size_t next = skip_blanks(bytes, word.data() + word.size() - bytes.data());
+  return next < bytes.size() && llvm::isAlnum(bytes[next]) &&
+         !llvm::is_contained(
+             {"and", "as", "async", "else", "for", "from", "if", "import", "in", "is", "not", "or"},
+             word_at(bytes, next));
+}
+
 }  // namespace
 
 uint64_t hash_word(std::string_view word) { return llvm::xxh3_64bits(llvm::StringRef(word)); }
@@ -87,17 +96,20 @@ Glance glance_at(std::string_view bytes, std::string_view real_path) {
                           is_assertion_name(word);
     });
     add_relative_folders(statement, real_path, glance);
-    has_star_import = has_star_import || statement.find('*') != kNone;
+    for (size_t star = 0; (star = statement.find('*', star)) != kNone && !has_star_import; ++star) {
+      has_star_import =
+          llvm::StringRef(statement.substr(0, star)).rtrim(" \t\r\n\\").ends_with("import");
+    }
   }
   std::vector<uint64_t>& words = glance.import_words;
   std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());
 
-  if (words.empty() && !contains(bytes, kSdkPackage)) return glance;
-  glance.may_assert = glance.may_assert || glance.imports_sdk || contains(bytes, kSdkPackage);
-  if (glance.may_assert) return glance;
+  glance.may_assert = glance.may_assert || contains(bytes, kSdkPackage);
+  if (glance.may_assert || words.empty()) return glance;
   for_each_assertion_name(bytes, [&](std::string_view name) {
-    glance.may_assert = glance.may_assert || has_star_import || follows_a_dot(bytes, name);
+    glance.may_assert = glance.may_assert || ((has_star_import || follows_a_dot(bytes, name)) &&
+                                              !is_in_prose(bytes, name));
   });
   return glance;
 }

@@ -53,6 +53,16 @@ std::vector<std::string_view> ModuleFinder::stems_of(const File& file) {
   return stems;
 }
 
+std::set<std::string_view> ModuleFinder::names_of(const File& file) const {
+  std::set<std::string_view> names;
+  for (const std::string_view stem : stems_of(file)) {
+    names.insert(file_name_of(stem));
+    // `import package` gives the modules in it that anyone has loaded.
+    if (is_package(parent_of(stem))) names.insert(file_name_of(parent_of(stem)));
+  }
+  return names;
+}
+
 bool ModuleFinder::is_package(std::string_view folder) const {
   const File* file = file_at(folder);
   return file != nullptr && is_package_file(file->source.real_path);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,9 @@ class ModuleFinder {
   [[nodiscard]] bool is_in_sdk(std::string_view stem) const;
 
   [[nodiscard]] static std::vector<std::string_view> stems_of(const File& file);
+
+  // The words that an import statement which gives the file must have one of.
+  [[nodiscard]] std::set<std::string_view> names_of(const File& file) const;
 
  private:
   [[nodiscard]] bool is_package(std::string_view folder) const;

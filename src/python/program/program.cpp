@@ -15,6 +15,8 @@ namespace {
 // For fewer files, starting threads costs more than it saves.
 constexpr size_t kFilesWorthThreads = 32;
 
+constexpr size_t kSearchesBeforeIndex = 32;
+
 // Libraries know nothing of the code that uses them.
 bool is_installed_library(const File& file) {
   return contains(file.source.real_path, "/site-packages/") ||
@@ -107,22 +109,20 @@ bool Program::imports(File& importer, const File& file, std::string_view word) {
          loads_by_name(module, word);
 }
 
-const Program::Files& Program::importers_of(File& file) {
-  if (const auto known = importers_.find(&file); known != importers_.end()) return known->second;
+const Program::Files& Program::named_by(std::string_view word) {
   if (by_import_word_.empty()) {
-    for (File& each : files_) {
-      for (const uint64_t word : each.glance.import_words) by_import_word_[word].push_back(&each);
+    for (File& file : files_) {
+      for (const uint64_t hash : file.glance.import_words) by_import_word_[hash].push_back(&file);
     }
   }
-  std::set<std::string_view> words;
-  for (const std::string_view stem : ModuleFinder::stems_of(file)) {
-    words.insert(file_name_of(stem));
-    // `import package` gives the modules in it that anyone has loaded.
-    if (finder_.file_at(parent_of(stem)) != nullptr) words.insert(file_name_of(parent_of(stem)));
-  }
+  return by_import_word_[hash_word(word)];
+}
+
+const Program::Files& Program::importers_of(File& file) {
+  if (const auto known = importers_.find(&file); known != importers_.end()) return known->second;
   llvm::SetVector<File*, Files> importers;
-  for (const std::string_view word : words) {
-    const Files& candidates = by_import_word_[hash_word(word)];
+  for (const std::string_view word : finder_.names_of(file)) {
+    const Files& candidates = named_by(word);
     in_parallel(candidates, [&](File& each) { (void)module_of(each).imports_with(word); });
     for (File* candidate : candidates) {
       if (imports(*candidate, file, word)) importers.insert(candidate);
@@ -131,45 +131,90 @@ const Program::Files& Program::importers_of(File& file) {
   return importers_[&file] = importers.takeVector();
 }
 
-const Program::Files& Program::files_within(Reach reach, File& home) {
-  if (const auto known = reaches_.find({reach, &home}); known != reaches_.end()) {
-    return known->second;
-  }
+Program::Files Program::files_within(Reach reach, File& home) {
   llvm::SetVector<File*, Files> files;
   files.insert(&home);
+  if (reach == Reach::kDirectImporters) {
+    for (const std::string_view word : finder_.names_of(home)) {
+      files.insert(named_by(word).begin(), named_by(word).end());
+    }
+    return files.takeVector();
+  }
   for (size_t next = 0; next < files.size(); ++next) {
     const Files& importers = importers_of(*files[next]);
     files.insert(importers.begin(), importers.end());
   }
-  for (size_t next = 0; reach == Reach::kAcquaintances && next < files.size(); ++next) {
-    for (const Node* import : module_of(*files[next]).imports_with("import")) {
-      for (File* file : imported_by(*import)) {
-        if (!is_installed_library(*file)) files.insert(file);
+  for (size_t next = 0; reach == Reach::kAcquaintances && next < files.size();) {
+    const Files round(files.begin() + static_cast<ptrdiff_t>(next), files.end());
+    next = files.size();
+    in_parallel(round, [&](File& each) { (void)module_of(each).imports_with("import"); });
+    for (File* each : round) {
+      for (const Node* import : each->module->imports_with("import")) {
+        for (File* file : imported_by(*import)) {
+          if (!is_installed_library(*file)) files.insert(file);
+        }
       }
     }
   }
-  return reaches_[{reach, &home}] = files.takeVector();
+  return files.takeVector();
+}
+
+// Searching each file for each name would be quadratic in a program with many constants.
+Program::Files Program::files_with(std::string_view name, Circle& circle) {
+  std::erase_if(circle.unindexed,
+                [](const File* file) { return file->searches > kSearchesBeforeIndex; });
+  Files due;
+  for (File* file : circle.unindexed) {
+    const bool can_be_indexed =
+        file->module && !file->module->damage() && shortcuts_ == Shortcuts::kOn;
+    if (can_be_indexed && ++file->searches > kSearchesBeforeIndex) due.push_back(file);
+  }
+  in_parallel(due, [](File& file) { (void)file.module->word_index(); });
+  for (File* file : due) {
+    for (const auto& [hash, line] : file->module->word_index()) {
+      if (auto& files = by_word_[hash]; files.empty() || files.back() != file)
+        files.push_back(file);
+    }
+  }
+
+  llvm::SetVector<File*, Files> files(circle.unindexed.begin(), circle.unindexed.end());
+  if (const auto indexed = by_word_.find(Module::hash_of(name)); indexed != by_word_.end()) {
+    for (File* file : indexed->second) {
+      if (circle.members.contains(file)) files.insert(file);
+    }
+  }
+  return files.takeVector();
 }
 
 std::vector<Module*> Program::modules_mentioning(std::string_view name, Module& home, Reach reach) {
-  const Files& files = files_within(reach, file_of(home));
+  const auto [entry, is_new] = circles_.try_emplace({reach, &file_of(home)});
+  Circle& circle = entry->second;
+  if (is_new) {
+    circle.unindexed = files_within(reach, file_of(home));
+    circle.members.insert(circle.unindexed.begin(), circle.unindexed.end());
+  }
+  const Files files = files_with(name, circle);
   in_parallel(files, [&](File& file) { (void)module_of(file).mentions(name); });
   std::vector<Module*> modules;
   for (const File* file : files) {
     Module& module = *file->module;
     const Mentions& mentions = module.mentions(name);
     if (!mentions.nodes.empty() || !mentions.unparsed.empty()) modules.push_back(&module);
-    const bool hides_it =
-        module.damage() && (looks_like_utf16(module.source().text) ||
-                            find_word(module.source().text, name) != std::string::npos);
-    if (hides_it && file->in_catalog) damage_.insert(*module.damage());
+    const std::string& text = module.source().text;
+    if (module.damage() && file->in_catalog && reach != Reach::kDirectImporters &&
+        (looks_like_utf16(text) || find_word(text, name) != std::string::npos)) {
+      damage_.insert(*module.damage());
+    }
   }
+  std::ranges::sort(modules, {},
+                    [](const Module* each) -> auto& { return each->file().real_path; });
   return modules;
 }
 
-std::vector<const Node*> Program::attribute_stores(std::string_view name, Module& home) {
+std::vector<const Node*> Program::attribute_stores(std::string_view name, Module& home,
+                                                   Reach reach) {
   std::vector<const Node*> stores;
-  for (Module* module : modules_mentioning(name, home, Reach::kImporters)) {
+  for (Module* module : modules_mentioning(name, home, reach)) {
     for (const Node* node : module->mentions(name).nodes) {
       if (node->is(NodeKind::kAttribute) && binder_of(*node) != nullptr) stores.push_back(node);
     }

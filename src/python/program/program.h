@@ -7,6 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/TinyPtrVector.h>
+
 #include "fs/file_system.h"
 #include "python/program/module_finder.h"
 #include "support/workers.h"
@@ -15,8 +18,9 @@ namespace assertcat::python {
 
 // The files in which a name may be looked for.
 enum class Reach {
-  kImporters,      // the module, and all that import it through any number of others
-  kAcquaintances,  // also what those import, which they may hand an object to
+  kDirectImporters,  // the module, and the files whose imports name it
+  kImporters,        // the module, and all that import it through any number of others
+  kAcquaintances,    // also what those import, which they may hand an object to
 };
 
 class Program {
@@ -32,7 +36,7 @@ class Program {
   std::vector<Module*> modules_mentioning(std::string_view name, Module& home, Reach reach);
 
   // The attributes of that name which `home` or its importers assign or delete.
-  std::vector<const Node*> attribute_stores(std::string_view name, Module& home);
+  std::vector<const Node*> attribute_stores(std::string_view name, Module& home, Reach reach);
 
   // Faults in files that mention a name which was looked for.
   [[nodiscard]] const std::set<Observation>& damage() const { return damage_; }
@@ -41,7 +45,14 @@ class Program {
   using Files = std::vector<File*>;
 
   const Files& importers_of(File& file);
-  const Files& files_within(Reach reach, File& home);
+  struct Circle {
+    llvm::DenseSet<const File*> members;
+    Files unindexed;
+  };
+
+  Files files_within(Reach reach, File& home);
+  const Files& named_by(std::string_view word);
+  Files files_with(std::string_view name, Circle& circle);
   [[nodiscard]] Files imported_by(const Node& import) const;
   bool imports(File& importer, const File& file, std::string_view word);
   void in_parallel(const Files& files, llvm::function_ref<void(File&)> work);
@@ -54,7 +65,9 @@ class Program {
   std::unordered_map<const SourceFile*, File*> by_source_;
   std::unordered_map<uint64_t, Files> by_import_word_;
   std::unordered_map<const File*, Files> importers_;
-  std::map<std::pair<Reach, const File*>, Files> reaches_;
+  std::map<std::pair<Reach, const File*>, Circle> circles_;
+  // The files that have been searched often, by the hash of each word in them.
+  llvm::DenseMap<uint64_t, llvm::TinyPtrVector<File*>> by_word_;
   std::set<Observation> damage_;
 };
 

@@ -22,7 +22,8 @@ class Dependence {
   [[nodiscard]] bool is_selective(const Node& expression, const FramePtr& frame);
   // True if a selective test decides whether the line runs.
   [[nodiscard]] bool is_under_selective_test(Module& module, int line, const FramePtr& frame);
-  private:
+
+ private:
   [[nodiscard]] bool selects_by(const Node& loop, const FramePtr& frame) const;
   bool flows_into(const Node& expression, const FramePtr& frame);
   bool flows_into_variable(const Variable& variable, const Node& use, const FramePtr& frame);

@@ -13,7 +13,9 @@ Guards::Exits Guards::Exits::then(Exits next) const {
 }
 
 Guards::Exits Guards::Exits::turning(Exit exit) const {
-  const auto turn = [exit](unsigned ways) { return (ways & exit) != 0 ? (ways & ~exit) | kFallsThrough : ways; };
+  const auto turn = [exit](unsigned ways) {
+    return (ways & exit) != 0 ? (ways & ~exit) | kFallsThrough : ways;
+  };
   return {turn(sure), turn(maybe)};
 }
 
@@ -94,12 +96,15 @@ Guards::Exits Guards::exits_of_branches(int first, int end) {
 // Of all turns of a loop over known values, one after the other.
 std::optional<Guards::Exits> Guards::exits_of_known_turns(int header) {
   const Node& loop = module_->subject(header);
-  if (!loop.is(NodeKind::kFor) || evaluator_.evaluate(loop.last(), frame_).is(Type::kSet)) return std::nullopt;
+  if (!loop.is(NodeKind::kFor) || evaluator_.evaluate(loop.last(), frame_).is(Type::kSet))
+    return std::nullopt;
   const Value values = evaluator_.loop_values(loop, frame_);
   if (values.is(Type::kUnknown)) return std::nullopt;
   World& world = evaluator_.world();
   Exits exits;
-  for (size_t turn = 0; turn < values.items().size() && (exits.maybe & kFallsThrough) != 0 && !world.is_exhausted; ++turn) {
+  for (size_t turn = 0;
+       turn < values.items().size() && (exits.maybe & kFallsThrough) != 0 && !world.is_exhausted;
+       ++turn) {
     world.choices.pin({&loop, id_of(frame_)}, turn);
     exits = exits.then(exits_of_block(header).turning(kContinues));
     world.choices.unpin();

@@ -122,8 +122,8 @@ bool Guards::reads_loop_variable(const Node& test) {
   return test.any([&](const Node& node) {
     const Variable* variable = node.is(kName) ? evaluator_.variable_of(node) : nullptr;
     return variable != nullptr && std::ranges::any_of(variable->bindings, [](const Node* binding) {
-      return binder_of(*binding)->is(kFor);
-    });
+             return binder_of(*binding)->is(kFor);
+           });
   });
 }
 
@@ -134,7 +134,8 @@ Guards::Answer Guards::ask(const Node& test) {
     });
   };
   const bool is_selective = dependence_.is_selective(test, frame_);
-  if (is_selective || reads_loop_variable(test) || std::ranges::any_of(evaluator_.world().tests, is_chosen)) {
+  if (is_selective || reads_loop_variable(test) ||
+      std::ranges::any_of(evaluator_.world().tests, is_chosen)) {
     if (const std::optional<bool> truth = evaluator_.truth(test, frame_)) {
       return *truth ? Answer::kYes : Answer::kNo;
     }

@@ -22,7 +22,7 @@ bool mentions_a_name(NodeKind kind) {
 }  // namespace
 
 Module::Module(const SourceFile& file, SourceText source, Shortcuts shortcuts)
-    : file_(file), source_(std::move(source)) {
+    : file_(file), shortcuts_(shortcuts), source_(std::move(source)) {
   if (!source_.error.empty()) {
     damage_ = {{.file = file.path, .line = source_.error_line},
                Observation::Type::kUnreadable,
@@ -37,7 +37,7 @@ Module::Module(const SourceFile& file, SourceText source, Shortcuts shortcuts)
   }
   if (shortcuts == Shortcuts::kOn) return;
   for (int line = 0; line < std::ssize(lines_); ++line) statement(line);
-  index_words();
+  word_index();
 }
 
 std::string_view Module::text_of(const Node& node) const {
@@ -82,7 +82,8 @@ const Node& Module::subject(int line) {
 }
 
 const Node& Module::parse(int line, FlatLine flat) {
-  const Node& root = parse_line({source_.text, lines_[line], line, this, memory_}, std::move(flat));
+  const Node& root =
+      parse_line({source_.text, lines_[line], line, this, memory_, shortcuts_}, std::move(flat));
   statements_[line] = &root;
   (void)root.any([&](const Node& node) {
     if (!mentions_a_name(node.kind)) return false;
@@ -98,25 +99,29 @@ const Node& Module::parse(int line, FlatLine flat) {
   return root;
 }
 
-void Module::index_words() {
+uint32_t Module::hash_of(std::string_view word) { return llvm::djbHash(word); }
+
+std::span<const std::pair<uint32_t, int>> Module::word_index() {
+  if (searches_ > kSearchesBeforeIndex) return word_index_;
   for (int line = 0; line < std::ssize(lines_); ++line) {
     const size_t begin = lines_[line].begin;
-    for_each_word(
-        std::string_view(source_.text).substr(begin, lines_[line].end - begin),
-        [&](std::string_view word) { word_index_.emplace_back(llvm::djbHash(word), line); });
+    for_each_word(std::string_view(source_.text).substr(begin, lines_[line].end - begin),
+                  [&](std::string_view word) { word_index_.emplace_back(hash_of(word), line); });
   }
   std::ranges::sort(word_index_);
   word_index_.erase(std::unique(word_index_.begin(), word_index_.end()), word_index_.end());
+  word_index_.shrink_to_fit();
   searches_ = kSearchesBeforeIndex + 1;
+  return word_index_;
 }
 
 std::vector<int> Module::lines_with(std::string_view word) {
   std::vector<int> found;
-  if (searches_ == kSearchesBeforeIndex) index_words();
-  if (searches_ > kSearchesBeforeIndex) {
-    const uint32_t hash = llvm::djbHash(word);
-    for (auto entry = std::ranges::lower_bound(word_index_, std::pair(hash, 0));
-         entry != word_index_.end() && entry->first == hash; ++entry) {
+  if (searches_ >= kSearchesBeforeIndex) {
+    const std::span index = word_index();
+    const uint32_t hash = hash_of(word);
+    for (auto entry = std::ranges::lower_bound(index, std::pair(hash, 0));
+         entry != index.end() && entry->first == hash; ++entry) {
       found.push_back(entry->second);
     }
     return found;
@@ -143,7 +148,8 @@ const Mentions& Module::mentions(std::string_view name) {
     if (root == nullptr) root = &parse(line, std::move(flat));
     if (root->is(NodeKind::kUnparsed)) entry.mentions.unparsed.push_back(root);
   }
-  std::ranges::sort(entry.mentions.nodes, {}, [](const Node* node) { return std::pair(node->begin, node->end); });
+  std::ranges::sort(entry.mentions.nodes, {},
+                    [](const Node* node) { return std::pair(node->begin, node->end); });
   entry.is_complete = true;
   return entry.mentions;
 }

@@ -54,6 +54,10 @@ class Module {
   std::vector<const Node*> imports_with(std::string_view word);
   std::span<const Node* const> star_imports();
 
+  // Each word's hash with each line that has it, sorted.
+  std::span<const std::pair<uint32_t, int>> word_index();
+  [[nodiscard]] static uint32_t hash_of(std::string_view word);
+
  private:
   struct Name {
     Mentions mentions;
@@ -61,10 +65,11 @@ class Module {
   };
 
   std::vector<int> lines_with(std::string_view word);
-  void index_words();
+
   const Node& parse(int line, FlatLine flat);
 
   const SourceFile& file_;
+  Shortcuts shortcuts_;
   SourceText source_;
   std::optional<Observation> damage_;
   std::vector<Line> lines_;
@@ -76,7 +81,7 @@ class Module {
   Location last_location_;
   size_t last_offset_ = 0;
   int searches_ = 0;
-  std::vector<std::pair<uint32_t, int>> word_index_;  // a word's hash and a line that has it
+  std::vector<std::pair<uint32_t, int>> word_index_;
 };
 
 }  // namespace assertcat::python

@@ -1,83 +1,40 @@
 #include "python/syntax/parser.h"
 
-#include <memory>
 #include <vector>
 
-#include <tree_sitter/api.h>
-
 #include "python/bounds.h"
-#include "python/syntax/grammar_rules.h"
+#include "python/syntax/grammar.h"
 #include "python/syntax/node_builder.h"
-
-extern "C" const TSLanguage* tree_sitter_python();
 
 namespace assertcat::python {
 namespace {
 
 using enum NodeKind;
 
-std::vector<Rule> rules_by_symbol() {
-  const TSLanguage* language = tree_sitter_python();
-  std::vector<Rule> rules(ts_language_symbol_count(language));
-  for (size_t symbol = 0; symbol < rules.size(); ++symbol) {
-    rules[symbol] = ts_language_symbol_type(language, symbol) == TSSymbolTypeRegular
-                        ? rule_for(ts_language_symbol_name(language, symbol))
-                        : Rule{kOperator, Treatment::kToken};
-  }
-  return rules;
-}
-
-struct Grammar {
-  Grammar() { ts_parser_set_language(parser.get(), tree_sitter_python()); }
-  ~Grammar() { ts_tree_cursor_delete(&cursor); }
-
-  std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser{ts_parser_new(), ts_parser_delete};
-  std::vector<Rule> rules = rules_by_symbol();
-  TSTreeCursor cursor{};
-};
-
-// Copies the grammar's tree, from where its cursor stands, into ours.
+// Copies the grammar's tree into ours.
 class Converter {
  public:
-  Converter(Grammar& grammar, const ParseTarget& target, const FlatLine& flat, size_t added)
-      : grammar_(grammar), target_(target), builder_(target, flat), added_(added) {}
+  Converter(const std::vector<GrammarNode>& nodes, const ParseTarget& target, const FlatLine& flat)
+      : nodes_(nodes), target_(target), builder_(target, flat) {}
 
   // Null if the tree is too deep.
   Node* convert_root() {
     NodeList roots;
-    convert(roots, 0);
+    convert(0, roots, 0);
     return is_too_deep_ ? nullptr : roots.front();
   }
 
  private:
-  struct Current {
-    Rule rule;
-    size_t begin;
-    size_t end;
-  };
-
-  [[nodiscard]] size_t to_file_offset(size_t offset) const {
-    return std::min<size_t>(target_.line.begin + std::max(offset, added_) - added_,
-                            target_.line.end);
-  }
-
-  [[nodiscard]] Current current() const {
-    const TSNode node = ts_tree_cursor_current_node(&grammar_.cursor);
-    return {grammar_.rules[ts_node_symbol(node)], to_file_offset(ts_node_start_byte(node)),
-            to_file_offset(ts_node_end_byte(node))};
-  }
-
-  [[nodiscard]] std::string_view source(const Current& node) const {
+  [[nodiscard]] std::string_view source(const GrammarNode& node) const {
     return target_.text.substr(node.begin, node.end - node.begin);
   }
 
-  // Tokens are named by the grammar, as "not in" may be spelled in many ways.
-  [[nodiscard]] std::string_view token() const {
-    return ts_node_type(ts_tree_cursor_current_node(&grammar_.cursor));
+  [[nodiscard]] bool is_token(size_t index) const {
+    return nodes_[index].rule.treatment == Treatment::kToken;
   }
 
-  void convert(NodeList& out, int depth) {
-    const Current node = current();
+  void convert(size_t index, NodeList& out, int depth) {
+    const GrammarNode& node = nodes_[index];
     const auto [kind, treatment] = node.rule;
     if (treatment == Treatment::kToken || treatment == Treatment::kSkip) return;
     if (depth > kMaxExpressionDepth) is_too_deep_ = true;
@@ -87,30 +44,25 @@ class Converter {
       return;
     }
     if (treatment == Treatment::kChain) {
-      convert_chain(node, out, depth);
+      convert_chain(index, out, depth);
       return;
     }
 
     NodeList children;
-    std::string_view first_token;
-    TSTreeCursor* cursor = &grammar_.cursor;
-    if (ts_tree_cursor_goto_first_child(cursor)) {
-      const bool needs_token = kind == kUnary || treatment == Treatment::kComprehension ||
-                               treatment == Treatment::kImports || treatment == Treatment::kPattern;
-      if (needs_token && current().rule.treatment == Treatment::kToken) first_token = token();
-      do {
-        if (kind == kComparison && current().rule.treatment == Treatment::kToken) {
-          children.push_back(builder_.make(kOperator, node.begin, node.begin));
-          children.back()->text = token();
-        }
-        convert(children, depth + 1);
-      } while (ts_tree_cursor_goto_next_sibling(cursor));
-      ts_tree_cursor_goto_parent(cursor);
+    for (size_t child = index + 1; child < node.after; child = nodes_[child].after) {
+      if (kind == kComparison && is_token(child)) {
+        children.push_back(builder_.make(kOperator, node.begin, node.begin));
+        children.back()->text = nodes_[child].type;
+      }
+      convert(child, children, depth + 1);
     }
-    if (!is_too_deep_) assemble(node, first_token, children, out);
+    const bool needs_token = kind == kUnary || treatment == Treatment::kComprehension ||
+                             treatment == Treatment::kImports || treatment == Treatment::kPattern;
+    const bool has_token = needs_token && index + 1 < node.after && is_token(index + 1);
+    if (!is_too_deep_) assemble(node, has_token ? nodes_[index + 1].type : "", children, out);
   }
 
-  Node* make_leaf(const Current& node) {
+  Node* make_leaf(const GrammarNode& node) {
     Node* string = node.rule.kind == kName ? builder_.string_at(node.begin) : nullptr;
     if (string != nullptr) return string;
     Node* leaf = builder_.make(node.rule.kind, node.begin, node.end);
@@ -119,35 +71,28 @@ class Converter {
   }
 
   // Goes down the left side without recursion, as thousands of `+` are ordinary.
-  void convert_chain(const Current& top, NodeList& out, int depth) {
-    TSTreeCursor* cursor = &grammar_.cursor;
-    size_t links = 0;
-    for (; current().rule.treatment == Treatment::kChain; ++links) {
-      ts_tree_cursor_goto_first_child(cursor);
-    }
+  void convert_chain(size_t top, NodeList& out, int depth) {
+    size_t link = top;
+    while (nodes_[link].rule.treatment == Treatment::kChain) ++link;
     NodeList operands;
-    convert(operands, depth + 1);
-    Current link = top;
+    convert(link, operands, depth + 1);
     std::string_view symbol;
-    for (; links > 0; --links) {
-      ts_tree_cursor_goto_next_sibling(cursor);
-      const std::string_view next_symbol = token();
-      if (!symbol.empty() && next_symbol != symbol && !is_too_deep_) {
+    for (; link > top && !is_too_deep_; --link) {
+      const size_t token = nodes_[link].after;
+      if (!symbol.empty() && nodes_[token].type != symbol) {
         NodeList left;
-        assemble(link, symbol, operands, left);
+        assemble(nodes_[link], symbol, operands, left);
         operands = std::move(left);
         ++depth;
       }
-      symbol = next_symbol;
-      ts_tree_cursor_goto_next_sibling(cursor);
-      convert(operands, depth + 1);
-      ts_tree_cursor_goto_parent(cursor);
-      link = current();
+      symbol = nodes_[token].type;
+      convert(nodes_[token].after, operands, depth + 1);
     }
-    if (!is_too_deep_) assemble(top, symbol, operands, out);
+    if (!is_too_deep_) assemble(nodes_[top], symbol, operands, out);
   }
 
-  void assemble(const Current& node, std::string_view token, NodeList& children, NodeList& out) {
+  void assemble(const GrammarNode& node, std::string_view token, NodeList& children,
+                NodeList& out) {
     const auto [kind, treatment] = node.rule;
     const bool starts_with_operand =
         kind == kCall || kind == kAttribute || kind == kSubscript || kind == kBinary;
@@ -156,7 +101,7 @@ class Converter {
       // The grammar reads `*f()` as a call of `*f`.
       children.front() = const_cast<Node*>(children.front()->children.front());
       NodeList inner;
-      assemble({node.rule, children.front()->begin, node.end}, token, children, inner);
+      assemble({node.rule, node.type, children.front()->begin, node.end}, token, children, inner);
       out.push_back(builder_.make(kStarred, node.begin, node.end, inner));
       return;
     }
@@ -181,7 +126,7 @@ class Converter {
     }
   }
 
-  Node* make_branch(const Current& node, std::string_view text, NodeList& children) {
+  Node* make_branch(const GrammarNode& node, std::string_view text, NodeList& children) {
     const auto [kind, treatment] = node.rule;
     if (treatment == Treatment::kCall && node.end <= children.front()->end) {
       builder_.fill_field(node.end, llvm::ArrayRef(children).drop_front());
@@ -221,7 +166,7 @@ class Converter {
     for (const Node* child : pattern.children) mark_captures(*child);
   }
 
-  Node* make_pattern(const Current& node, std::string_view token, const NodeList& children) {
+  Node* make_pattern(const GrammarNode& node, std::string_view token, const NodeList& children) {
     // An alternative that is `_` or a negative number leaves no trace among the children.
     const bool is_plain = token.empty() && children.size() == 1 &&
                           !(children[0]->is(kEither) && hides_alternative(*children[0]));
@@ -279,7 +224,7 @@ class Converter {
     return spelling + (node.is(kAttribute) ? "." : "") + std::string(node.text);
   }
 
-  void add_imports(const Current& node, std::string_view keyword, const NodeList& items,
+  void add_imports(const GrammarNode& node, std::string_view keyword, const NodeList& items,
                    NodeList& out) {
     const bool is_from = keyword == "from";
     for (const Node* item : llvm::ArrayRef(items).drop_front(is_from ? 1 : 0)) {
@@ -288,17 +233,17 @@ class Converter {
           builder_.make_text(spell_module(is_from ? *items[0] : imported), node.begin)};
       if (is_from) names.push_back(builder_.make_text(imported.text, node.begin));
       Node* import = builder_.make(kImport, item->begin, item->end, names);
-      import->text =
-          item->is(kAs) ? item->last().text : names.back()->text.substr(0, names.back()->text.find('.'));
+      import->text = item->is(kAs) ? item->last().text
+                                   : names.back()->text.substr(0, names.back()->text.find('.'));
       if (item->is(kAs)) import->style = Style::kAliased;
       out.push_back(import);
     }
   }
 
-  Grammar& grammar_;
+  const std::vector<GrammarNode>& nodes_;
   const ParseTarget& target_;
   NodeBuilder builder_;
-  size_t added_;
+
   bool is_too_deep_ = false;
 };
 
@@ -313,14 +258,15 @@ const Node& parse_line(const ParseTarget& target, FlatLine flat) {
   if (flat.is_too_long) return refuse("the statement is longer than the limit of 1 MiB of code");
   const size_t added = complete_statement(flat.code, target.line.kind);
 
-  thread_local Grammar grammar;
-  const std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree(
-      ts_parser_parse_string(grammar.parser.get(), nullptr, flat.code.data(), flat.code.size()),
-      ts_tree_delete);
-  const TSNode root = ts_tree_root_node(tree.get());
-  if (ts_node_has_error(root)) return refuse("the statement is not valid Python 3.9 to 3.14");
-  ts_tree_cursor_reset(&grammar.cursor, root);
-  const Node* statement = Converter(grammar, target, flat, added).convert_root();
+  std::vector<GrammarNode> nodes = run_grammar(flat.code, target.shortcuts);
+  if (nodes.empty()) return refuse("the statement is not valid Python 3.9 to 3.14");
+  for (GrammarNode& node : nodes) {
+    for (uint32_t* offset : {&node.begin, &node.end}) {
+      *offset = std::min<size_t>(target.line.begin + std::max<size_t>(*offset, added) - added,
+                                 target.line.end);
+    }
+  }
+  const Node* statement = Converter(nodes, target, flat).convert_root();
   return statement != nullptr
              ? *statement
              : refuse("the statement nests deeper than the limit of 4,000 expressions");

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Allocator.h>
 
+#include "model/catalog.h"
 #include "python/syntax/flat_line.h"
 #include "python/syntax/node.h"
 
@@ -16,6 +17,7 @@ struct ParseTarget {
   int index;
   Module* module;
   llvm::BumpPtrAllocator& memory;
+  Shortcuts shortcuts;
 };
 
 // Gives a kStatement, or a kUnparsed that says why not.

@@ -83,9 +83,11 @@ void convert(SourceText& source, const std::string& encoding) {
     source.error = fmt::format("it is not valid {}, the encoding that it declares", encoding);
     return;
   }
-  // Where vendors differ on a legacy encoding, ICU gives private-use characters and Python does not.
-  if ( std::ranges::adjacent_find(utf8, is_private_use) != utf8.end()) {
-    source.error = fmt::format("it uses characters that vendors add to {}; save it as UTF-8", encoding);
+  // Where vendors differ on a legacy encoding, ICU gives private-use characters and Python does
+  // not.
+  if (std::ranges::adjacent_find(utf8, is_private_use) != utf8.end()) {
+    source.error =
+        fmt::format("it uses characters that vendors add to {}; save it as UTF-8", encoding);
     return;
   }
   source.text = std::move(utf8);
@@ -114,7 +116,7 @@ SourceText decode_source(std::string bytes) {
   }
 
   size_t invalid = 0;
-  source.was_utf8 = llvm::json::isUTF8(text, &invalid);
+  source.was_utf8 = is_ascii(text) || llvm::json::isUTF8(text, &invalid);
   const std::string encoding = converter_name(declared_encoding(text));
   if (encoding != "utf-8" && !source.had_bom) {
     convert(source, encoding);

@@ -1,13 +1,16 @@
-// What becomes of each of the grammar's rules in our own tree.
+// Runs tree-sitter on one statement. No other file sees it.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
+#include "model/catalog.h"
 #include "python/syntax/node.h"
 
 namespace assertcat::python {
 
+// What becomes of one of the grammar's nodes in our own tree.
 enum class Treatment : uint8_t {
   kKeep,    // a node with the same children
   kSplice,  // its children stand in its place
@@ -30,6 +33,15 @@ struct Rule {
   Treatment treatment = Treatment::kKeep;
 };
 
-[[nodiscard]] Rule rule_for(std::string_view name);
+struct GrammarNode {
+  Rule rule;
+  std::string_view type;  // for a token its usual spelling, as "not in" has many
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  uint32_t after = 0;  // the index of the first node that is neither this nor below it
+};
+
+// Each node is followed by those below it. Empty if the code does not parse.
+[[nodiscard]] std::vector<GrammarNode> run_grammar(std::string_view code, Shortcuts shortcuts);
 
 }  // namespace assertcat::python
