@@ -49,25 +49,13 @@ def ripgrep(*arguments: str | Path) -> Command:
     return ["rg", "--no-ignore", "--hidden", "--no-messages", *arguments]
 
 
-def scanner(bench: Bench, code: Path, goal: float) -> Peer:
-    """The platform's scanner has one thread, so each core gets a share of the files."""
-    files = sorted(code.rglob("*.py"), key=lambda path: path.stat().st_size)
-    shares = CORES if len(files) > 100 else 1
-    for index, path in enumerate(files):
-        link = bench.folder / f"share{index % shares}" / path.relative_to(code)
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.hardlink_to(path)
-    folders = [bench.folder / f"share{index}" for index in range(shares)]
-    scan = [sys.executable, "-m", "antithesis.catalog"]
-    return Peer("the platform's scanner", [[*scan, f, "-o", f"{f}.json"] for f in folders], goal)
-
-
 def python_row(
     bench: Bench, work: str, sites: list[python_corpus.Site], goal: float, *more: Peer
 ) -> None:
     code = bench.folder / "code"
     bench.check_messages({site.message for site in sites}, code)
-    compare(work, bench.build(code), [scanner(bench, code, goal), *more])
+    scan: Command = [sys.executable, "-m", "antithesis.catalog", code, "-o", f"{code}.json"]
+    compare(work, bench.build(code), [Peer("the platform's scanner", [scan], goal), *more])
 
 
 def python_dense(bench: Bench) -> None:

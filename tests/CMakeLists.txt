@@ -16,6 +16,8 @@ endforeach()
 
 # fuzz/NAME_*.cpp is a libFuzzer target for a reader in src/NAME. Without libFuzzer it is only
 # compiled, so that it cannot rot.
+add_custom_target(fuzzers)
+add_dependencies(unit_tests fuzzers)
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
 foreach(source IN LISTS fuzz_sources)
   cmake_path(GET source STEM name)
@@ -28,5 +30,5 @@ foreach(source IN LISTS fuzz_sources)
   endif()
   target_compile_options(fuzz_${name} PRIVATE ${ASSERTCAT_WARNINGS})
   target_link_libraries(fuzz_${name} PRIVATE assertcat_${folder})
-  add_dependencies(unit_tests fuzz_${name})
+  add_dependencies(fuzzers fuzz_${name})
 endforeach()

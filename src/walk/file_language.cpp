@@ -7,12 +7,19 @@
 #include "support/text.h"
 
 namespace assertcat {
+namespace {
+
+std::string ending_of(std::string_view path) { return llvm::StringRef(extension_of(path)).lower(); }
+
+}  // namespace
 
 std::optional<Language> language_by_name(std::string_view path) {
-  return llvm::StringSwitch<std::optional<Language>>(extension_of(path))
+  // Only in ".C" does the case say anything.
+  if (path.ends_with(".C")) return Language::kCpp;
+  return llvm::StringSwitch<std::optional<Language>>(ending_of(path))
       .Cases(".py", ".pyw", Language::kPython)
-      .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".cppm", ".ixx", Language::kCpp)
-      .Cases(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", Language::kCpp)
+      .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".cppm", ".ixx", Language::kCpp)
+      .Cases(".h", ".hh", ".hpp", ".hxx", ".h++", Language::kCpp)
       .Cases(".ipp", ".inc", ".inl", ".tpp", ".tcc", ".txx", Language::kCpp)
       .Cases(".jar", ".war", ".class", Language::kJava)
       .Cases(".dll", ".exe", Language::kDotnet)
@@ -21,7 +28,7 @@ std::optional<Language> language_by_name(std::string_view path) {
 }
 
 bool may_be_script(std::string_view path) {
-  return llvm::StringSwitch<bool>(extension_of(path))
+  return llvm::StringSwitch<bool>(ending_of(path))
       .Cases(".pyc", ".pyi", ".pyx", ".so", ".a", ".o", ".rlib", ".mo", ".wasm", ".deb", false)
       .Cases(".c", ".cs", ".go", ".java", ".rs", ".ts", ".pm", ".rb", ".sql", ".proto", false)
       .Cases(".txt", ".md", ".rst", ".html", ".css", ".map", ".log", ".csv", ".dat", ".pdf", false)
