@@ -314,8 +314,8 @@ void Calls::finish() {
     state_.observe(place->location, Observation::Type::kSyntaxError, "the call is never closed");
   }
   if (!state_.depth.constants || questions_.empty()) return;
-  std::map<size_t, std::string> answers =
-      answer_questions(skeleton_.text(), *state_.job.unit->configuration->dialect);
+  std::map<size_t, std::string> answers = answer_questions(
+      skeleton_.text(), questions_.size(), *state_.job.unit->configuration->dialect);
   for (size_t number = 0; number < questions_.size(); ++number) {
     Site& site = questions_[number];
     if (const auto answer = answers.find(number); answer != answers.end()) {

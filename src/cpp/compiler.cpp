@@ -166,12 +166,13 @@ void Compiler::watch(const clang::Token& token) {
 }
 
 void Compiler::spend(size_t tokens) {
-  if ((call_tokens_ += tokens) * call_fan_out_ > kMaxTokensPerMacroCall) {
+  call_tokens_ += tokens;
+  unit_tokens_ += tokens;
+  if (call_tokens_ * call_fan_out_ > kMaxTokensPerMacroCall) {
     throw LimitReached{
         fmt::format("a macro call takes more than the limit of {} tokens", kMaxTokensPerMacroCall)};
   }
-  if ((unit_tokens_ += tokens) > kMaxMacroTokensPerUnit ||
-      sources.getNextLocalOffset() > kMaxUnitBytes) {
+  if (unit_tokens_ > kMaxMacroTokensPerUnit || sources.getNextLocalOffset() > kMaxUnitBytes) {
     throw LimitReached{fmt::format("its macros expand past the limit of {} tokens or {} MiB",
                                    kMaxMacroTokensPerUnit, kMaxUnitBytes >> 20)};
   }

@@ -64,16 +64,15 @@ class ErrorOffsets : public clang::DiagnosticConsumer {
   std::set<size_t> offsets;
 };
 
-// Sema drops a statement with an error, and would evaluate the rest of its function to a wrong
-// value. Gives false if there is no such function.
-bool trap_broken_functions(std::string& program, const std::set<size_t>& errors) {
+// Makes the chosen functions no constant expressions. Gives false if none is chosen.
+bool trap_functions(std::string& program,
+                    llvm::function_ref<bool(size_t start, size_t end)> choose) {
   std::string mended;
   size_t copied = 0;
   for (size_t start = program.find(kBodyStart); start != std::string::npos;) {
     const size_t end = program.find(kBodyEnd, start);
     if (end == std::string::npos) break;
-    if (const auto error = errors.lower_bound(start);
-        error != errors.end() && *error <= end + kBodyEnd.size() + 1) {
+    if (choose(start, end + kBodyEnd.size() + 1)) {
       mended.append(program, copied, start - copied).append("__builtin_trap();");
       copied = end;
     }
@@ -105,27 +104,41 @@ std::map<size_t, std::string> parse(const std::string& program, const Dialect& d
   return answers_in(context);
 }
 
+// Sema drops a statement with an error, and would evaluate the rest of its function to a wrong
+// value. Few messages need any function, so the first try is without them all.
+std::map<size_t, std::string> parse_until_sound(std::string program, size_t count,
+                                                const Dialect& dialect) {
+  constexpr int kMostRounds = 8;
+  ErrorOffsets errors;
+  std::string plain = program;
+  const bool has_functions = trap_functions(plain, [](size_t, size_t) { return true; });
+  std::map<size_t, std::string> answers = parse(plain, dialect, errors);
+  if (!has_functions || answers.size() == count) return answers;
+  const auto has_error = [&](size_t start, size_t end) {
+    return errors.offsets.lower_bound(start) != errors.offsets.upper_bound(end);
+  };
+  for (int round = 0; round < kMostRounds; ++round) {
+    errors.offsets.clear();
+    std::map<size_t, std::string> more = parse(program, dialect, errors);
+    if (!trap_functions(program, has_error)) return more;
+  }
+  return answers;
+}
+
 }  // namespace
 
 std::string question_for(size_t number, std::string_view expression) {
   return fmt::format("static_assert(sizeof(::__answer<{}, ::__text({})>*));\n", number, expression);
 }
 
-std::map<size_t, std::string> answer_questions(std::string_view program, const Dialect& dialect) {
-  std::string whole = std::string(kPrelude).append(program);
+std::map<size_t, std::string> answer_questions(std::string_view program, size_t count,
+                                               const Dialect& dialect) {
   std::map<size_t, std::string> answers;
   // Sema is known to crash now and then on code with errors, which is what missing headers make.
   llvm::CrashRecoveryContext::Enable();
   llvm::CrashRecoveryContext().RunSafely([&] {
     try {
-      constexpr int kMostRounds = 8;
-      for (int round = 0; round < kMostRounds; ++round) {
-        ErrorOffsets errors;
-        std::map<size_t, std::string> found = parse(whole, dialect, errors);
-        if (trap_broken_functions(whole, errors.offsets)) continue;
-        answers = std::move(found);
-        break;
-      }
+      answers = parse_until_sound(std::string(kPrelude).append(program), count, dialect);
     } catch (const LimitReached&) {
       answers.clear();
     }

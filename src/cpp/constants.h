@@ -13,7 +13,7 @@ namespace assertcat::cpp {
 [[nodiscard]] std::string question_for(size_t number, std::string_view expression);
 
 // By the number of the question. Like the SDK, it takes only constant arrays of char.
-[[nodiscard]] std::map<size_t, std::string> answer_questions(std::string_view program,
+[[nodiscard]] std::map<size_t, std::string> answer_questions(std::string_view program, size_t count,
                                                              const Dialect& dialect);
 
 }  // namespace assertcat::cpp

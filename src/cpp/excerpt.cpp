@@ -75,7 +75,8 @@ class Cutter {
   }
 
   void close_brace(const RawToken& brace) {
-    end_statement(brace.text.data());
+    const char* const position = &brace.text.front();
+    end_statement(position);
     const bool keep = current().holds_kept || open_.size() == 1;
     if (open_.size() > 1) open_.pop_back();
     if (keep) current().keep = true;
@@ -93,7 +94,7 @@ std::string without(std::string_view text, const std::vector<std::string_view>& 
   std::string result;
   const char* at = text.data();
   for (const std::string_view cut : cuts) {
-    result.append(at, cut.data());
+    result.append(at, cut.data() - at);
     result.append(std::ranges::count(cut, '\n'), '\n');
     at = cut.data() + cut.size();
     if (at == text.data() + text.size() || *at != '\n') {

@@ -67,7 +67,7 @@ std::string_view MacroFlag::value() const {
 
 std::string MacroFlag::directive() const {
   // The blank line is for a value that ends in a backslash.
-  const std::string undefine = fmt::format("#undef {}\n", name());
+  std::string undefine = fmt::format("#undef {}\n", name());
   if (!defines) return undefine;
   return fmt::format("{}#define {} {}\n\n", undefine, text.substr(0, text.find('=')), value());
 }

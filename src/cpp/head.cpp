@@ -179,7 +179,8 @@ class HeadReader {
 
   std::string read_operator() {
     std::string name = "operator";
-    if (is(++at_, {tok::l_paren}) && is(at_ + 1, {tok::r_paren})) {
+    ++at_;
+    if (is(at_, {tok::l_paren}) && is(at_ + 1, {tok::r_paren})) {
       at_ += 2;
       return name + "()";
     }

@@ -98,7 +98,8 @@ Inclusion Inclusions::enter(const FoundHeader& header, int depth) {
   if ((file.is_sdk || outline.is_read_once()) && file.id < states_.size()) {
     states_[file.id] = State::kUseless;
   }
-  if ((bytes_ += inclusion.text.size()) > kMaxUnitBytes / 2) {
+  bytes_ += inclusion.text.size();
+  if (bytes_ > kMaxUnitBytes / 2) {
     throw LimitReached{fmt::format("with its includes it is larger than the limit of {} MiB",
                                    kMaxUnitBytes >> 21)};
   }

@@ -52,12 +52,11 @@ RawToken RawLexer::next() {
   while (true) {
     const char* at = at_;
     while (at < end_ && class_of(*at) == Class::kSpace) ++at;
-    if (at == end_) return {kEnd, {end_, 0}};
+    if (at == end_) return {};
     const char* const start = at_ = at;
     RawToken::Kind kind = kLiteral;
     if (class_of(*at) == Class::kLetter) {
-      while (++at < end_ && is_word_character(*at)) {
-      }
+      while (at < end_ && is_word_character(*at)) ++at;
       at_ = at;
       if (at == end_ || *at != '"' || !is_raw_prefix({start, at})) return {kWord, {start, at}};
       skip_raw_string();
@@ -170,16 +169,16 @@ void for_each_word(std::string_view text, llvm::function_ref<void(std::string_vi
 }
 
 void for_each_hash_line(std::string_view text, llvm::function_ref<void(const Directive&)> visit) {
-  const char* const end = text.data() + text.size();
-  for (const char* at = find(text.data(), end, '#'); at < end; at = find(at, end, '#')) {
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  for (const char* at = find(begin, end, '#'); at < end; at = find(at, end, '#')) {
     const char* const hash = at;
     const char* before = hash;
-    while (before > text.data() && is_blank(before[-1])) --before;
+    while (before > begin && is_blank(before[-1])) --before;
     do {
       at = find(at + 1, end, '\n');
     } while (at < end && is_spliced(hash, at));
-    if (before == text.data() || before[-1] == '\n' ||
-        std::string_view(text.data(), before).ends_with("*/")) {
+    if (before == begin || before[-1] == '\n' || std::string_view(begin, before).ends_with("*/")) {
       visit(Directive({hash, at}));
     }
   }
