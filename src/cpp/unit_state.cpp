@@ -27,8 +27,9 @@ const Inclusion* UnitState::inclusion_at(clang::SourceLocation location) const {
 }
 
 int UnitState::column_at(std::string_view text, size_t offset, int line) {
-  if (counted_.text != text.data() || counted_.line != line || counted_.offset > offset) {
-    counted_ = {text.data(), text.substr(0, offset).rfind('\n') + 1, line, 1};
+  const char* const start = text.data();
+  if (counted_.text != start || counted_.line != line || counted_.offset > offset) {
+    counted_ = {start, text.substr(0, offset).rfind('\n') + 1, line, 1};
   }
   counted_.column += count_code_points(text.substr(counted_.offset, offset - counted_.offset));
   counted_.offset = offset;
