@@ -128,7 +128,8 @@ def lay_out(
         for path in tests + headers:
             _insert(path, every, corpus.messages)
         llvm_flags = [f"-I{project}/llvm/include", "-isystem", str(LLVM_INCLUDE)]
-        for units, flags in ((tests, [f"-I{f}" for f in test_folders]), (sources, llvm_flags)):
+        test_flags = ["-DGTEST_ENABLE_CATCH_EXCEPTIONS_=1", *(f"-I{f}" for f in test_folders)]
+        for units, flags in ((tests, test_flags), (sources, llvm_flags)):
             for unit in units:
                 words = ["clang++-19", "-std=c++20", "-w", f"-I{sdk}", *flags, "-c", str(unit)]
                 commands.append({"directory": str(folder), "file": str(unit), "arguments": words})

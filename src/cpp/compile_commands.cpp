@@ -201,8 +201,10 @@ std::vector<Command> read_given(const std::string& given, Files& files,
       llvm::sys::fs::is_directory(given) ? join_path(given, "compile_commands.json") : given;
   const std::string text = read_host_file(path);
   llvm::SmallString<128> absolute(path);
-  llvm::sys::fs::make_absolute(absolute);
   try {
+    if (const std::error_code error = llvm::sys::fs::make_absolute(absolute)) {
+      throw Error(error.message());
+    }
     const Disk host;
     return Database(host, std::string(absolute), files, notes).commands(text);
   } catch (const Error& error) {
