@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_C_COMPILER clang-19)
+  set(CMAKE_CXX_COMPILER clang++-19)
+endif()
 project(
   assertcat
   VERSION 0.1.0

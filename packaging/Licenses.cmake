@@ -33,7 +33,6 @@ set(linked_packages
     llvm=llvm-19-dev
     nlohmann-json=nlohmann-json3-dev
     openssl=libssl-dev
-    rapidjson=rapidjson-dev
     tomlplusplus=libtomlplusplus-dev
     zlib=zlib1g-dev
     zstd=libzstd-dev)

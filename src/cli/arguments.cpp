@@ -124,6 +124,11 @@ Command* parse_arguments(std::span<const char* const> arguments,
     chosen = command.get();
     sub.footer("Examples:\n" + usage.examples);
     options = usage.options;
+    if (const auto dashes = std::ranges::find(arguments, std::string_view("--"));
+        usage.trailing != nullptr && dashes != arguments.end()) {
+      usage.trailing->assign(dashes + 1, arguments.end());
+      arguments = {arguments.begin(), dashes};
+    }
     if (reads_config_file(usage)) {
       options.push_back({"--config", "FILE",
                          "Read settings from this file (default: assertcat.toml)", &config_file});

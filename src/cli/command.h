@@ -22,7 +22,7 @@ struct Option {
   using Target = std::variant<bool*, unsigned*, std::optional<uint64_t>*, double*, std::string*,
                               std::vector<std::string>*>;
 
-  std::string names;       // "-o,--output", or "CATALOG" for a positional argument
+  std::string names;       // "-o,--output"; "CATALOG" if positional; empty if only a setting
   std::string value_name;  // "DIR"; empty for a flag or a positional argument
   std::string help;
   Target target;  // holds the default until the option is given
@@ -37,6 +37,8 @@ struct Usage {
   std::string examples;  // lines, each indented by two spaces
   std::vector<std::string> formats = {"text", "json"};
   std::vector<Option> options;
+  // Gets the words after "--" as they are. The parser would split one like "[a,b]".
+  std::vector<std::string>* trailing = nullptr;
 };
 
 using Environment = std::map<std::string, std::string, std::less<>>;

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <exception>
 
 #include "cli/arguments.h"
@@ -29,13 +30,9 @@ Terminal terminal_for(llvm::raw_fd_ostream& stream, const CommonOptions& options
   return {stream, options.color == "always" || (options.color == "auto" && suits)};
 }
 
-ExitCode run_program(std::span<const char* const> arguments, llvm::raw_fd_ostream& out,
+ExitCode run_program(std::span<const char* const> arguments,
+                     std::span<const std::unique_ptr<Command>> commands, llvm::raw_fd_ostream& out,
                      llvm::raw_fd_ostream& err) {
-  const std::array commands = {
-      make_audit_command(),  make_build_command(),   make_list_command(),
-      make_walk_command(),   make_explain_command(), make_register_command(),
-      make_report_command(), make_run_command(),     make_stop_faults_command(),
-  };
   const Environment environment = read_environment();
   CommonOptions options;
   try {
@@ -60,17 +57,21 @@ ExitCode run_program(std::span<const char* const> arguments, llvm::raw_fd_ostrea
 }  // namespace assertcat::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only out of memory
-  using assertcat::cli::ExitCode;
+  using namespace assertcat::cli;
+  const std::array commands = {
+      make_audit_command(),  make_build_command(),   make_list_command(),
+      make_walk_command(),   make_explain_command(), make_register_command(),
+      make_report_command(), make_run_command(),     make_stop_faults_command(),
+  };
   llvm::raw_fd_ostream out(STDOUT_FILENO, /*shouldClose=*/false);
   llvm::raw_fd_ostream err(STDERR_FILENO, /*shouldClose=*/false, /*unbuffered=*/true);
   out.SetBufferSize(size_t{64} << 10);
-  ExitCode code = assertcat::cli::run_program({argv, argv + argc}, out, err);
+  ExitCode code = run_program({argv, argv + argc}, commands, out, err);
   out.flush();
   if (out.has_error()) {
     err << "error: cannot write to standard output: " << out.error().message() << '\n';
     code = ExitCode::kCouldNotRun;
   }
-  out.clear_error();
-  err.clear_error();
-  return static_cast<int>(code);
+  // Unlike a return, this does not free what the commands hold, which can be millions of strings.
+  std::exit(static_cast<int>(code));
 }

@@ -42,17 +42,23 @@ class IgnoredSignal {
 class RegisterCommand : public Command {
  public:
   Usage usage() override {
-    return {
-        .name = "register",
-        .summary = "Declare a manifest's assertions to the platform, then become a command",
-        .examples =
-            "  assertcat register /opt/antithesis/manifest -- ./server --port 80\n"
-            "  ANTITHESIS_OUTPUT_DIR=out assertcat register antithesis-manifest",
-        .formats = {"text"},
-        .options = {
-            {"MANIFEST", "", "The folder that `build` wrote, or its file", &manifest_, {}, true},
-            {"COMMAND", "", "After --: the program to run, and its arguments", &command_},
-        }};
+    return {.name = "register",
+            .summary = "Declare a manifest's assertions to the platform, then become a command",
+            .examples =
+                "  assertcat register /opt/antithesis/manifest -- ./server --port 80\n"
+                "  ANTITHESIS_OUTPUT_DIR=out assertcat register antithesis-manifest",
+            .formats = {"text"},
+            .options =
+                {
+                    {"MANIFEST",
+                     "",
+                     "The folder that `build` wrote, or its file",
+                     &manifest_,
+                     {},
+                     true},
+                    {"COMMAND", "", "After --: the program to run, and its arguments", &command_},
+                },
+            .trailing = &command_};
   }
 
   ExitCode run(Context& context) override {

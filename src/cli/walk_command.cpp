@@ -34,8 +34,7 @@ class WalkCommand : public Command {
 
  private:
   Input input_;
-  std::vector<NamedWalk>
-      walks_;  // kept here, as freeing them one by one would cost a tenth of the run
+  std::vector<NamedWalk> walks_;  // here, so that they are never freed
 };
 
 }  // namespace

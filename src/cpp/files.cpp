@@ -189,9 +189,10 @@ const Outline& Files::outline(const File& file) const {
 }
 
 bool is_unit_name(std::string_view path) {
-  return llvm::StringSwitch<bool>(extension_of(path))
-      .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".cppm", ".ixx", true)
-      .Default(false);
+  return path.ends_with(".C") ||
+         llvm::StringSwitch<bool>(llvm::StringRef(extension_of(path)).lower())
+             .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".cppm", ".ixx", true)
+             .Default(false);
 }
 
 }  // namespace assertcat::cpp

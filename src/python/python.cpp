@@ -1,5 +1,6 @@
 #include "python/python.h"
 
+#include <algorithm>
 #include <deque>
 
 #include "fs/path.h"
@@ -49,6 +50,29 @@ FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortc
   return pass;
 }
 
+// Adds the neighbours to `files` as it goes. Gives those that need the others.
+std::vector<File*> read_each_alone(const FileSystem& file_system, std::deque<File>& files,
+                                   Shortcuts shortcuts, const Workers& workers, Catalog& catalog) {
+  Neighbours neighbours(file_system, files);
+  std::vector<File*> unsettled;
+  for (size_t done = 0; done < files.size();) {
+    std::vector<FirstPass> passes(files.size() - done);
+    workers.for_each("Reading Python", passes.size(), [&](size_t item, unsigned) {
+      passes[item] = read_alone(file_system, files[done + item], shortcuts);
+    });
+    size_t site_count = catalog.sites.size();
+    for (const FirstPass& pass : passes) site_count += pass.catalog.sites.size();
+    catalog.sites.reserve(site_count);
+    for (FirstPass& pass : passes) {
+      File& file = files[done++];
+      catalog.append(std::move(pass.catalog));
+      if (pass.needs_program) unsettled.push_back(&file);
+      neighbours.add_imported_by(file);
+    }
+  }
+  return unsettled;
+}
+
 Catalog read_together(Program& program, std::span<File* const> files) {
   std::vector<Module*> modules;
   for (File* file : files) {
@@ -68,25 +92,11 @@ Catalog extract(const FileSystem& file_system, std::span<const SourceFile> sourc
                 Shortcuts shortcuts, const Workers& workers) {
   std::deque<File> files;
   for (const SourceFile& source : sources) files.push_back({.source = source});
-  Neighbours neighbours(file_system, files);
   Catalog catalog;
-  std::vector<File*> unsettled;
-  for (size_t done = 0; done < files.size();) {
-    std::vector<FirstPass> passes(files.size() - done);
-    workers.for_each("Reading Python", passes.size(), [&](size_t item, unsigned) {
-      passes[item] = read_alone(file_system, files[done + item], shortcuts);
-    });
-    size_t site_count = catalog.sites.size();
-    for (const FirstPass& pass : passes) site_count += pass.catalog.sites.size();
-    catalog.sites.reserve(site_count);
-    for (FirstPass& pass : passes) {
-      File& file = files[done++];
-      catalog.append(std::move(pass.catalog));
-      if (pass.needs_program) unsettled.push_back(&file);
-      neighbours.add_imported_by(file);
-    }
-  }
-  if (!unsettled.empty()) {
+  const std::vector<File*> unsettled =
+      read_each_alone(file_system, files, shortcuts, workers, catalog);
+  const auto names_sdk = [](const File& file) { return file.glance.names_sdk; };
+  if (!unsettled.empty() && std::ranges::any_of(files, names_sdk)) {
     run_on_deep_stack([&] {
       Program program(file_system, files, shortcuts, workers);
       catalog.append(read_together(program, unsettled));

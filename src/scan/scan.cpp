@@ -50,8 +50,9 @@ Catalog extract_language(Language language, const FileSystem& files, const Walk&
 Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& options,
                 const Workers& workers) {
   std::map<Language, std::vector<SourceFile>> by_language;
-  for (SourceFile& file : walked.selected_files()) {
-    by_language[file.language].push_back(std::move(file));
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.selected()) continue;
+    by_language[*entry.language].push_back({entry.path, entry.target, *entry.language});
   }
   Catalog catalog;
   for (const auto& [language, sources] : by_language) {

@@ -220,14 +220,6 @@ std::string_view name_of(Ignored reason) {
   return kNames[static_cast<size_t>(reason)];
 }
 
-std::vector<SourceFile> Walk::selected_files() const {
-  std::vector<SourceFile> files;
-  for (const WalkEntry& entry : entries) {
-    if (entry.selected()) files.push_back({entry.path, entry.target, *entry.language});
-  }
-  return files;
-}
-
 Walk walk(const FileSystem& files, const std::string& catalog, const WalkOptions& options,
           const Workers& workers) {
   const auto failure = [&](const std::string& cause) {

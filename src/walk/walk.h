@@ -46,8 +46,6 @@ struct Walk {
   std::string catalog;  // its real path
   // With the folders that were entered. In byte order, where a folder's path ends in "/".
   std::vector<WalkEntry> entries;
-
-  [[nodiscard]] std::vector<SourceFile> selected_files() const;
 };
 
 struct WalkOptions {

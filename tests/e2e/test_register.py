@@ -72,7 +72,20 @@ def test_becomes_the_command_after_declaring(tmp_path, manifest):
 
 
 def test_passes_the_arguments_on_as_they_are(tmp_path, manifest):
-    words = ["--help", "-q", "--", "", "a b", "--format=x", "list", "++", "{}", "%%"]
+    words = [
+        "--help",
+        "-q",
+        "--",
+        "",
+        "a b",
+        "--format=x",
+        "list",
+        "++",
+        "{}",
+        "%%",
+        "[a,b]",
+        "[ -f x ]",
+    ]
     done = register(tmp_path, manifest, "--", "printf", "%s\\n", *words)
     assert done.stdout.splitlines() == words
 

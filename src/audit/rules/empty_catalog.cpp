@@ -16,13 +16,14 @@ Finding about(const Survey& survey, std::string message, std::string help) {
 }
 
 Finding nothing_asserts(const Facts& facts, const Survey& survey) {
-  Finding finding =
-      about(survey,
-            survey.walk.entries.empty()
-                ? "the catalog is empty"
-                : fmt::format("no assertion was found in the catalog's {}",
-                              counted(survey.walk.selected_files().size(), "source file")),
-            "Put the code that asserts into it. `assertcat walk` shows what it holds.");
+  Finding finding = about(
+      survey,
+      survey.walk.entries.empty()
+          ? "the catalog is empty"
+          : fmt::format("no assertion was found in the catalog's {}",
+                        counted(std::ranges::count_if(survey.walk.entries, &WalkEntry::selected),
+                                "source file")),
+      "Put the code that asserts into it. `assertcat walk` shows what it holds.");
   if (const auto files = lost_files(facts, survey);
       !files.empty() && files.front().link == nullptr) {
     finding.help = "Bring in the code that asserts. Add to the Dockerfile:";

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <llvm/Support/xxhash.h>
-
 #include "fs/path.h"
 #include "python/program/sdk_names.h"
 #include "python/syntax/source_text.h"
@@ -70,8 +68,6 @@ bool is_in_prose(std::string_view bytes, std::string_view word) {
 
 }  // namespace
 
-uint64_t hash_word(std::string_view word) { return llvm::xxh3_64bits(llvm::StringRef(word)); }
-
 Glance glance_at(std::string_view bytes, std::string_view real_path) {
   if (looks_like_utf16(bytes)) {
     std::string narrow(bytes);
@@ -101,11 +97,12 @@ Glance glance_at(std::string_view bytes, std::string_view real_path) {
           llvm::StringRef(statement.substr(0, star)).rtrim(" \t\r\n\\").ends_with("import");
     }
   }
-  std::vector<uint64_t>& words = glance.import_words;
+  std::vector<uint32_t>& words = glance.import_words;
   std::ranges::sort(words);
-  words.erase(std::unique(words.begin(), words.end()), words.end());
+  words = std::vector(words.begin(), std::unique(words.begin(), words.end()));
 
-  glance.may_assert = glance.may_assert || contains(bytes, kSdkPackage);
+  glance.names_sdk = contains(bytes, kSdkPackage);
+  glance.may_assert = glance.may_assert || glance.names_sdk;
   if (glance.may_assert || words.empty()) return glance;
   for_each_assertion_name(bytes, [&](std::string_view name) {
     glance.may_assert = glance.may_assert || ((has_star_import || follows_a_dot(bytes, name)) &&

@@ -8,13 +8,12 @@
 
 namespace assertcat::python {
 
-[[nodiscard]] uint64_t hash_word(std::string_view word);
-
 struct Glance {
   // Hashes of the words in its import statements, sorted. A relative import adds the names of the
   // folders that it means.
-  std::vector<uint64_t> import_words;
+  std::vector<uint32_t> import_words;
   bool imports_sdk = false;
+  bool names_sdk = false;
   // It names the SDK, or may get an assertion under its own name from another module.
   bool may_assert = false;
 };

@@ -39,9 +39,11 @@ ModuleFinder::ModuleFinder(std::deque<File>& files) {
       }
     }
   }
+  stems_by_name_.reserve(modules_.size());
   for (const auto& entry : modules_) {
-    stems_by_name_[file_name_of(entry.getKey())].emplace_back(entry.getKey());
+    stems_by_name_.emplace_back(hash_word(file_name_of(entry.getKey())), entry.getKey());
   }
+  std::ranges::sort(stems_by_name_);
 }
 
 std::vector<std::string_view> ModuleFinder::stems_of(const File& file) {
@@ -126,12 +128,9 @@ std::vector<std::string> ModuleFinder::find_relative(const File& importer,
 
 // For a virtual environment, PYTHONPATH, or a script that extends sys.path.
 std::vector<std::string> ModuleFinder::find_anywhere(const std::string& tail) const {
-  const auto named = stems_by_name_.find(file_name_of(tail));
-  if (named == stems_by_name_.end()) return {};
-  std::vector<std::string_view> stems = named->second;
-  std::ranges::sort(stems);
   std::vector<std::string> found;
-  for (const std::string_view stem : stems) {
+  for (const auto& [hash, stem] : std::ranges::equal_range(
+           stems_by_name_, hash_word(file_name_of(tail)), {}, &NamedStem::first)) {
     if (!stem.ends_with("/" + tail) || is_package(stem.substr(0, stem.size() - tail.size() - 1))) {
       continue;
     }

@@ -43,8 +43,9 @@ class ModuleFinder {
                                                        std::string_view name) const;
   [[nodiscard]] std::vector<std::string> find_anywhere(const std::string& tail) const;
 
-  llvm::StringMap<File*> modules_;  // null for a folder with no __init__.py
-  llvm::StringMap<std::vector<std::string_view>> stems_by_name_;
+  llvm::StringMap<File*> modules_;                          // null for a folder with no __init__.py
+  using NamedStem = std::pair<uint32_t, std::string_view>;  // by the hash of its last part
+  std::vector<NamedStem> stems_by_name_;
 };
 
 }  // namespace assertcat::python

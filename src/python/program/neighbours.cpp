@@ -1,6 +1,7 @@
 #include "python/program/neighbours.h"
 
 #include "fs/path.h"
+#include "python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {
@@ -28,7 +29,7 @@ Neighbours::Folder& Neighbours::folder_at(const std::string& path) {
     const bool is_module = name.consume_back(".py");
     if (is_module ? !by_real_path_.contains(join_path(path, child.name))
                   : child.type == FileType::kDirectory || child.type == FileType::kSymlink) {
-      const uint64_t hash = hash_word(name);
+      const uint32_t hash = hash_word(name);
       folder.strangers.emplace(hash, std::move(child));
     }
   }
@@ -47,7 +48,7 @@ void Neighbours::add_imported_by(const File& file) {
 void Neighbours::add_from(const std::string& path, const File& importer, size_t depth) {
   const Folder& folder = folder_at(path);
   if (folder.strangers.empty() || depth > kMaxPackageDepth) return;
-  for (const uint64_t word : importer.glance.import_words) {
+  for (const uint32_t word : importer.glance.import_words) {
     for (auto [entry, end] = folder.strangers.equal_range(word); entry != end; ++entry) {
       const std::string child = join_path(path, entry->second.name);
       if (child.ends_with(".py")) {

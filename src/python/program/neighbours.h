@@ -25,7 +25,7 @@ class Neighbours {
   struct Folder {
     bool is_package = false;
     // Modules not yet among the files, and folders, by the hash of the name that imports them.
-    std::unordered_multimap<uint64_t, DirectoryEntry> strangers;
+    std::unordered_multimap<uint32_t, DirectoryEntry> strangers;
   };
 
   Folder& folder_at(const std::string& path);

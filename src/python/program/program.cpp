@@ -112,7 +112,7 @@ bool Program::imports(File& importer, const File& file, std::string_view word) {
 const Program::Files& Program::named_by(std::string_view word) {
   if (by_import_word_.empty()) {
     for (File& file : files_) {
-      for (const uint64_t hash : file.glance.import_words) by_import_word_[hash].push_back(&file);
+      for (const uint32_t hash : file.glance.import_words) by_import_word_[hash].push_back(&file);
     }
   }
   return by_import_word_[hash_word(word)];
@@ -178,7 +178,7 @@ Program::Files Program::files_with(std::string_view name, Circle& circle) {
   }
 
   llvm::SetVector<File*, Files> files(circle.unindexed.begin(), circle.unindexed.end());
-  if (const auto indexed = by_word_.find(Module::hash_of(name)); indexed != by_word_.end()) {
+  if (const auto indexed = by_word_.find(hash_word(name)); indexed != by_word_.end()) {
     for (File* file : indexed->second) {
       if (circle.members.contains(file)) files.insert(file);
     }

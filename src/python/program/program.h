@@ -63,7 +63,7 @@ class Program {
   const Workers& workers_;
   ModuleFinder finder_;
   std::unordered_map<const SourceFile*, File*> by_source_;
-  std::unordered_map<uint64_t, Files> by_import_word_;
+  std::unordered_map<uint32_t, Files> by_import_word_;
   std::unordered_map<const File*, Files> importers_;
   std::map<std::pair<Reach, const File*>, Circle> circles_;
   // The files that have been searched often, by the hash of each word in them.

@@ -15,6 +15,20 @@ bool may_be(Evaluator& evaluator, const Node& node, std::string_view external) {
                              [&](const Value& value) { return value.is_external(external); });
 }
 
+// Objects are costly to work out, and libraries have many with a `.reachable`. One that holds an
+// assertion, or the SDK's module, is found from the assignment that gives it.
+bool may_be_module(Evaluator& evaluator, const Node& node, bool names_sdk) {
+  const Node* root = &node;
+  while (root->is(kAttribute)) root = root->children.front();
+  const Variable* variable = root->is(kName) ? evaluator.variable_of(*root) : nullptr;
+  const bool is_object = !root->is(kName) || (variable != nullptr && !variable->bindings.empty() &&
+                                              variable->bindings.front()->is(kParameter));
+  return (names_sdk || !is_object) &&
+         std::ranges::any_of(evaluator.possible_values(node), [](const Value& value) {
+           return value.is(Type::kModule) || value.is(Type::kExternal) || value.is_an_assertion;
+         });
+}
+
 // However the module is named, an assertion is then taken from it by its own name, which we search
 // for anyway. That leaves getattr(), and handing the module to code that we cannot follow.
 class ModuleFollower {
@@ -43,6 +57,7 @@ class ModuleFollower {
     const Node& parent = *value.parent;
     if (parent.is(kAssign) && (parent[0].is(kName) || parent[0].is(kAttribute))) {
       add_name(parent[0].text);
+      if (parent[0].is(kAttribute)) follow_attribute(parent[0]);
     } else if (value.is_child(kCall, 1) && parent[0].text == "getattr") {
       finder_.look_at(parent);
     } else if (parent.is(kConditional) || parent.is(kBoolean)) {
@@ -51,6 +66,21 @@ class ModuleFollower {
                !parent.is(kAssert) && !parent.is(kGlobal) && !parent.is(kNonlocal) &&
                !(parent.is(kCall) && parent[0].text == "hasattr")) {
       escapes_.push_back(&value);
+    }
+  }
+
+  void follow_attribute(const Node& target) {
+    for (const Value& owner : evaluator_.possible_values(target[0])) {
+      if (!owner.is(Type::kInstance) && !owner.is(Type::kClass)) {
+        escapes_.push_back(&target);
+        continue;
+      }
+      for (const Node* use :
+           evaluator_.references(body_of(*owner.node), target.text, Reach::kAcquaintances)) {
+        if (use->is_child(kAttribute, 0) && is_assertion_name(use->parent->text)) {
+          finder_.look_at(*use->parent, UseFinder::Receiver::kMayBeUnknown);
+        }
+      }
     }
   }
 
@@ -71,11 +101,14 @@ std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluato
   });
   const std::vector<const Node*> imports = module.imports_with("assertions");
   const bool imports_sdk = !imports.empty() || !module.imports_with(kSdkPackage).empty();
+  const bool names_sdk = imports_sdk || contains(module.source().text, kSdkPackage);
   for (const std::string_view name : names) {
     const Mentions& mentions = module.mentions(name);
     for (const Node* node : mentions.nodes) {
-      if (node->is(kName) ? !node->parent->is(kGlobal) && !node->parent->is(kNonlocal)
-                          : node->is(kAttribute) || node->is(kImport)) {
+      if (node->is(kName)
+              ? !node->parent->is(kGlobal) && !node->parent->is(kNonlocal)
+              : node->is(kImport) ||
+                    (node->is(kAttribute) && may_be_module(evaluator, (*node)[0], names_sdk))) {
         finder.look_at(*node);
       }
     }

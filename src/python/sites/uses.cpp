@@ -6,10 +6,6 @@ namespace assertcat::python {
 
 using enum NodeKind;
 
-void UseFinder::look_at(const Node& reference) {
-  pending_.emplace_back(&reference, Receiver::kMustBeKnown);
-}
-
 void UseFinder::search(Scope scope, std::string_view name) {
   if (!searched_.emplace(scope, name).second) return;
   const bool is_member = scope.is_class();
@@ -45,7 +41,7 @@ void UseFinder::search_for(const Node& function) {
 Uses UseFinder::finish() {
   for (size_t next = 0; next < pending_.size(); ++next) {
     const auto [reference, receiver] = pending_[next];
-    if (seen_.insert(reference).second) examine(*reference, receiver);
+    if (seen_.emplace(reference, receiver).second) examine(*reference, receiver);
   }
   return std::move(uses_);
 }

@@ -19,6 +19,7 @@ struct Uses {
 
 class UseFinder {
  public:
+  enum class Receiver { kMustBeKnown, kMayBeUnknown };
   using Matcher = std::function<bool(const Value&)>;
 
   // `is_target` is asked about what calling a value runs in the end.
@@ -26,15 +27,15 @@ class UseFinder {
       : evaluator_(evaluator), is_target_(std::move(is_target)) {}
 
   // Each of these follows the target on from the places that it names.
-  void look_at(const Node& reference);
+  void look_at(const Node& reference, Receiver receiver = Receiver::kMustBeKnown) {
+    pending_.emplace_back(&reference, receiver);
+  }
   void search(Scope scope, std::string_view name);
   void search_for(const Node& function);
 
   [[nodiscard]] Uses finish();
 
  private:
-  enum class Receiver { kMustBeKnown, kMayBeUnknown };
-
   void examine(const Node& reference, Receiver receiver);
   void follow(const Node& value);
   void follow_argument(const Node& value, const Node& call);
@@ -44,7 +45,7 @@ class UseFinder {
   Matcher is_target_;
   std::set<std::pair<Scope, std::string_view>> searched_;
   std::vector<std::pair<const Node*, Receiver>> pending_;
-  std::set<const Node*> seen_;
+  std::set<std::pair<const Node*, Receiver>> seen_;
   std::set<const Node*> called_;
   Uses uses_;
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <llvm/Support/DJB.h>
-
 #include "python/syntax/parser.h"
 #include "python/syntax/words.h"
 
@@ -99,14 +97,12 @@ const Node& Module::parse(int line, FlatLine flat) {
   return root;
 }
 
-uint32_t Module::hash_of(std::string_view word) { return llvm::djbHash(word); }
-
 std::span<const std::pair<uint32_t, int>> Module::word_index() {
   if (searches_ > kSearchesBeforeIndex) return word_index_;
   for (int line = 0; line < std::ssize(lines_); ++line) {
     const size_t begin = lines_[line].begin;
     for_each_word(std::string_view(source_.text).substr(begin, lines_[line].end - begin),
-                  [&](std::string_view word) { word_index_.emplace_back(hash_of(word), line); });
+                  [&](std::string_view word) { word_index_.emplace_back(hash_word(word), line); });
   }
   std::ranges::sort(word_index_);
   word_index_.erase(std::unique(word_index_.begin(), word_index_.end()), word_index_.end());
@@ -119,7 +115,7 @@ std::vector<int> Module::lines_with(std::string_view word) {
   std::vector<int> found;
   if (searches_ >= kSearchesBeforeIndex) {
     const std::span index = word_index();
-    const uint32_t hash = hash_of(word);
+    const uint32_t hash = hash_word(word);
     for (auto entry = std::ranges::lower_bound(index, std::pair(hash, 0));
          entry != index.end() && entry->first == hash; ++entry) {
       found.push_back(entry->second);

@@ -56,7 +56,6 @@ class Module {
 
   // Each word's hash with each line that has it, sorted.
   std::span<const std::pair<uint32_t, int>> word_index();
-  [[nodiscard]] static uint32_t hash_of(std::string_view word);
 
  private:
   struct Name {

@@ -3,12 +3,16 @@
 #include <string_view>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/DJB.h>
 
 #include "support/text.h"
 
 namespace assertcat::python {
 
 inline bool is_word_byte(char c) { return llvm::isAlnum(c) || c == '_' || (c & 0x80) != 0; }
+
+// Equal hashes only make us look more closely, so 32 bits are enough.
+inline uint32_t hash_word(std::string_view word) { return llvm::djbHash(word); }
 
 // The run of identifier characters around `offset`, which may be empty.
 inline std::string_view word_at(std::string_view text, size_t offset) {
