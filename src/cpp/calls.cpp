@@ -162,7 +162,9 @@ void Calls::close(const Call& call) {
   if (site.assertion == nullptr) {
     const std::optional<Kind> kind = kind_of_raw(call);
     if (!kind)
-      return refuse(site, "its kind is not known: write must_hit and assert_type as literals");
+      return refuse(site,
+                    "its kind is not known: write must_hit and assert_type as literals of one of "
+                    "the five kinds");
     site.kind = *kind;
   }
   find_message(std::move(site), *place->file, message);
@@ -229,7 +231,10 @@ std::optional<Kind> Calls::kind_of_raw(const Call& call) {
     const Condition must_hit = condition_of(call.argument(index - 1));
     const std::optional<std::string> type = literal_of(call.argument(index));
     if (type && (must_hit == Condition::kTrue || must_hit == Condition::kFalse)) {
-      return kind_of(*type, must_hit == Condition::kTrue);
+      const std::optional<Kind> kind = kind_of(*type, must_hit == Condition::kTrue);
+      // No kind is a `sometimes` that need not be hit.
+      return kind && traits_of(*kind).must_hit == (must_hit == Condition::kTrue) ? kind
+                                                                                 : std::nullopt;
     }
   }
   return std::nullopt;

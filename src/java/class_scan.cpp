@@ -198,7 +198,7 @@ class ClassScan {
     const std::string assert_type = llvm::StringRef(field.name).lower();
     const Condition must_hit = condition_of(call.arguments[kRawMustHit]);
     const std::optional<Kind> kind = kind_of(assert_type, must_hit != Condition::kFalse);
-    if (!kind || (must_hit == Condition::kVaries && kind != kind_of(assert_type, false))) {
+    if (!kind || must_hit != (traits_of(*kind).must_hit ? Condition::kTrue : Condition::kFalse)) {
       return std::nullopt;
     }
     // The condition of a declaration, which is a call without `hit`, means nothing.

@@ -33,6 +33,9 @@ struct Location {
 // What can be said of a site's condition without running it.
 enum class Condition { kVaries, kTrue, kFalse, kTuple, kString };
 
+// No kind stands for this, and declaring it as Sometimes would make it one that must be hit.
+inline constexpr std::string_view kOptionalSometimes = "a raw `sometimes` that need not be hit";
+
 // One message at one call. The location is the start of the call that the user wrote, of the
 // outermost wrapper that makes the message if there is one.
 struct Site {

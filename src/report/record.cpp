@@ -36,6 +36,7 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
       kind_of(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
   record.type = Record::Type::kAssertion;
   record.kind = kind.value_or(Kind::kAlways);
+  record.must_hit = is_truthy(must_hit);
   record.hit = is_truthy(hit);
   return kind.has_value();
 }

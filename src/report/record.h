@@ -18,6 +18,7 @@ struct Record {
   Kind kind = Kind::kAlways;
   bool hit = false;  // else a declaration
   bool condition = false;
+  bool must_hit = true;
   std::string_view message;
   std::string_view location;
   std::string_view details;  // of a complaint: all of it

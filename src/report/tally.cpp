@@ -39,6 +39,7 @@ void add_record(Tally& tally, const Record& record, Position position) {
   if (record.type == Record::Type::kSdkComplaint) note(tally.complaints, position, record);
   if (record.type != Record::Type::kAssertion) return;
   KindTally& kind = tally_of(kinds_of(tally, record.message), record.kind);
+  kind.may_be_missed = kind.may_be_missed || !record.must_hit;
   Sightings& hits = record.condition ? kind.true_hits : kind.false_hits;
   note(record.hit ? hits : kind.declarations, position, record);
 }
@@ -77,6 +78,7 @@ void Tally::merge(Tally other) {
   for (auto& [message, kinds] : other.messages) {
     for (KindTally& theirs : kinds) {
       KindTally& ours = tally_of(messages[message], theirs.kind);
+      ours.may_be_missed = ours.may_be_missed || theirs.may_be_missed;
       ours.declarations.merge(std::move(theirs.declarations));
       ours.true_hits.merge(std::move(theirs.true_hits));
       ours.false_hits.merge(std::move(theirs.false_hits));

@@ -30,6 +30,7 @@ struct Sightings {
 struct KindTally {
   Kind kind = Kind::kAlways;
   Sightings declarations, true_hits, false_hits;
+  bool may_be_missed = false;  // a raw call can say so even of a `sometimes`
 };
 
 struct LogTally {

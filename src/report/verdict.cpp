@@ -12,7 +12,7 @@ namespace {
 uint64_t hits_of(const KindTally& tally) { return tally.true_hits.count + tally.false_hits.count; }
 
 bool passes(const KindTally& tally) {
-  if (hits_of(tally) == 0) return !traits_of(tally.kind).must_hit;
+  if (hits_of(tally) == 0) return tally.may_be_missed || !traits_of(tally.kind).must_hit;
   if (tally.kind == Kind::kSometimes) return tally.true_hits.count > 0;
   return !is_violation(tally.kind, /*condition=*/tally.false_hits.count == 0);
 }

@@ -10,7 +10,7 @@ import pytest
 from harness import PROGRAM, assertcat, assertcat_json, write_tree
 
 IMPORT = "from antithesis.assertions import reachable\n"
-NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}  # it cannot run under a tracer
+NO_LEAK_CHECK = {"LSAN_OPTIONS": "detect_leaks=0"}  # it cannot run under a tracer
 
 
 def catalog(folder, name, count=200):

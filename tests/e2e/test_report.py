@@ -284,3 +284,9 @@ def test_a_run_folder_of_version_1_opens(tmp_path):
 def test_a_run_folder_that_cannot_be_understood_is_an_error(tmp_path, name, content, cause):
     write_tree(tmp_path, RUN_VERSION_1 | {name: content})
     assert cause in assertcat("report", tmp_path, code=2).stderr
+
+
+def test_a_raw_sometimes_that_need_not_be_hit_passes_unhit(tmp_path):
+    log = tmp_path / "sdk.jsonl"
+    log.write_text(record("optional", "sometimes", hit=False, must_hit=False))
+    assert verdicts(assertcat_json("report", log)) == {"optional": "pass"}

@@ -44,7 +44,7 @@ def fuzz(build, target, seconds):
     write_seeds(target.split("_")[0], seeds)
     options = [f"-max_total_time={seconds}", "-timeout=20", f"-artifact_prefix={folder}/"]
     # A limit is thrown through Clang, which frees nothing on the way.
-    environment = os.environ | ({"ASAN_OPTIONS": "detect_leaks=0"} if target == "cpp_tree" else {})
+    environment = os.environ | ({"LSAN_OPTIONS": "detect_leaks=0"} if target == "cpp_tree" else {})
     with (folder / "log").open("w") as log:
         command = [build / "tests" / f"fuzz_{target}", *options, found, seeds]
         done = subprocess.run(command, env=environment, stderr=log, check=False)

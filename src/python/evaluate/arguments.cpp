@@ -37,6 +37,8 @@ Arguments Evaluator::arguments_of(const Node& call, const FramePtr& frame, const
   for (; inner->is(Type::kPartial); inner = inner->items().data()) partials.push_back(inner);
   if (inner->is(Type::kClass)) {
     arguments.positional.push_back({.value = instance_of(*inner, call, frame)});
+  } else if (inner->is(Type::kInstance)) {
+    arguments.positional.push_back({.value = *inner});
   } else if (inner->is(Type::kFunction) && !inner->items().empty()) {
     arguments.positional.push_back({.value = inner->items()[0]});
   }
@@ -131,6 +133,7 @@ Value Evaluator::evaluate_passed(const Argument& argument, const Node& parameter
 Value Evaluator::evaluate_parameter(const Node& parameter, const FramePtr& frame) {
   const Node& function = *parameter.parent;
   if (frame && frame->function == &function) {
+    world_.parameters.push_back({&parameter, frame->id});
     const std::optional<Argument> argument = argument_for(parameter, *frame);
     return argument ? evaluate(*argument) : unknown(frame->call, "lacks an argument");
   }

@@ -38,6 +38,34 @@ const Node* only_result_of(const Node& function) {
   return statement.is(kReturn) && statement.children.size() == 1 ? &statement[0] : nullptr;
 }
 
+// True for a decorator that calls what it wraps as `function(*args, **kwargs)`, and reads those two
+// nowhere else.
+bool only_forwards(const Node& decorator) {
+  Module& module = *decorator.module;
+  const auto is_forwarding = [](const Node* node) {
+    const Node* call = node->parent->parent;
+    return call != nullptr && call->is(kCall) && call->children.size() == 3 &&
+           (*call)[1].is(kStarred) && (*call)[2].is(kDoubleStarred);
+  };
+  for (int line = decorator.line + 1; line < module.lines()[decorator.line].after; ++line) {
+    if (module.lines()[line].kind != LineKind::kDef) continue;
+    const Node& inner = module.subject(line);
+    if (inner.children.size() < 2 || inner[0].style != Style::kRest ||
+        inner[1].style != Style::kRestKeywords)
+      continue;
+    size_t reads = 0;
+    for (const Node* parameter : inner.children.take_front(2)) {
+      for (const Node* node : module.mentions(parameter->text).nodes) {
+        if (!node->is(kName) || !module.encloses(line, node->line)) continue;
+        if (!is_forwarding(node)) return false;
+        ++reads;
+      }
+    }
+    return reads > 0;
+  }
+  return false;
+}
+
 // What a library makes from nothing of ours is nothing of ours.
 bool makes_foreign_object(const Node& call, std::string_view name) {
   const auto is_plain = [](const Node* argument) {
@@ -60,6 +88,7 @@ Value Evaluator::instance_of(const Value& made_by, const Node& call, const Frame
 
 Value Evaluator::target_of(const Value& callee) {
   if (callee.is(Type::kPartial)) return target_of(callee.items()[0]);
+  if (callee.is(Type::kInstance)) return member(callee, "__call__", *callee.node);
   return callee.is(Type::kClass) ? member(callee, "__init__", *callee.node) : callee;
 }
 
@@ -75,10 +104,12 @@ bool Evaluator::enter(Frame& frame) {
 const Node* Evaluator::opaque_decorator(const Node& function) {
   for (const Node* decorator : decorators_of(function)) {
     const Node& name = decorator->is(kCall) ? (*decorator)[0] : *decorator;
-    if (name.text.empty() ||
-        find_word(kTransparentDecorators, name.text) == std::string_view::npos) {
+    if (!name.text.empty() &&
+        find_word(kTransparentDecorators, name.text) != std::string_view::npos)
+      continue;
+    const std::vector<Value>& values = possible_values(name);
+    if (values.size() != 1 || !values[0].is(Type::kFunction) || !only_forwards(*values[0].node))
       return decorator;
-    }
   }
   return nullptr;
 }
@@ -91,9 +122,11 @@ Value Evaluator::evaluate_call(const Node& call, const FramePtr& frame) {
     case Type::kMethod:
       return call_on_data(call, frame, callee);
     case Type::kClass:
-      return is_enum(*callee.node) ? unknown() : instance_of(callee, call, frame);
+      if (!is_enum(*callee.node)) return instance_of(callee, call, frame);
+      return call.children.size() == 2 ? find_enum_member(callee, "value", evaluate(call[1], frame))
+                                       : unknown();
     case Type::kFunction:
-      return call_function(call, frame, callee);
+      return annotated(callee.node->find_child(kAnnotation), call_function(call, frame, callee));
     case Type::kUnknown: {
       // A caller may yet pass the string that `what.upper()` is called on.
       const bool is_on_data =
@@ -118,6 +151,8 @@ Value Evaluator::call_external(const Node& call, const FramePtr& frame, const Va
     const Value function = evaluate(call[1], frame);
     return function.is(Type::kFunction) ? unknown() : function;
   }
+  if (name == "builtins.type" && count == 1)
+    return attribute(evaluate(call[1], frame), "__class__", call);
   if (name == "typing.cast" && count == 2) return evaluate(call[2], frame);
   if (name == "builtins.super") {
     const Scope method = scope_of(call).function();
@@ -147,7 +182,8 @@ Value Evaluator::call_external(const Node& call, const FramePtr& frame, const Va
                ? find_module(call, wanted.text.substr(0, wanted.text.find('.')))
                : unknown();
   }
-  if (name.starts_with("builtins.")) return call_on_data(call, frame, callee);
+  if (name.starts_with("builtins.") || name == "itertools.product")
+    return call_on_data(call, frame, callee);
   return makes_foreign_object(call, name) ? Value{.type = Type::kForeign, .call = &call}
                                           : unknown();
 }
@@ -187,7 +223,10 @@ Value Evaluator::call_function(const Node& at, const FramePtr& frame, const Valu
   enter(*inner);
   const Value value = evaluate(*result, inner);
   // What is wrong deep in the function would only puzzle whoever reads the call.
-  return value.is(Type::kUnknown) && value.is_runtime && !value.is_an_assertion ? unknown() : value;
+  const bool is_own_fault = value.is(Type::kUnknown) && value.is_runtime &&
+                            !value.is_an_assertion &&
+                            body_of(*callee.node).encloses(scope_of(*value.node));
+  return is_own_fault ? unknown() : value;
 }
 
 }  // namespace assertcat::python

@@ -13,21 +13,6 @@ bool is_of_our_class(const Value& value) {
   return value.is(Type::kInstance) || value.is(Type::kClass);
 }
 
-// The one class that an annotation names, also where it allows None.
-const Node* class_name_in(const Node& node) {
-  if (node.is(kName) || node.is(kAttribute) || node.is(kString)) return &node;
-  const Node* found = nullptr;
-  for (const Node* child : node.children) {
-    if (child->text == "Optional" || (child->any([](const Node& each) { return each.is(kNone); }) &&
-                                      child->children.size() <= 1)) {
-      continue;
-    }
-    if (found != nullptr) return nullptr;
-    found = child;
-  }
-  return found != nullptr ? class_name_in(*found) : nullptr;
-}
-
 }  // namespace
 
 const std::vector<const Node*>& Evaluator::lineage(const Node& definition) {
@@ -79,11 +64,17 @@ Value Evaluator::attribute(const Value& object, std::string_view name, const Nod
         return make_string(std::string(object.node->text));
       return member(object, name, at);
     case Type::kInstance:
+      if (name != "__class__") return member(object, name, at);
+      return {.type = Type::kClass,
+              .may_be_subclass = object.may_be_subclass,
+              .node = object.node,
+              .needs = object.needs};
     case Type::kSuper:
       return member(object, name, at);
     case Type::kEnumMember:
       if (name == "value") return object.items()[0];
       if (name == "name") return make_string(object.text);
+      if (!owners_of(object, name).empty()) return member(object, name, at);
       [[fallthrough]];
     default:
       if (!object.is_data()) return unknown(&at);
@@ -169,23 +160,30 @@ Value Evaluator::member(const Value& object, std::string_view name, const Node& 
   std::vector<const Node*> stores;
   if (!object.is(Type::kSuper) && !name.starts_with("__init") && !is_enum(*object.node)) {
     for (const auto& [store, target] : stores_to(*object.node, name)) {
-      const bool applies =
-          target.is(Type::kUnknown) ||
-          ((object.is(Type::kInstance) || target.is(Type::kClass)) &&
-           (llvm::is_contained(lineage(*object.node), target.node) ||
-            (object.may_be_subclass && llvm::is_contained(lineage(*target.node), object.node))));
+      const bool applies = target.is(Type::kUnknown)
+                               ? object.is(Type::kInstance)
+                               : ((object.is(Type::kInstance) || target.is(Type::kClass)) &&
+                                  (llvm::is_contained(lineage(*object.node), target.node) ||
+                                   (object.may_be_subclass &&
+                                    llvm::is_contained(lineage(*target.node), object.node))));
       if (applies && !llvm::is_contained(stores, store)) stores.push_back(store);
     }
   }
   const size_t count = owners.size() + stores.size();
-  if (count == 0) return unknown(&at);
+  const Node* annotation = object.is(Type::kInstance) ? annotation_of(*object.node, name) : nullptr;
+  if (annotation != nullptr && stores.empty() && has_fields(*object.node)) {
+    return annotated(annotation, field(object, name, owners, at));
+  }
+  if (count == 0) {
+    // In an enum's method, `self.value` is that of the member which the caller names.
+    return object.needs != nullptr && is_enum(*object.node) ? depends_on(object, at)
+                                                            : annotated(annotation, unknown(&at));
+  }
   const size_t index = count > 1 ? choose({object.node, 0, keep(name)}, count) : 0;
   Value value = index < owners.size() ? class_member(*owners[index], object, name, at)
                                       : stored_member(*stores[index - owners.size()], object);
   if (value.is_an_assertion || (!value.is_data() && !value.is(Type::kUnknown))) return value;
-  if (count > 1 && object.needs != nullptr && value.is_data()) {
-    return {.text = "depends on the object", .node = &at, .needs = object.needs};
-  }
+  if (count > 1 && object.needs != nullptr && value.is_data()) return depends_on(object, at);
   if (count > 1) return unknown(&at, "is assigned more than once");
   if (value.is(Type::kUnknown) && value.is_runtime && !stores.empty()) return unknown(&at);
   if (stores.empty() || !holds_mutable(value)) return value;
@@ -212,19 +210,7 @@ Value Evaluator::class_member(const Node& owner, const Value& object, std::strin
     return is_property ? call_function(at, nullptr, value) : value;
   }
   if (is_enum(owner) && !name.starts_with('_')) return enum_member(owner, name, std::move(value));
-  if (self.is(Type::kClass) || !value.is_data()) return value;
-
-  // In a dataclass and its like, an annotated name is a field, and this only its default.
-  const Node& binding = *variables(*owner.module, name).in(body_of(owner))->bindings.front();
-  const Node* annotation = binder_of(binding)->find_child(kAnnotation);
-  const auto is_plain = [](const std::string& base) {
-    return llvm::is_contained({"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"},
-                              base);
-  };
-  const bool is_field =
-      annotation != nullptr && !contains(owner.module->text_of(*annotation), "ClassVar") &&
-      (!decorators_of(owner).empty() || !std::ranges::all_of(external_bases(owner), is_plain));
-  return is_field ? unknown(&at, "is a field, which each object may set") : value;
+  return value;
 }
 
 Value Evaluator::stored_member(const Node& store, const Value& object) {
@@ -261,20 +247,6 @@ Value Evaluator::stored_member(const Node& store, const Value& object) {
     value.is_runtime = value.is_runtime || value.needs == nullptr;
   }
   return value;
-}
-
-// An annotation makes the class evident where the value does not.
-Value Evaluator::annotated(const Node* annotation, Value value) {
-  if (annotation == nullptr || !value.is(Type::kUnknown)) return value;
-  const Node* name = class_name_in(*annotation);
-  if (name == nullptr || llvm::is_contained({"str", "int", "bool", "dict", "Any"}, name->text))
-    return value;
-  const Value type = name->is(kString)
-                         ? evaluate_name(*name, keep(evaluate(*name, nullptr).text), nullptr)
-                         : evaluate(*name, nullptr);
-  if (!type.is(Type::kClass) || is_enum(*type.node)) return value;
-  return {
-      .type = Type::kInstance, .may_be_subclass = true, .node = type.node, .needs = value.needs};
 }
 
 }  // namespace assertcat::python

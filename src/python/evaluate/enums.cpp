@@ -18,12 +18,14 @@ Value Evaluator::enum_member(const Node& definition, std::string_view name, Valu
   const EnumStyle style = llvm::is_contained(bases, "enum.StrEnum")   ? kStrEnum
                           : llvm::is_contained(bases, "builtins.str") ? kMixesInStr
                                                                       : kPlainEnum;
+  bool formats_itself = false;
   for (const Node* each : lineage(definition)) {
-    for (const char* hook :
-         {"__new__", "__str__", "__format__", "_generate_next_value_", "value", "name"}) {
-      if (variables(*each->module, hook).in(body_of(*each)) != nullptr) {
+    for (const std::string_view hook :
+         {"__str__", "__format__", "__new__", "_generate_next_value_", "value", "name"}) {
+      if (variables(*each->module, hook).in(body_of(*each)) == nullptr) continue;
+      if (hook != "__str__" && hook != "__format__")
         return unknown(nullptr, "is a member of an enum that makes its own values");
-      }
+      formats_itself = true;
     }
   }
   if (value.is(Type::kForeign)) {
@@ -33,9 +35,21 @@ Value Evaluator::enum_member(const Node& definition, std::string_view name, Valu
                 : unknown();
   }
   if (style != kPlainEnum && !value.is(Type::kString)) value = unknown();
-  return Value{
-      .type = Type::kEnumMember, .integer = style, .text = std::string(name), .node = &definition}
+  return Value{.type = Type::kEnumMember,
+               .integer = formats_itself ? std::min(style, kMixesInStr) : style,
+               .text = std::string(name),
+               .node = &definition}
       .with_items({std::move(value)});
+}
+
+Value Evaluator::find_enum_member(const Value& enumeration, std::string_view by,
+                                  const Value& wanted) {
+  if (wanted.is(Type::kUnknown)) return wanted;
+  const Value members = iterate(enumeration);
+  for (const Value& each : members.items()) {
+    if (are_equal(attribute(each, by, *each.node), wanted) == true) return each;
+  }
+  return unknown();
 }
 
 Value Evaluator::iterate(const Value& value, Order order) {

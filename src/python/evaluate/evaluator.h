@@ -31,6 +31,7 @@ struct World {
   std::vector<Test> tests;
   std::vector<std::pair<const Node*, FramePtr>> rival_bindings;  // of names that have several
   std::vector<Question> loops;
+  std::vector<Question> parameters;
   std::string doubt;           // why nothing that this evaluation found can be trusted
   bool is_exhausted = false;   // it ran into a limit
   bool is_impossible = false;  // it lies in a loop over nothing
@@ -89,6 +90,9 @@ class Evaluator {
   const std::vector<const Node*>& lineage(const Node& definition);
   const std::vector<const Node*>& subclasses_of(const Node& definition);
 
+  // enums.cpp
+  bool is_enum(const Node& definition);
+
  private:
   struct PairHash {
     size_t operator()(const std::pair<const void*, std::string_view>& key) const {
@@ -101,6 +105,7 @@ class Evaluator {
 
   // expressions.cpp
   Value dispatch(const Node& node, const FramePtr& frame);
+  Value evaluate_slice(const Value& container, const Node& bounds, const FramePtr& frame);
   Value evaluate_string(const Node& node, const FramePtr& frame);
   Value evaluate_container(const Node& node, Type type, const FramePtr& frame);
   Value evaluate_operator(const Node& node, const FramePtr& frame);
@@ -156,10 +161,18 @@ class Evaluator {
   const std::vector<std::pair<const Node*, Value>>& stores_to(const Node& definition,
                                                               std::string_view name);
   std::vector<std::string> external_bases(const Node& definition);
+  // annotations.cpp
   Value annotated(const Node* annotation, Value value);
+  // The annotation of an attribute in the body of the class or of a base; null if it has none.
+  const Node* annotation_of(const Node& definition, std::string_view name);
+  // True for a dataclass and its like, in which an annotated name is set for each object.
+  bool has_fields(const Node& definition);
+  Value field(const Value& object, std::string_view name, std::span<const Node* const> owners,
+              const Node& at);
 
   // enums.cpp
-  bool is_enum(const Node& definition);
+  // By its "name" or its "value".
+  Value find_enum_member(const Value& enumeration, std::string_view by, const Value& wanted);
   Value enum_member(const Node& definition, std::string_view name, Value value);
   // Like elements_of(), and also for an enum.
   Value iterate(const Value& value, Order order = Order::kMatters);

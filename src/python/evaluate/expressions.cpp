@@ -42,6 +42,7 @@ bool World::next() {
   tests.clear();
   rival_bindings.clear();
   loops.clear();
+  parameters.clear();
   doubt.clear();
   is_exhausted = is_impossible = false;
   return choices.next();
@@ -121,8 +122,14 @@ Value Evaluator::dispatch(const Node& node, const FramePtr& frame) {
       return attribute(evaluate(node[0], frame), node.text, node);
     case kSubscript: {
       const Value container = evaluate(node[0], frame);
-      if (container.is(Type::kClass)) return is_enum(*container.node) ? unknown() : container;
-      return node.children.size() == 2 ? subscript(container, evaluate(node[1], frame)) : unknown();
+      if (container.is(Type::kClass) && !is_enum(*container.node)) return container;
+      if (node.children.size() != 2) return unknown();
+      if (node[1].is(kSlice)) return evaluate_slice(container, node[1], frame);
+      const Value index = evaluate(node[1], frame);
+      if (container.is_external("sys.modules") && index.is(Type::kString))
+        return find_module(node, index.text);
+      return container.is(Type::kClass) ? find_enum_member(container, "name", index)
+                                        : subscript(container, index);
     }
     case kCall:
       return evaluate_call(node, frame);
@@ -163,6 +170,17 @@ Value Evaluator::dispatch(const Node& node, const FramePtr& frame) {
     default:
       return unknown();
   }
+}
+
+// Of `[a:b]`, `[a:]` and `[:b]`.
+Value Evaluator::evaluate_slice(const Value& container, const Node& bounds, const FramePtr& frame) {
+  const std::string_view text = bounds.module->text_of(bounds);
+  if (std::ranges::count(text, ':') != 1)
+    return unknown(&bounds, "is a slice that assertcat does not evaluate");
+  const bool has_start = !text.starts_with(':');
+  const bool has_stop = bounds.children.size() > (has_start ? 1 : 0);
+  return slice(container, has_start ? evaluate(bounds[0], frame) : make_int(0),
+               has_stop ? evaluate(bounds.last(), frame) : make_int(INT64_MAX));
 }
 
 Value Evaluator::evaluate_string(const Node& node, const FramePtr& frame) {

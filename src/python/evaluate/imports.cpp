@@ -38,12 +38,21 @@ std::vector<Value> Evaluator::modules_named(const Node& at, std::string_view nam
   if (is_sdk_module(name)) return {external(std::string(name))};
   const ModuleFinder& finder = program().finder();
   std::vector<Value> modules;
+  // As where a project is installed into its own virtual environment.
+  const auto are_copies = [&](std::string_view one, std::string_view other) {
+    File* a = finder.file_at(one);
+    File* b = finder.file_at(other);
+    if (a == nullptr || b == nullptr) return false;
+    const std::string& text = program().module_of(*a).source().text;
+    return !text.empty() && text == program().module_of(*b).source().text;
+  };
   for (std::string& stem : finder.find(program().file_of(*at.module), name)) {
     if (finder.is_in_sdk(stem)) {
       stem.erase(0, stem.rfind(kSdkPackage));
       std::ranges::replace(stem, '/', '.');
       modules.push_back(external(std::move(stem)));
-    } else {
+    } else if (std::ranges::none_of(
+                   modules, [&](const Value& other) { return are_copies(other.text, stem); })) {
       modules.push_back({.type = Type::kModule, .text = std::move(stem)});
     }
   }
@@ -65,6 +74,11 @@ Value Evaluator::evaluate_import(const Node& import, std::string_view name) {
   const std::string_view module_name = import[0].text;
   if (import.children.size() == 2) {
     const std::string_view wanted = import.text == "*" ? name : import[1].text;
+    if (!is_sdk_module(module_name) && import.text != "*") {
+      const std::string submodule =
+          program().finder().submodule_named(program().file_of(*import.module), import);
+      if (!submodule.empty()) return find_module(import, submodule);
+    }
     Value module = find_module(import, module_name);
     if (module.is_external(kSdkPackage) &&
         !is_sdk_module(module.text + '.' + std::string(wanted))) {
@@ -114,6 +128,7 @@ bool Evaluator::star_gives(const Node& import, std::string_view name,
                            std::set<const Module*>& visited) {
   const auto gives = [&](const Value& module) {
     if (module.is_external(kAssertionsModule)) return is_assertion_name(name);
+    if (module.is_external(kSdkPackage)) return name == "assertions" || name == "lifecycle";
     if (module.is_external(kLifecycleModule)) return name == kSetupComplete;
     File* file = module.is(Type::kModule) ? program().finder().file_at(module.text) : nullptr;
     if (file == nullptr) return false;

@@ -17,7 +17,7 @@ constexpr std::string_view kReadingFunctions =
     "all any bool choice choices dict dumps enumerate format frozenset isinstance join len list "
     "max "
     "min print random_choice repr reversed sample set sorted str sum tuple zip "
-    "debug info warning error";
+    "critical debug error exception info log warning";
 
 bool is_among(std::string_view names, std::string_view name) {
   return !name.empty() && find_word(names, name) != std::string_view::npos;
@@ -90,7 +90,9 @@ bool Evaluator::may_mutate(const Node& use, bool is_nested) {
 
 bool Evaluator::call_may_mutate(const Node& call, const Node& argument, bool is_nested) {
   return std::ranges::any_of(possible_values(call[0]), [&](const Value& callee) {
-    if (callee.is(Type::kExternal) && callee.text.starts_with(kAssertionsModule)) return false;
+    if (callee.is_an_assertion ||
+        (callee.is(Type::kExternal) && callee.text.starts_with(kAssertionsModule)))
+      return false;
     if (!callee.is(Type::kFunction)) {
       return !is_among(kReadingFunctions, call[0].text) || (is_nested && may_mutate(call, true));
     }

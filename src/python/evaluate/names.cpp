@@ -11,6 +11,28 @@ using enum NodeKind;
 
 bool is_loop(const Node& binder) { return binder.is(kFor) || binder.is(kForClause); }
 
+Value with_inner_mutables_replaced(const Value& container, const Value& replacement) {
+  std::vector<Value> items;
+  for (const Value& item : container.items()) {
+    items.push_back(!holds_mutable(item)    ? item
+                    : item.is(Type::kTuple) ? with_inner_mutables_replaced(item, replacement)
+                                            : replacement);
+  }
+  return container.with_items(std::move(items));
+}
+
+bool is_set_by_name(Module& module, std::string_view name) {
+  const auto spells_it = [&](const Node& node) {
+    return (node.is(kText) || node.is(kKeyword)) && node.text == name;
+  };
+  for (const char* setter : {"setattr", "globals"}) {
+    for (const Node* node : module.mentions(setter).nodes) {
+      if (module.statement(node->line).any(spells_it)) return true;
+    }
+  }
+  return false;
+}
+
 // Such an import never runs.
 bool is_for_type_checkers(const Node* binding) {
   Module& module = *binding->module;
@@ -173,14 +195,19 @@ Value Evaluator::require_constant(Value value, Scope scope, std::string_view nam
       return unknown(&culprit, "is unknown, as " + std::string(line->text));
     }
   }
+  if ((scope.is_module() || scope.is_class()) && is_set_by_name(*scope.module, name)) {
+    return unknown(&culprit, "is also set through setattr() or globals()");
+  }
   if (scope.is_module() && is_reassigned_from_outside(*scope.module, name)) {
     return unknown(&culprit, "is assigned again by another module");
   }
-  if (holds_mutable(value) &&
-      may_be_mutated(scope, name, std::ranges::any_of(value.items(), holds_mutable))) {
-    return unknown(&culprit, "may be changed after it is made; a tuple could not be");
-  }
-  return value;
+  const Value changed =
+      unknown(&culprit, "is, or holds, a list, set or dictionary that some use of it may change");
+  if (value.is_container() && !value.is(Type::kTuple) && may_be_mutated(scope, name, false))
+    return changed;
+  if (std::ranges::none_of(value.items(), holds_mutable) || !may_be_mutated(scope, name, true))
+    return value;
+  return with_inner_mutables_replaced(value, changed);
 }
 
 Value Evaluator::read_binding(const Node& binding, std::string_view name, const FramePtr& frame) {

@@ -57,6 +57,13 @@ bool follows_a_dot(std::string_view bytes, std::string_view word) {
   return llvm::StringRef(bytes.substr(0, offset)).rtrim(" \t\r\n\\").ends_with(".");
 }
 
+bool is_quoted(std::string_view bytes, std::string_view word) {
+  const size_t begin = word.data() - bytes.data();
+  const size_t end = begin + word.size();
+  return begin > 0 && end < bytes.size() && bytes[begin - 1] == bytes[end] &&
+         (bytes[end] == '"' || bytes[end] == '\'');
+}
+
 // In code, only a few keywords can follow a name.
 bool is_in_prose(std::string_view bytes, std::string_view word) {
   const size_t next = skip_blanks(bytes, word.data() + word.size() - bytes.data());
@@ -104,9 +111,13 @@ Glance glance_at(std::string_view bytes, std::string_view real_path) {
   glance.names_sdk = contains(bytes, kSdkPackage);
   glance.may_assert = glance.may_assert || glance.names_sdk;
   if (glance.may_assert || words.empty()) return glance;
+  std::optional<bool> has_getattr;
   for_each_assertion_name(bytes, [&](std::string_view name) {
-    glance.may_assert = glance.may_assert || ((has_star_import || follows_a_dot(bytes, name)) &&
-                                              !is_in_prose(bytes, name));
+    if (is_quoted(bytes, name) && !has_getattr) has_getattr = contains(bytes, "getattr(");
+    glance.may_assert =
+        glance.may_assert ||
+        ((has_star_import || follows_a_dot(bytes, name)) && !is_in_prose(bytes, name)) ||
+        has_getattr == true;
   });
   return glance;
 }

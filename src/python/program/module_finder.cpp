@@ -108,10 +108,21 @@ std::vector<std::string> ModuleFinder::find(const File& importer, std::string_vi
   // A folder with no __init__.py is Python's last resort too.
   std::vector<std::string> elsewhere = find_anywhere(tail);
   const auto has_file = [&](const std::string& stem) { return file_at(stem) != nullptr; };
+  if (std::ranges::any_of(elsewhere, has_file)) {
+    std::erase_if(elsewhere, std::not_fn(has_file));
+    return elsewhere;
+  }
   const auto near = std::ranges::find_if(stems, [&](const auto& stem) { return exists(stem); });
-  if (near != stems.end()) return {*near};
-  if (std::ranges::any_of(elsewhere, has_file)) std::erase_if(elsewhere, std::not_fn(has_file));
-  return elsewhere;
+  return near != stems.end() ? std::vector{*near} : elsewhere;
+}
+
+std::string ModuleFinder::submodule_named(const File& importer, const Node& import) const {
+  const std::string_view package = import[0].text;
+  if (import.children.size() != 2 || package.starts_with('.')) return "";
+  const auto has_file = [&](const std::string& stem) { return file_at(stem) != nullptr; };
+  const std::vector<std::string> stems = find(importer, package);
+  if (stems.empty() || std::ranges::any_of(stems, has_file)) return "";
+  return std::string(package) + '.' + std::string(import[1].text);
 }
 
 std::vector<std::string> ModuleFinder::find_relative(const File& importer,

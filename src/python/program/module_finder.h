@@ -25,6 +25,9 @@ class ModuleFinder {
   // we do not have, and several if nothing tells them apart.
   [[nodiscard]] std::vector<std::string> find(const File& importer, std::string_view name) const;
 
+  // For `from a import b`, where a is only folders, which may be several: "a.b". Else "".
+  [[nodiscard]] std::string submodule_named(const File& importer, const Node& import) const;
+
   // True also for a folder with no __init__.py.
   [[nodiscard]] bool exists(std::string_view stem) const { return modules_.contains(stem); }
   [[nodiscard]] File* file_at(std::string_view stem) const { return modules_.lookup(stem); }

@@ -69,7 +69,10 @@ void Program::in_parallel(const Files& files, llvm::function_ref<void(File&)> wo
 
 Program::Files Program::imported_by(const Node& import) const {
   Files files;
-  for (const std::string& stem : finder_.find(file_of(*import.module), import[0].text)) {
+  const File& importer = file_of(*import.module);
+  const std::string submodule = finder_.submodule_named(importer, import);
+  for (const std::string& stem :
+       finder_.find(importer, submodule.empty() ? import[0].text : submodule)) {
     const bool names_submodule =
         import.children.size() == 2 && finder_.exists(join_path(stem, import[1].text));
     for (const std::string& each : {stem, names_submodule ? join_path(stem, import[1].text) : ""}) {
@@ -144,17 +147,9 @@ Program::Files Program::files_within(Reach reach, File& home) {
     const Files& importers = importers_of(*files[next]);
     files.insert(importers.begin(), importers.end());
   }
-  for (size_t next = 0; reach == Reach::kAcquaintances && next < files.size();) {
-    const Files round(files.begin() + static_cast<ptrdiff_t>(next), files.end());
-    next = files.size();
-    in_parallel(round, [&](File& each) { (void)module_of(each).imports_with("import"); });
-    for (File* each : round) {
-      for (const Node* import : each->module->imports_with("import")) {
-        for (File* file : imported_by(*import)) {
-          if (!is_installed_library(*file)) files.insert(file);
-        }
-      }
-    }
+  for (File& file : files_) {
+    if (reach == Reach::kProject && file.in_catalog && !is_installed_library(file))
+      files.insert(&file);
   }
   return files.takeVector();
 }
@@ -201,7 +196,7 @@ std::vector<Module*> Program::modules_mentioning(std::string_view name, Module& 
     const Mentions& mentions = module.mentions(name);
     if (!mentions.nodes.empty() || !mentions.unparsed.empty()) modules.push_back(&module);
     const std::string& text = module.source().text;
-    if (module.damage() && file->in_catalog && reach != Reach::kDirectImporters &&
+    if (module.damage() && file->in_catalog && reach == Reach::kImporters && name != "getattr" &&
         (looks_like_utf16(text) || find_word(text, name) != std::string::npos)) {
       damage_.insert(*module.damage());
     }

@@ -20,7 +20,7 @@ namespace assertcat::python {
 enum class Reach {
   kDirectImporters,  // the module, and the files whose imports name it
   kImporters,        // the module, and all that import it through any number of others
-  kAcquaintances,    // also what those import, which they may hand an object to
+  kProject,          // also all other files but installed libraries, as any may be handed an object
 };
 
 class Program {

@@ -56,7 +56,8 @@ class ChainReader {
     if (value.is(Type::kExternal)) {
       cause = fmt::format("`{}` comes from a module that is not in the catalog", value.text);
     } else if (!value.is(Type::kUnknown)) {
-      cause = value.is_data() ? "it is not a string" : "it is known only at run time";
+      cause = value.is(Type::kForeign) ? quote(*value.call) + ' ' + kAtRunTime
+                                       : "the message is not a string";
     } else {
       cause = (value.node != nullptr ? quote(*value.node) : "it") + ' ' + cause;
     }
@@ -101,7 +102,9 @@ class ChainReader {
     const bool is_known = as_string(message) != nullptr;
     const bool is_selected =
         chain_.size() > 1 || !evaluator_.world().loops.empty() || !evaluator_.world().tests.empty();
-    Guards guards(evaluator_);
+    const bool is_optional = call.assertion() == nullptr && kind == Kind::kSometimes &&
+                             truth_of(call.evaluate("must_hit")) == false;
+    Guards guards(evaluator_, !kind || (traits_of(*kind).must_hit && !is_optional));
     if (is_known || message.needs == nullptr) {
       if (is_selected) weigh(guards);
       if (guards.is_ruled_out() && evaluator_.world().doubt.empty()) {
@@ -116,14 +119,16 @@ class ChainReader {
     } else if (!evaluator_.world().doubt.empty()) {
       give_up(evaluator_.world().doubt);
     } else if (guards.doubt() != nullptr) {
-      give_up(
-          fmt::format("{} decides which messages occur, and assertcat cannot evaluate it; give "
-                      "each message a call of its own",
-                      quote(*guards.doubt())));
+      reading_.has_doubtful_guard = true;
+      give_up(fmt::format(
+          "{} at {} decides whether this message occurs, and assertcat cannot evaluate it; "
+          "assert outside that condition, or write the message out at the SDK's call",
+          quote(*guards.doubt()), place_of(*guards.doubt())));
     } else if (kind && seen_.emplace(*as_string(message), *kind).second) {
       const bool has_rivals = !evaluator_.world().rival_bindings.empty();
-      reading_.rows.push_back(
-          {*as_string(message), *kind, name, guards.is_conditional() || has_rivals});
+      reading_.rows.push_back({*as_string(message), *kind, name,
+                               guards.is_conditional() || has_rivals,
+                               is_optional ? kOptionalSometimes : ""});
     }
   }
 
@@ -165,6 +170,11 @@ class ChainReader {
 
 Reading read_chain(Evaluator& evaluator, const Chain& chain) {
   return ChainReader(evaluator, chain).read();
+}
+
+std::string place_of(const Node& node) {
+  const Location location = node.module->location_of(node.begin);
+  return fmt::format("{}:{}", location.file, location.line);
 }
 
 std::string quote(const Node& node) {

@@ -24,6 +24,7 @@ struct Reading {
     Kind kind;
     std::string_view call;
     bool is_conditional;
+    std::string_view left_out;
   };
 
   std::vector<Row> rows;
@@ -32,6 +33,7 @@ struct Reading {
   std::string reason;
   const Node* needs = nullptr;
   bool is_runtime = false;
+  bool has_doubtful_guard = false;
   // Of the SDK's call, as far as this chain shows it.
   Condition condition = Condition::kVaries;
   std::string fault;
@@ -39,6 +41,9 @@ struct Reading {
 };
 
 [[nodiscard]] Reading read_chain(Evaluator& evaluator, const Chain& chain);
+
+// "file:line"
+[[nodiscard]] std::string place_of(const Node& node);
 
 // The source of an expression, in backquotes and cut to a readable length.
 [[nodiscard]] std::string quote(const Node& node);

@@ -2,9 +2,25 @@
 
 #include <algorithm>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace assertcat::python {
 
 using enum NodeKind;
+
+namespace {
+
+// True if the test asks about the name itself, and not about what is made from it.
+bool is_bare_in(const Node& name, const Node& test) {
+  const Node* node = &name;
+  while (node != &test && (node->parent->is(kComparison) || node->parent->is(kBoolean) ||
+                           node->parent->is(kUnary))) {
+    node = node->parent;
+  }
+  return node == &test;
+}
+
+}  // namespace
 
 std::vector<int> earlier_clauses(const Module& module, int line) {
   const std::span<const Line> lines = module.lines();
@@ -22,20 +38,22 @@ std::vector<int> earlier_clauses(const Module& module, int line) {
 
 bool Dependence::is_selective(const Node& expression, const FramePtr& frame) {
   seen_.clear();
+  tested_ = &expression;
   return flows_into(expression, frame);
 }
 
 bool Dependence::is_under_selective_test(Module& module, int line, const FramePtr& frame) {
   seen_.clear();
+  tested_ = nullptr;
   return flows_into_tests(module, line, frame);
 }
 
 bool Dependence::selects_by(const Node& loop, const FramePtr& frame) const {
-  return llvm::is_contained(loops_, Question{&loop, id_of(frame)});
+  return llvm::is_contained(message_.loops, Question{&loop, id_of(frame)});
 }
 
 bool Dependence::is_in_selecting_loop(const Node& node, const FramePtr& frame) const {
-  return std::ranges::any_of(loops_, [&](const Question& question) {
+  return std::ranges::any_of(message_.loops, [&](const Question& question) {
     const auto& loop = *static_cast<const Node*>(question.subject);
     return question.frame == id_of(frame) && loop.module == node.module &&
            node.module->encloses(loop.line, node.line);
@@ -49,13 +67,14 @@ bool Dependence::flows_into(const Node& expression, const FramePtr& frame) {
       const auto is_its_test = [&](const World::Test& test) {
         return node[1].any([&](const Node& part) { return &part == test.node; });
       };
-      if (std::ranges::any_of(tests_, is_its_test)) return true;
+      if (std::ranges::any_of(message_.tests, is_its_test)) return true;
     }
     const Variable* variable = node.is(kName) ? evaluator_.variable_of(node) : nullptr;
     if (variable == nullptr) return false;
     const FramePtr home = Evaluator::frame_for(variable->scope, frame);
-    if (node.is_child(kAttribute, 0) && home && home->function != nullptr &&
-        !node.parent->is_child(kCall, 0) && evaluator_.evaluate(node, frame).call != nullptr &&
+    if (node.is_child(kAttribute, 0) && home && home->function != nullptr && must_hit_ &&
+        !is_behind_call_ && !node.parent->is_child(kCall, 0) &&
+        evaluator_.evaluate(node, frame).call != nullptr &&
         evaluator_.evaluate(*node.parent, frame).is_data()) {
       return true;  // what a caller gave the object's constructor
     }
@@ -77,7 +96,7 @@ bool Dependence::flows_into_variable(const Variable& variable, const Node& use,
     return true;
   }
   for (const Node* binding : live) {
-    if (flows_into_binding(*binding, frame)) return true;
+    if (flows_into_binding(*binding, use, frame)) return true;
     if (live.size() > 1 && flows_into_tests(*binding->module, binding->line, frame)) return true;
     const Node& binder = *binder_of(*binding);
     if (!binder.is(kAssign) || !evaluator_.evaluate(binder.last(), frame).is_container()) continue;
@@ -91,27 +110,61 @@ bool Dependence::flows_into_variable(const Variable& variable, const Node& use,
   return false;
 }
 
-bool Dependence::flows_into_binding(const Node& binding, const FramePtr& frame) {
+bool Dependence::flows_into_parameter(const Node& parameter, const Node& use,
+                                      const FramePtr& frame) {
+  if (frame->function != parameter.parent) return false;
+  const std::optional<Argument> argument = evaluator_.argument_for(parameter, *frame);
+  if (!argument) return false;
+  const Value value = evaluator_.evaluate(*argument);
+  const bool makes_message =
+      llvm::is_contained(message_.parameters, Question{&parameter, frame->id});
+  // A time-out that goes into a request does not pick the replies that can come.
+  const bool counts = must_hit_ && !is_behind_call_;
+  if (value.is_data()) return makes_message || counts;
+  if (argument->node == nullptr || argument->value) return false;
+  const Node& given = *argument->node;
+  const bool is_tested_bare = tested_ != nullptr && is_bare_in(use, *tested_);
+  if (value.is(Type::kUnknown)) {
+    const llvm::SaveAndRestore behind(is_behind_call_, is_behind_call_ || !given.is(kName));
+    const llvm::SaveAndRestore<const Node*> tested(
+        tested_, is_tested_bare && given.is(kName) ? &given : nullptr);
+    if (flows_into(given, argument->frame)) return true;
+  }
+
+  // `if error is None` goes the same way whenever one caller calls, unless that passes a test.
+  const bool is_a_test = given.is(kComparison) || given.is(kBoolean) || given.is(kUnary);
+  if (!counts || !is_tested_bare || is_a_test) return false;
+  const Variable* handed_on = given.is(kName) ? evaluator_.variable_of(given) : nullptr;
+  const FramePtr& caller = argument->frame;
+  // What a wrapper only hands on was judged above, at its own caller.
+  return handed_on == nullptr || !caller || caller->function == nullptr ||
+         handed_on->bindings.size() != 1 || !handed_on->bindings.front()->is(kParameter);
+}
+
+bool Dependence::flows_into_binding(const Node& binding, const Node& use, const FramePtr& frame) {
   const Node& binder = *binder_of(binding);
+  const auto flows_through = [&](const Node& source) {
+    const llvm::SaveAndRestore behind(
+        is_behind_call_,
+        is_behind_call_ || source.any([](const Node& node) { return node.is(kCall); }));
+    return flows_into(source, frame);
+  };
   switch (binder.kind) {
-    case kParameter: {
-      if (frame->function != binder.parent) return false;
-      const std::optional<Argument> argument = evaluator_.argument_for(binder, *frame);
-      if (!argument) return false;
-      const Value value = evaluator_.evaluate(*argument);
-      if (value.is_data()) return true;
-      return argument->node != nullptr && !argument->value && value.is(Type::kUnknown) &&
-             flows_into(*argument->node, argument->frame);
-    }
+    case kParameter:
+      return flows_into_parameter(binder, use, frame);
     case kFor:
-    case kForClause:
-      return selects_by(binder, frame) || flows_into(binder.last(), frame);
+    case kForClause: {
+      const llvm::SaveAndRestore behind(is_behind_call_, true);
+      // A table of checks may hold each one's outcome beside its message.
+      if (selects_by(binder, frame)) return !evaluator_.evaluate(use, frame).is(Type::kUnknown);
+      return flows_into(binder.last(), frame);
+    }
     case kAssign:
     case kAugmented:
     case kWalrus:
-      return flows_into(binder.last(), frame);
+      return flows_through(binder.last());
     case kAs:
-      return flows_into(binder[0], frame);
+      return flows_through(binder[0]);
     case kCapture:
       return flows_into_tests(*binding.module, binding.line, frame);
     default:

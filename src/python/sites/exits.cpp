@@ -1,6 +1,8 @@
 // The part of Guards that follows `return`, `raise`, `break` and `continue`.
 #include <algorithm>
 
+#include <llvm/ADT/Sequence.h>
+
 #include "python/sites/guards.h"
 
 namespace assertcat::python {
@@ -19,6 +21,13 @@ Guards::Exits Guards::Exits::turning(Exit exit) const {
   return {turn(sure), turn(maybe)};
 }
 
+LineKind Guards::kind_at(int line) const {
+  const std::string_view text = std::string_view(module_->source().text).substr(lines_[line].begin);
+  const auto calls = [&](std::string_view name) { return text.starts_with(name); };
+  const bool exits = calls("sys.exit(") || calls("exit(") || calls("quit(") || calls("os._exit(");
+  return exits ? LineKind::kRaise : lines_[line].kind;
+}
+
 Guards::Exits Guards::exits_of_lines(int first, int end) {
   Exits exits;
   while (first < end && (exits.maybe & kFallsThrough) != 0) {
@@ -31,14 +40,11 @@ Guards::Exits Guards::exits_of_lines(int first, int end) {
 }
 
 Guards::Exits Guards::exits_of_statement(int first, int end) {
-  const auto jumps = [](const Line& line) {
-    return line.kind >= LineKind::kAssert && line.kind <= LineKind::kContinue;
+  const auto jumps = [&](int line) {
+    return kind_at(line) >= LineKind::kAssert && kind_at(line) <= LineKind::kContinue;
   };
-  if (lines_[first].opens_scope() ||
-      std::ranges::none_of(lines_.subspan(first, end - first), jumps)) {
-    return {};
-  }
-  switch (lines_[first].kind) {
+  if (lines_[first].opens_scope() || llvm::none_of(llvm::seq(first, end), jumps)) return {};
+  switch (kind_at(first)) {
     case LineKind::kReturn:
       return {kReturns, kReturns};
     case LineKind::kRaise:
@@ -126,6 +132,7 @@ Guards::Exits Guards::exits_of_turns(int header) {
 
 Guards::Exits Guards::exits_of_loop(int first, int end) {
   const Exits turns = exits_of_turns(first);
+  if (lines_[first].after == end && (turns.maybe & (kReturns | kRaises)) == 0) return {};
   const Exits otherwise = lines_[first].after < end ? exits_of_block(lines_[first].after) : Exits{};
   // A `break` in the loop ends it, while one in its `else` ends the loop around it.
   Exits exits = Exits{turns.sure & ~kBreaks, turns.maybe & ~kBreaks}.then(otherwise);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/Sequence.h>
+
 #include "python/values/operators.h"
 
 namespace assertcat::python {
@@ -97,11 +99,10 @@ void Guards::weigh_earlier_turns(int line) {
     is_ruled_out_ = is_ruled_out_ || (values.is(Type::kTuple) && values.items().empty());
     return;
   }
-  const auto body = lines_.subspan(line, lines_[line].after - line);
-  const auto ends_loop = [](const Line& each) {
-    return each.kind >= LineKind::kAssert && each.kind <= LineKind::kBreak;
+  const auto ends_loop = [&](int each) {
+    return kind_at(each) >= LineKind::kAssert && kind_at(each) <= LineKind::kBreak;
   };
-  if (std::ranges::none_of(body, ends_loop)) return;
+  if (llvm::none_of(llvm::seq(line, lines_[line].after), ends_loop)) return;
 
   // In a set, any other item may come first.
   const bool is_unordered = evaluator_.evaluate(loop.last(), frame_).is(Type::kSet);
@@ -118,24 +119,21 @@ void Guards::weigh_earlier_turns(int line) {
   }
 }
 
-bool Guards::reads_loop_variable(const Node& test) {
-  return test.any([&](const Node& node) {
+// A call is seldom known, and costly to look into.
+bool Guards::is_worth_evaluating(const Node& test) {
+  return !test.any([](const Node& node) {
+    return node.is(kCall);
+  }) || test.any([&](const Node& node) {
     const Variable* variable = node.is(kName) ? evaluator_.variable_of(node) : nullptr;
     return variable != nullptr && std::ranges::any_of(variable->bindings, [](const Node* binding) {
-             return binder_of(*binding)->is(kFor);
+             return binding->is(kParameter) || binder_of(*binding)->is(kFor);
            });
   });
 }
 
 Guards::Answer Guards::ask(const Node& test) {
-  const auto is_chosen = [&](const World::Test& each) {
-    return test.any([&](const Node& part) {
-      return part.module->text_of(part) == each.node->module->text_of(*each.node);
-    });
-  };
   const bool is_selective = dependence_.is_selective(test, frame_);
-  if (is_selective || reads_loop_variable(test) ||
-      std::ranges::any_of(evaluator_.world().tests, is_chosen)) {
+  if (is_selective || is_worth_evaluating(test)) {
     if (const std::optional<bool> truth = evaluator_.truth(test, frame_)) {
       return *truth ? Answer::kYes : Answer::kNo;
     }
@@ -159,9 +157,7 @@ Guards::Answer Guards::ask_clause(int line) {
   const bool is_selective = dependence_.is_selective(subject, frame_);
   const bool is_one_pattern = test.children.size() == (guard != nullptr ? 2 : 1);
   const std::optional<bool> fits =
-      is_one_pattern
-          ? matches(test[0], is_selective ? evaluator_.evaluate(subject, frame_) : unknown())
-          : std::nullopt;
+      is_one_pattern ? matches(test[0], evaluator_.evaluate(subject, frame_)) : std::nullopt;
   if (fits == false) return Answer::kNo;
   const Answer guarded = guard != nullptr ? ask((*guard)[0]) : Answer::kYes;
   if (fits || guarded == Answer::kNo || guarded == Answer::kDoubtful) return guarded;

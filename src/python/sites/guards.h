@@ -11,7 +11,8 @@ namespace assertcat::python {
 class Guards {
  public:
   // Make it once the message is evaluated.
-  explicit Guards(Evaluator& evaluator) : evaluator_(evaluator), dependence_(evaluator) {}
+  Guards(Evaluator& evaluator, bool must_hit)
+      : evaluator_(evaluator), dependence_(evaluator, must_hit) {}
 
   // Weighs all that stands between the start of the frame and its anchor.
   void weigh(const FramePtr& frame);
@@ -43,7 +44,8 @@ class Guards {
     [[nodiscard]] Exits turning(Exit exit) const;  // into falling through
   };
 
-  bool reads_loop_variable(const Node& test);
+  bool is_worth_evaluating(const Node& test);
+  [[nodiscard]] LineKind kind_at(int line) const;
   Answer ask(const Node& test);
   Answer ask_clause(int line);
   std::optional<bool> matches(const Node& pattern, const Value& subject);

@@ -10,11 +10,6 @@ namespace {
 
 using enum NodeKind;
 
-bool may_be(Evaluator& evaluator, const Node& node, std::string_view external) {
-  return std::ranges::any_of(evaluator.possible_values(node),
-                             [&](const Value& value) { return value.is_external(external); });
-}
-
 // Objects are costly to work out, and libraries have many with a `.reachable`. One that holds an
 // assertion, or the SDK's module, is found from the assignment that gives it.
 bool may_be_module(Evaluator& evaluator, const Node& node, bool names_sdk) {
@@ -42,17 +37,36 @@ class ModuleFollower {
         if (node->is_child(kAttribute, 0) && node->parent->text != "__dict__") continue;
         const bool is_read =
             (node->is(kName) || node->is(kAttribute)) && binder_of(*node) == nullptr;
-        if (is_read && may_be(evaluator_, *node, kAssertionsModule)) follow(*node);
+        if (is_read) look_at(*node);
       }
     }
     return escapes_;
   }
+
+  void look_at(const Node& node) {
+    const auto gives_assertions = [&](const Value& value) {
+      return value.is_external(kAssertionsModule) ||
+             (value.is(Type::kModule) && !shim_name_.empty() && is_shim(value));
+    };
+    if (std::ranges::any_of(evaluator_.possible_values(node), gives_assertions)) follow(node);
+  }
+
+  void shim_gives(std::string_view name) { shim_name_ = name; }
 
   void add_name(std::string_view name) {
     if (!llvm::is_contained(names_, name)) names_.push_back(name);
   }
 
  private:
+  bool is_shim(const Value& module) {
+    Program& program = evaluator_.program();
+    File* file = program.finder().file_at(module.text);
+    if (file == nullptr || !file->glance.imports_sdk) return false;
+    return std::ranges::any_of(
+        program.module_of(*file).imports_with("assertions"),
+        [&](const Node* import) { return import->text == shim_name_ || import->text == "*"; });
+  }
+
   void follow(const Node& value) {
     const Node& parent = *value.parent;
     if (parent.is(kAssign) && (parent[0].is(kName) || parent[0].is(kAttribute))) {
@@ -76,7 +90,7 @@ class ModuleFollower {
         continue;
       }
       for (const Node* use :
-           evaluator_.references(body_of(*owner.node), target.text, Reach::kAcquaintances)) {
+           evaluator_.references(body_of(*owner.node), target.text, Reach::kProject)) {
         if (use->is_child(kAttribute, 0) && is_assertion_name(use->parent->text)) {
           finder_.look_at(*use->parent, UseFinder::Receiver::kMayBeUnknown);
         }
@@ -88,6 +102,7 @@ class ModuleFollower {
   Evaluator& evaluator_;
   UseFinder& finder_;
   std::vector<std::string_view> names_;
+  std::string_view shim_name_;
   std::vector<const Node*> escapes_;
 };
 
@@ -126,9 +141,21 @@ std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluato
   if (imports.empty() && imports_sdk) follower.add_name("assertions");
   // A module that is loaded by name has no import statement.
   for (const Node* loader : module.mentions("import_module").nodes) {
-    const Node& call = *loader->parent;
-    if (loader->is_child(kCall, 0) && call.parent->is(kAssign))
-      follower.add_name((*call.parent)[0].text);
+    if (loader->is_child(kCall, 0)) follower.look_at(*loader->parent);
+  }
+  // Another file may have given this one the SDK's module, or a shim, under any name.
+  const auto is_on_stranger = [&](std::string_view name) {
+    return std::ranges::any_of(module.mentions(name).nodes, [&](const Node* node) {
+      const Variable* variable = node->is(kAttribute) && (*node)[0].is(kName)
+                                     ? evaluator.variable_of((*node)[0])
+                                     : nullptr;
+      return variable != nullptr && !variable->scope.is_module() && (*node)[0].text != "self";
+    });
+  };
+  if (!imports_sdk && !names.empty() &&
+      (std::ranges::any_of(names, is_on_stranger) || !module.mentions("getattr").nodes.empty())) {
+    follower.shim_gives(names.front());
+    for (const Node* import : module.imports_with("import")) follower.add_name(import->text);
   }
   return follower.follow();
 }

@@ -17,11 +17,6 @@ using enum NodeKind;
 // For a place where we cannot tell which assertion is meant.
 constexpr std::string_view kAnyAssertion = "assertions";
 
-std::string place_of(const Node& node) {
-  const Location location = node.module->location_of(node.begin);
-  return fmt::format("{}:{}", location.file, location.line);
-}
-
 std::string name_of_function(const Node& function) {
   return function.is(kLambda) ? "this lambda" : fmt::format("`{}`", function.text);
 }
@@ -76,11 +71,11 @@ Catalog SiteFinder::find(std::span<Module* const> modules) {
   }
   const Uses uses = finder.finish();
   for (const Node* call : uses.calls) follow(*call);
-  for (const Node* call : uses.possible_calls) {
+  for (const Node* member : uses.possible) {
     add_unresolved(
-        *call, kAnyAssertion,
+        *member, kAnyAssertion,
         fmt::format("{} may be an assertion, but the class of {} is not evident; annotate it",
-                    quote((*call)[0]), quote((*call)[0][0])));
+                    quote(*member), quote((*member)[0])));
   }
   for (const Node* escape : uses.escapes) {
     std::string_view name;
@@ -125,13 +120,14 @@ void SiteFinder::follow(const Node& sdk_call) {
     } else if (callers_may_help) {
       extend(chain, reading, pending);
     } else {
+      if (reading.has_doubtful_guard) in_doubt_.insert(&outermost);
       add_unresolved(chain, reading.call, reading.reason);
     }
   }
 }
 
 void SiteFinder::extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending) {
-  const Node& wrapper = *reading.needs;
+  const Node& wrapper = next_wrapper(*chain.back().call, *reading.needs);
   const auto give_up = [&](const std::string& why) {
     add_unresolved(chain, reading.call,
                    fmt::format("the message comes from the callers of {}, {}",
@@ -158,14 +154,14 @@ void SiteFinder::extend(const Chain& chain, const Reading& reading, std::vector<
                                name_of_function(wrapper)));
   }
   bool has_caller = false;
-  for (const Node* call : uses.possible_calls) {
-    if (!could_call(*call, wrapper)) continue;
-    has_caller = has_caller || evaluator_.is_in_catalog(*call);
+  for (const Node* member : uses.possible) {
+    if (member->is_child(kCall, 0) && !could_call(*member->parent, wrapper)) continue;
+    has_caller = has_caller || evaluator_.is_in_catalog(*member);
     add_unresolved(
-        *call, reading.call,
+        *member, reading.call,
         fmt::format(
-            "this may call the wrapper at {}, but the class of {} is not evident; annotate it",
-            place_of(wrapper), quote((*call)[0][0])));
+            "this may be the wrapper at {}, but the class of {} is not evident; annotate it",
+            place_of(wrapper), quote((*member)[0])));
   }
   for (const Node* call : uses.calls) {
     if (std::ranges::any_of(chain, [&](const Link& link) { return link.call == call; })) continue;
@@ -186,8 +182,27 @@ void SiteFinder::extend(const Chain& chain, const Reading& reading, std::vector<
     longer.push_back({call});
   }
   const bool closes_cycle = std::ranges::any_of(chain, &Link::is_recursive);
-  if (!has_caller && !closes_cycle)
-    give_up("and the catalog holds none; add the files that call it");
+  if (!has_caller && !closes_cycle) {
+    const bool is_implicit = wrapper.text.starts_with("__") && wrapper.text != "__init__";
+    give_up(is_implicit
+                ? "which Python calls by itself; assert in a function that is called by name"
+                : "and none is in sight; add the files that call it to the catalog");
+  }
+}
+
+// A nested function may use the parameters of the one around it. Where we see all of its calls, the
+// way out leads through those, and past their guards.
+const Node& SiteFinder::next_wrapper(const Node& call, const Node& needed) {
+  const Node& nearest = scope_of(call).function().definition();
+  if (&nearest == &needed || nearest.is(kUnparsed) || !decorators_of(nearest).empty())
+    return needed;
+  const Uses& uses = uses_of(nearest);
+  const auto is_inside = [&](const Node* each) {
+    return body_of(needed).encloses(scope_of(*each));
+  };
+  const bool is_local =
+      !uses.calls.empty() && uses.escapes.empty() && std::ranges::all_of(uses.calls, is_inside);
+  return is_local ? nearest : needed;
 }
 
 const Uses& SiteFinder::uses_of(const Node& function) {
@@ -215,7 +230,8 @@ void SiteFinder::add_sites(const Chain& chain, const Reading& reading) {
               .assertion = find_assertion(Language::kPython, row.call),
               .call = row.call,
               .via = std::string(chain.size() > 1 || call[0].text != row.call ? call[0].text : ""),
-              .condition = reading.condition};
+              .condition = reading.condition,
+              .left_out = row.left_out};
     name_the_scopes(call, site);
     site.platform_miss = platform_.miss(call, site, chain.size() > 1);
     found_.push_back({&call, std::move(site), row.is_conditional});
@@ -269,7 +285,11 @@ void SiteFinder::keep_consistent_sites() {
                      "which kind of assertion this makes is decided at run time; give each kind a "
                      "message and a call of its own");
     } else {
-      for (auto each = first; each != end; ++each) catalog_.sites.push_back(std::move(each->site));
+      for (auto each = first; each != end; ++each) {
+        // The branch that we could not weigh may be the one that is taken instead.
+        if (each->is_conditional && in_doubt_.contains(each->call)) continue;
+        catalog_.sites.push_back(std::move(each->site));
+      }
     }
     first = end;
   }

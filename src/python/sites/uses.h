@@ -11,8 +11,9 @@ namespace assertcat::python {
 
 struct Uses {
   std::vector<const Node*> calls;
-  // Calls of a method of its name on an object whose class is not evident.
-  std::vector<const Node*> possible_calls;
+  // Attributes of its name on an object whose class is not evident, if objects of its class are
+  // handed around.
+  std::vector<const Node*> possible;
   // Where it is passed on as a value, and lines with its name that could not be parsed.
   std::vector<const Node*> escapes;
 };
@@ -36,6 +37,12 @@ class UseFinder {
   [[nodiscard]] Uses finish();
 
  private:
+  void search_getattr(Module& home, std::string_view name);
+  void search_for_classes(const Node& definition);
+  bool are_objects_handed_around(const Node& definition);
+  void follow_result(const Node& value);
+  void follow_if_target(const Node& call, const Node& escape);
+  bool is_target(const Value& value);
   void examine(const Node& reference, Receiver receiver);
   void follow(const Node& value);
   void follow_argument(const Node& value, const Node& call);
@@ -47,6 +54,9 @@ class UseFinder {
   std::vector<std::pair<const Node*, Receiver>> pending_;
   std::set<std::pair<const Node*, Receiver>> seen_;
   std::set<const Node*> called_;
+  std::set<const Node*> returning_;
+  bool follows_objects_ = false;  // the target is, or is called through, what a class makes
+  bool saw_object_made_ = false;
   Uses uses_;
 };
 

@@ -35,6 +35,7 @@ Rule rule_for(std::string_view name) {
              Rule{kOperator, Treatment::kLeaf})
       .Case("attribute", Rule{kAttribute, Treatment::kAttribute})
       .Case("subscript", Rule{kSubscript})
+      .Case("slice", Rule{kSlice})
       .Case("call", Rule{kCall, Treatment::kCall})
       .Cases("keyword_argument", "keyword_pattern", Rule{kKeyword, Treatment::kNamed})
       .Case("function_definition", Rule{kDef, Treatment::kNamed})

@@ -18,9 +18,10 @@ enum class NodeKind : uint8_t {
   kName,       // name
   kAttribute,  // name: object
   kSubscript,  // object, index...
-  kCall,       // callee, argument...
-  kKeyword,    // name: value
-  kStarred,    // value
+  kSlice,
+  kCall,     // callee, argument...
+  kKeyword,  // name: value
+  kStarred,  // value
   kDoubleStarred,
   kString,  // piece...
   kText,    // value

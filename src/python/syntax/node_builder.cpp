@@ -12,7 +12,10 @@ Node* NodeBuilder::make(NodeKind kind, size_t begin, size_t end, llvm::ArrayRef<
                                          .begin = static_cast<uint32_t>(begin),
                                          .end = static_cast<uint32_t>(end),
                                          .module = target_.module};
-  if (!children.empty()) adopt(*node, children);
+  if (children.empty()) return node;
+  adopt(*node, children);
+  // The grammar saw only the first byte of a string at its end.
+  node->end = std::max(node->end, children.back()->end);
   return node;
 }
 

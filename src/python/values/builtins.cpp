@@ -15,6 +15,8 @@ namespace {
 using enum Type;
 using Values = std::span<const Value>;
 
+Value too_many_values() { return unknown(nullptr, "has more values than the limit of 1,000"); }
+
 Value make_range(Values arguments) {
   constexpr int64_t kLargest = int64_t{1} << 48;
   const auto is_modest = [](const Value& v) {
@@ -26,9 +28,7 @@ Value make_range(Values arguments) {
   std::vector<Value> items;
   for (int64_t at = arguments.size() == 1 ? 0 : arguments[0].integer;
        step > 0 ? at < stop : at > stop; at += step) {
-    if (items.size() == kMaxMessagesPerCall) {
-      return unknown(nullptr, "has more values than the limit of 1,000");
-    }
+    if (items.size() == kMaxMessagesPerCall) return too_many_values();
     items.push_back(make_int(at));
   }
   return make_container(kList, std::move(items));
@@ -47,6 +47,20 @@ Value zip(Values sequences) {
     }
     rows.push_back(make_container(kTuple, std::move(row)));
   }
+}
+
+Value product(Values sequences) {
+  if (sequences.empty()) return make_container(kList, {make_container(kTuple, {})});
+  const Value heads = product(sequences.first(sequences.size() - 1));
+  const Value lasts = elements_of(sequences.back());
+  if (std::optional<Value> missing = find_unknown({{heads, lasts}})) return *missing;
+  if (heads.items().size() * lasts.items().size() > kMaxMessagesPerCall) return too_many_values();
+  std::vector<Value> rows;
+  for (const Value& head : heads.items()) {
+    for (const Value& last : lasts.items())
+      rows.push_back(apply_binary("+", head, make_container(kTuple, {last})));
+  }
+  return make_container(kList, std::move(rows));
 }
 
 Value enumerate(const Value& sequence, const Value& start) {
@@ -130,8 +144,8 @@ Value call_dictionary_method(const Value& dictionary, std::string_view name, Val
 
 bool is_modelled_builtin(std::string_view name) {
   constexpr std::string_view kNames =
-      "__import__ bool enumerate frozenset getattr len list object range repr "
-      "reversed set sorted staticmethod str super tuple zip";
+      "__import__ bool dict enumerate frozenset getattr int isinstance len list object range repr "
+      "reversed set sorted staticmethod str super tuple type zip";
   return find_word(kNames, name) != std::string_view::npos;
 }
 
@@ -144,14 +158,20 @@ bool is_modelled_method(std::string_view name) {
 
 Value call_builtin(std::string_view name, Values arguments, const Value& keywords) {
   if (std::optional<Value> missing = find_unknown(arguments)) return *missing;
-  if (arguments.empty()) return unknown();
+  if (arguments.empty()) return name == "dict" ? keywords : unknown();
   if (name == "zip") return zip(arguments);
+  if (name == "product" && keywords.items().empty()) return product(arguments);
   if (name == "enumerate") {
     return enumerate(arguments[0], arguments.size() > 1
                                        ? arguments[1]
                                        : look_up(keywords, make_string("start"), make_int(0)));
   }
   if (!keywords.items().empty()) return unknown();
+  if (name == "isinstance" && arguments.size() == 2 && arguments[0].is_data() &&
+      !arguments[0].is(kEnumMember)) {
+    if (arguments[1].is_external("builtins.str")) return make_bool(arguments[0].is(kString));
+    if (arguments[1].is_external("builtins.int")) return make_bool(arguments[0].is_integer());
+  }
   if (name == "range") return make_range(arguments);
   if (arguments.size() != 1) return unknown();
   const Value& only = arguments[0];

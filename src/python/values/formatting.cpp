@@ -15,7 +15,9 @@ namespace {
 using enum Type;
 using llvm::StringRef;
 
-Value unsupported() { return unknown(nullptr, "uses a format that assertcat does not evaluate"); }
+Value unsupported() {
+  return unknown(nullptr, "is formatted in a way that assertcat does not evaluate");
+}
 
 Value repr_of(const Value& value) {
   if (value.is(kUnknown)) return value;

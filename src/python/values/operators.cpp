@@ -14,6 +14,8 @@ namespace {
 
 using enum Type;
 
+Value unevaluated() { return unknown(nullptr, "is arithmetic that assertcat does not evaluate"); }
+
 Value from_optional(std::optional<bool> truth, bool negate = false) {
   return truth ? make_bool(*truth != negate) : unknown();
 }
@@ -26,7 +28,7 @@ Value integer_arithmetic(std::string_view symbol, int64_t a, int64_t b) {
   // Python and C++ round negative quotients differently.
   if (symbol == "//" && a >= 0 && b > 0) result = a / b;
   if (symbol == "%" && a >= 0 && b > 0) result = a % b;
-  return result ? make_int(*result) : unknown();
+  return result ? make_int(*result) : unevaluated();
 }
 
 Value repeat(const std::string& text, int64_t count) {
@@ -98,7 +100,7 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
   }
   if (symbol == "*" && left.is(kString) && right.is(kInt)) return repeat(left.text, right.integer);
   if (symbol == "*" && left.is(kInt) && right.is(kString)) return repeat(right.text, left.integer);
-  if (symbol != "+") return unknown();
+  if (symbol != "+") return unevaluated();
   if (left.type != right.type || !(left.is(kTuple) || left.is(kList))) {
     return concatenate({{left, right}});
   }
@@ -125,6 +127,21 @@ Value look_up(const Value& dictionary, const Value& key, const Value& otherwise)
     if (same != false) return same ? pair.items()[1] : unknown();
   }
   return otherwise;
+}
+
+Value slice(const Value& container, const Value& start, const Value& stop) {
+  const Value elements = container.is(kDict) ? unknown() : elements_of(container);
+  if (std::optional<Value> missing = find_unknown({{elements, start, stop}})) return *missing;
+  if (!start.is(kInt) || !stop.is(kInt)) return unknown();
+  const int64_t size = std::ssize(elements.items());
+  const auto place = [&](int64_t index) {
+    return std::clamp<int64_t>(index < 0 ? index + size : index, 0, size);
+  };
+  const int64_t first = place(start.integer);
+  const std::span<const Value> part =
+      elements.items().subspan(first, std::max(place(stop.integer), first) - first);
+  return container.is(kString) ? concatenate(part)
+                               : make_container(container.type, {part.begin(), part.end()});
 }
 
 Value subscript(const Value& container, const Value& index) {

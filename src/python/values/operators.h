@@ -12,6 +12,7 @@ namespace assertcat::python {
 [[nodiscard]] Value apply_binary(std::string_view symbol, const Value& left, const Value& right);
 [[nodiscard]] Value compare(std::string_view symbol, const Value& left, const Value& right);
 [[nodiscard]] Value subscript(const Value& container, const Value& index);
+[[nodiscard]] Value slice(const Value& container, const Value& start, const Value& stop);
 // The value of a key in a dictionary, or `otherwise` if it surely has none.
 [[nodiscard]] Value look_up(const Value& dictionary, const Value& key, const Value& otherwise);
 

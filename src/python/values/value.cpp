@@ -44,6 +44,13 @@ Value unknown(const Node* culprit, std::string why) {
   return {.is_runtime = true, .text = std::move(why), .node = culprit};
 }
 
+Value depends_on(const Value& object, const Node& culprit) {
+  return {.is_runtime = object.needs == nullptr,
+          .text = "is a field, which each object may set",
+          .node = &culprit,
+          .needs = object.needs};
+}
+
 Value make_bool(bool truth) { return {.type = kBool, .integer = truth ? 1 : 0}; }
 
 Value make_int(int64_t integer) { return {.type = kInt, .integer = integer}; }
@@ -104,7 +111,8 @@ std::optional<bool> are_equal(const Value& a, const Value& b) {
   if (as_string(a) != nullptr && as_string(b) != nullptr) return *as_string(a) == *as_string(b);
   if (a.is(kNone) || b.is(kNone)) {
     const Value& other = a.is(kNone) ? b : a;
-    if (!other.is_data() && !other.is(kFunction)) return std::nullopt;
+    const bool is_made_here = other.is(kInstance) && other.call != nullptr;
+    if (!other.is_data() && !other.is(kFunction) && !is_made_here) return std::nullopt;
     return other.is(kNone);
   }
   if (!a.is_data() || !b.is_data() || a.is(kEnumMember) || b.is(kEnumMember)) return std::nullopt;

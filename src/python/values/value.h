@@ -74,6 +74,8 @@ struct Value {
 inline constexpr const char* kAtRunTime = "is known only at run time";
 
 [[nodiscard]] Value unknown(const Node* culprit = nullptr, std::string why = kAtRunTime);
+// An attribute that only the callers who pass `object` can settle.
+[[nodiscard]] Value depends_on(const Value& object, const Node& culprit);
 [[nodiscard]] Value make_bool(bool truth);
 [[nodiscard]] Value make_int(int64_t integer);
 // Both give an unknown value for what is past the limit on size.
