@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -58,6 +59,10 @@ ExitCode run_program(std::span<const char* const> arguments,
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only out of memory
   using namespace assertcat::cli;
+  // By default the heap grows, and shrinks again, in steps that each cost a system call.
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
   const std::array commands = {
       make_audit_command(),  make_build_command(),   make_list_command(),
       make_walk_command(),   make_explain_command(), make_register_command(),

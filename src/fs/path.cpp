@@ -1,5 +1,7 @@
 #include "fs/path.h"
 
+#include <cstring>
+
 #include <llvm/ADT/StringRef.h>
 
 namespace assertcat {
@@ -30,12 +32,16 @@ std::string_view parent_of(std::string_view path) {
   return slash == std::string_view::npos ? "" : path.substr(0, slash == 0 ? 1 : slash);
 }
 
-std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+std::string_view file_name_of(std::string_view path) {
+  const void* slash = path.empty() ? nullptr : memrchr(path.data(), '/', path.size());
+  return slash != nullptr ? path.substr(static_cast<const char*>(slash) + 1 - path.data()) : path;
+}
 
 std::string_view extension_of(std::string_view path) {
-  const std::string_view name = file_name_of(path);
-  const size_t dot = name.rfind('.');
-  return dot == std::string_view::npos ? "" : name.substr(dot);
+  for (size_t at = path.size(); at-- > 0 && path[at] != '/';) {
+    if (path[at] == '.') return path.substr(at);
+  }
+  return "";
 }
 
 bool is_within(std::string_view path, std::string_view folder) {

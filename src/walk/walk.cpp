@@ -89,7 +89,7 @@ class Walker {
   }
 
   void judge(WalkEntry& entry) const {
-    if (file_name_of(entry.path) == ".git" || excludes_.match(entry.path)) {
+    if (entry.path.ends_with("/.git") || entry.path == ".git" || excludes_.match(entry.path)) {
       entry.ignored = Ignored::kExcluded;
       return;
     }
@@ -136,12 +136,14 @@ class Walker {
 
   void list(Folder& folder) const {
     WalkEntry& parent = *folder.entry;
-    const ErrorOr<std::vector<DirectoryEntry>> listing = files_.list(parent.target);
+    ErrorOr<std::vector<DirectoryEntry>> listing = files_.list(parent.target);
     if (!listing) {
       ignore_for_error(parent, listing.getError());
       return;
     }
     const bool sources_only = mode_ == WalkOptions::Mode::kSources;
+    // Names are cheaper to sort than entries, and their order is nearly always the right one.
+    std::ranges::sort(*listing, {}, &DirectoryEntry::name);
     folder.children.reserve(listing->size());
     for (const auto& [name, type] : *listing) {
       if (sources_only && type == FileType::kSymlink) continue;
@@ -153,7 +155,8 @@ class Walker {
       if (sources_only && entry.ignored == Ignored::kOtherType) continue;
       folder.children.push_back(std::move(entry));
     }
-    std::ranges::sort(folder.children, comes_before);
+    if (!std::ranges::is_sorted(folder.children, comes_before))
+      std::ranges::sort(folder.children, comes_before);
   }
 
   void follow(WalkEntry& entry) const {

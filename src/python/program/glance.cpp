@@ -14,14 +14,20 @@ constexpr size_t kNone = std::string_view::npos;
 
 bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 
-size_t statement_start(std::string_view bytes, size_t at, size_t floor) {
-  while (true) {
-    while (at > floor && !is_line_break(bytes[at - 1])) --at;
-    size_t before = at;
-    while (before > floor && is_line_break(bytes[before - 1])) --before;
-    if (before == floor || bytes[before - 1] != '\\') return at;
-    at = before - 1;
+// Goes back from the keyword over `from a.b`. kNone where no import statement can stand, as in
+// prose.
+size_t statement_start(std::string_view bytes, size_t keyword, size_t floor) {
+  size_t at = keyword;
+  for (; at > floor; --at) {
+    const char c = bytes[at - 1];
+    const bool is_joined =
+        is_line_break(c) && llvm::StringRef(bytes.substr(0, at)).rtrim("\r\n").ends_with("\\");
+    if (!is_joined && !is_word_byte(c) && !llvm::StringRef(". \t\f\\").contains(c)) break;
   }
+  const bool may_start =
+      at == floor || is_line_break(bytes[at - 1]) || bytes[at - 1] == ';' || bytes[at - 1] == ':';
+  at = bytes.find_first_not_of(" \t\f\\\r\n", at);
+  return may_start && (at == keyword || word_at(bytes, at) == "from") ? at : kNone;
 }
 
 // From just after the keyword.
@@ -81,6 +87,7 @@ Glance glance_at(std::string_view bytes, std::string_view real_path) {
     std::erase_if(narrow, [](char c) { return c == '\0' || (c & 0x80) != 0; });
     return glance_at(narrow, real_path);
   }
+  bytes = without_bom(bytes);
   Glance glance;
   bool has_star_import = false;
   size_t done = 0;
@@ -88,7 +95,11 @@ Glance glance_at(std::string_view bytes, std::string_view real_path) {
     const std::string_view keyword = word_at(bytes, at);
     at = keyword.data() + keyword.size() - bytes.data();
     if (keyword != "import" && keyword != "import_module" && keyword != "__import__") continue;
-    const size_t begin = statement_start(bytes, at, std::min(done, at));
+    const size_t start = at - keyword.size();
+    const size_t begin =
+        keyword == "import" ? statement_start(bytes, start, std::min(done, start)) : start;
+    done = at;
+    if (begin == kNone) continue;
     at = done = statement_end(bytes, at);
     const std::string_view statement = bytes.substr(begin, done - begin);
     for_each_word(statement, [&](std::string_view word) {

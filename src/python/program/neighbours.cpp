@@ -16,11 +16,12 @@ Neighbours::Neighbours(const FileSystem& file_system, std::deque<File>& files)
   for (File& file : files) by_real_path_[file.source.real_path] = &file;
 }
 
-Neighbours::Folder& Neighbours::folder_at(const std::string& path) {
+Neighbours::Folder& Neighbours::folder_at(const std::string& path, Links links) {
   const auto [entry, is_new] = folders_.try_emplace(path);
   Folder& folder = entry->second;
   if (!is_new) return folder;
-  const ErrorOr<Resolved> real = resolve(file_system_, path);
+  const ErrorOr<Resolved> real =
+      links == Links::kNone ? Resolved{path} : resolve(file_system_, path);
   auto listing = real ? file_system_.list(real->path) : real.getError();
   if (!listing) return folder;
   for (DirectoryEntry& child : *listing) {
@@ -39,8 +40,9 @@ Neighbours::Folder& Neighbours::folder_at(const std::string& path) {
 void Neighbours::add_imported_by(const File& file) {
   if (file.glance.import_words.empty()) return;
   for (std::string folder(parent_of(file.source.real_path));; folder = parent_of(folder)) {
+    const bool is_package = folder_at(folder, Links::kNone).is_package;
     add_from(folder, file, 0);
-    if (!folder_at(folder).is_package || folder == "/") break;
+    if (!is_package || folder == "/") break;
     add_file(join_path(folder, "__init__.py"));
   }
 }

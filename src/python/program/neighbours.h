@@ -28,7 +28,9 @@ class Neighbours {
     std::unordered_multimap<uint32_t, DirectoryEntry> strangers;
   };
 
-  Folder& folder_at(const std::string& path);
+  enum class Links { kNone, kMaybe };
+
+  Folder& folder_at(const std::string& path, Links links = Links::kMaybe);
   void add_from(const std::string& path, const File& importer, size_t depth);
   void add_file(const std::string& path);
 

@@ -31,6 +31,7 @@ class Program {
   [[nodiscard]] const ModuleFinder& finder() const { return finder_; }
   [[nodiscard]] File& file_of(const Module& module) const;
   Module& module_of(File& file);
+  [[nodiscard]] std::vector<File*> imported_by(const Node& import) const;
 
   // The modules within reach of `home`, each with its mentions of `name` parsed.
   std::vector<Module*> modules_mentioning(std::string_view name, Module& home, Reach reach);
@@ -53,7 +54,7 @@ class Program {
   Files files_within(Reach reach, File& home);
   const Files& named_by(std::string_view word);
   Files files_with(std::string_view name, Circle& circle);
-  [[nodiscard]] Files imported_by(const Node& import) const;
+
   bool imports(File& importer, const File& file, std::string_view word);
   void in_parallel(const Files& files, llvm::function_ref<void(File&)> work);
 

@@ -155,7 +155,11 @@ std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluato
   if (!imports_sdk && !names.empty() &&
       (std::ranges::any_of(names, is_on_stranger) || !module.mentions("getattr").nodes.empty())) {
     follower.shim_gives(names.front());
-    for (const Node* import : module.imports_with("import")) follower.add_name(import->text);
+    const auto imports_it = [](const File* file) { return file->glance.imports_sdk; };
+    for (const Node* import : module.imports_with("import")) {
+      if (std::ranges::any_of(evaluator.program().imported_by(*import), imports_it))
+        follower.add_name(import->text);
+    }
   }
   return follower.follow();
 }
