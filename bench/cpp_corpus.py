@@ -1,4 +1,4 @@
-"""Lays out real C++ with assertions inserted: GoogleTest's own tests, and some of LLVM's headers."""
+"""Real C++ with assertions inserted: GoogleTest's own tests, and some of LLVM's headers."""
 
 import json
 import re

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,10 @@ class Bench:
     def build(self, *arguments: str | Path) -> Command:
         return [self.program, "build", *arguments, "-o", self.folder / "manifest"]
 
+    def compare(self, work: str, ours: Command, peers: Sequence[Peer] = ()) -> None:
+        """A larger scale shows how assertcat grows, for which the peers are too slow to wait."""
+        compare(work, ours, peers if self.scale == 1 else ())
+
     def check_messages(self, expected: set[str], *arguments: str | Path) -> None:
         answer = self.ask("list", *arguments)
         require({site["message"] for site in answer["assertions"]} == expected, "the messages")
@@ -55,7 +59,7 @@ def python_row(
     code = bench.folder / "code"
     bench.check_messages({site.message for site in sites}, code)
     scan: Command = [sys.executable, "-m", "antithesis.catalog", code, "-o", f"{code}.json"]
-    compare(work, bench.build(code), [Peer("the platform's scanner", [scan], goal), *more])
+    bench.compare(work, bench.build(code), [Peer("the platform's scanner", [scan], goal), *more])
 
 
 def python_dense(bench: Bench) -> None:
@@ -86,7 +90,9 @@ def python_wrappers(bench: Bench) -> None:
     count = 2000 * bench.scale
     messages = python_corpus.write_wrapped_library(bench.folder / "code", count)
     bench.check_messages(messages, bench.folder / "code")
-    compare(f"Python, {count:,} modules, all through wrappers", bench.build(bench.folder / "code"))
+    bench.compare(
+        f"Python, {count:,} modules, all through wrappers", bench.build(bench.folder / "code")
+    )
 
 
 def cpp(bench: Bench) -> None:
@@ -94,12 +100,15 @@ def cpp(bench: Bench) -> None:
     arguments = (corpus.sources, "-p", corpus.database)
     bench.check_messages(set(corpus.messages), *arguments)
     commands = [entry["arguments"] for entry in json.loads(corpus.database.read_text())]
-    scan_deps = ["clang-scan-deps-19", f"-j={CORES}", f"-compilation-database={corpus.database}"]
-    peers = [Peer("`clang-scan-deps`", [scan_deps], 2)]
-    if bench.scale == 1:
-        parses = [[*command, "-fsyntax-only"] for command in commands]
-        peers.append(Peer("`clang++ -fsyntax-only`", parses, 200, by_cpu=True))
-    compare(f"C++, {len(commands)} units with compile commands", bench.build(*arguments), peers)
+    scan_deps = ["clang-scan-deps-19", "-j", str(CORES), f"-compilation-database={corpus.database}"]
+    parses = [[*command, "-fsyntax-only"] for command in commands]
+    peers = [
+        Peer("`clang-scan-deps`", [scan_deps], 2),
+        Peer("`clang++ -fsyntax-only`", parses, 200, by_cpu=True),
+    ]
+    bench.compare(
+        f"C++, {len(commands)} units with compile commands", bench.build(*arguments), peers
+    )
 
 
 def walk(bench: Bench) -> None:
@@ -112,7 +121,7 @@ def walk(bench: Bench) -> None:
         (folder / f"file{index}{endings[index % 10]}").touch()
     require(len(bench.ask("walk", bench.folder)["entries"]) == count, "the entries")
     peer = Peer("`find`", [["find", bench.folder]], 1)
-    compare(f"`walk`, {count:,} files", [bench.program, "walk", bench.folder], [peer])
+    bench.compare(f"`walk`, {count:,} files", [bench.program, "walk", bench.folder], [peer])
 
 
 def audit(bench: Bench) -> None:
@@ -123,14 +132,15 @@ def audit(bench: Bench) -> None:
     sources = [f"--glob=*.{ending}" for ending in ("py", "jar", "war", "class", "dll", "exe")]
     peer = Peer("`rg -l`", [ripgrep("-l", "--text", *sources, "antithesis", *folders)], 1 / 3)
     count = sum(len(files) for folder in folders for _, _, files in os.walk(folder))
-    command = [bench.program, "audit", "--root", "/", *others]
-    compare(f"`audit --root`, {count:,} files", command, [peer])
+    command: Command = [bench.program, "audit", "--root", "/", *others]
+    bench.compare(f"`audit --root`, {count:,} files", command, [peer])
 
 
 def jars(bench: Bench) -> None:
     """The JARs that Debian's Maven and JDK bring, repeated up to the size."""
     real = [p for p in sorted(Path("/usr/share").glob("*/**/*.jar")) if not p.is_symlink()]
-    size, copies = 0, []
+    size = 0
+    copies: list[Path] = []
     while size < 100e6 * bench.scale:
         source = real[len(copies) % len(real)]
         copies.append(bench.folder / f"{len(copies)}-{source.name}")
@@ -139,7 +149,9 @@ def jars(bench: Bench) -> None:
     require(not any(answer.values()), "the sites")
     groups = [f"{bench.folder}/*[{digits}]-*.jar" for digits in ("02468", "13579")]
     peer = Peer("`unzip -t`", [["unzip", "-tqq", group] for group in groups], 1)
-    compare(f"Java, {size / 1e6:.0f} MB of JARs", [bench.program, "list", bench.folder], [peer])
+    bench.compare(
+        f"Java, {size / 1e6:.0f} MB of JARs", [bench.program, "list", bench.folder], [peer]
+    )
 
 
 def report(bench: Bench) -> None:
@@ -149,7 +161,9 @@ def report(bench: Bench) -> None:
     found: dict[str, Any] = {each["message"]: {key: each[key] for key in keys} for each in answer}
     require(found == verdicts, "the verdicts")
     peer = Peer("`jq`", [["jq", "-c", log_corpus.JQ_FILTER, f] for f in bench.folder.iterdir()], 10)
-    compare(f"`report`, {bench.scale} GB of logs", [bench.program, "report", bench.folder], [peer])
+    bench.compare(
+        f"`report`, {bench.scale} GB of logs", [bench.program, "report", bench.folder], [peer]
+    )
 
 
 ROWS: dict[str, Callable[[Bench], None]] = {

@@ -45,7 +45,7 @@ class RegisterCommand : public Command {
     return {.name = "register",
             .summary = "Declare a manifest's assertions to the platform, then become a command",
             .examples =
-                "  assertcat register /opt/antithesis/manifest -- ./server --port 80\n"
+                "  assertcat register /antithesis-manifest -- ./server --port 80\n"
                 "  ANTITHESIS_OUTPUT_DIR=out assertcat register antithesis-manifest",
             .formats = {"text"},
             .options =

@@ -59,13 +59,13 @@ def test_importing_the_sdk_declares_every_assertion_though_none_ran(version, tmp
     lines = [json.loads(line) for line in log.read_text().split("\n") if line]
     records = [line["antithesis_assert"] for line in lines if "antithesis_assert" in line]
     assert not any(record["hit"] for record in records)
-    assert DECLARED == {
+    assert {
         r["id"]: (
             *(r[key] for key in ("display_type", "assert_type", "must_hit")),
             *(r["location"][key] for key in ("file", "begin_line")),
         )
         for r in records
-    }
+    } == DECLARED
     if version == "0.4.0":
         assert len(records) == len(DECLARED)
         guidance = [line["antithesis_guidance"] for line in lines if "antithesis_guidance" in line]

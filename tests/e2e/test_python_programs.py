@@ -17,7 +17,8 @@ from antithesis import assertions
 emit = assertions._emit_assert
 stacks = {}
 def note(info):
-    lines = [[f.filename.removeprefix(sys.argv[1] + "/"), f.lineno] for f in traceback.extract_stack()]
+    stack = traceback.extract_stack()
+    lines = [[frame.filename.removeprefix(sys.argv[1] + "/"), frame.lineno] for frame in stack]
     stacks[info.to_dict()["message"]] = lines
     emit(info)
 assertions._emit_assert = note
