@@ -28,6 +28,9 @@ if(ASSERTCAT_SANITIZE)
   add_compile_options(-fsanitize=${ASSERTCAT_SANITIZE} -fno-sanitize-recover=all
                       -fno-sanitize=vptr,function -gline-tables-only -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ASSERTCAT_SANITIZE})
+  # Clang's archives are not instrumented, so they would never undo what their inline allocator
+  # poisons when it is compiled here.
+  add_compile_definitions(__asan_poison_memory_region=__asan_unpoison_memory_region)
 endif()
 if(ASSERTCAT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

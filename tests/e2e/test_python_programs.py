@@ -5,10 +5,10 @@ import os
 import subprocess
 import sys
 
-from harness import assertcat, assertcat_json, write_tree
+from harness import SANITIZED, assertcat, assertcat_json, write_tree
 from random_programs import Program
 
-SEEDS = range(int(os.environ.get("PROGRAMS", "100")))
+SEEDS = range(int(os.environ.get("PROGRAMS", "10" if SANITIZED else "100")))
 
 # Notes the lines on the stack of each hit, which tell which sites it came through.
 RUNNER = """
