@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
@@ -73,22 +74,24 @@ class FileReader {
   }
 
   void fill_in(FileUses& uses) const {
-    const SourceText text(read());
-    for (Place* place : uses.places) {
-      place->excerpt = text.excerpt_at(place->location);
-      place->location.file = relative_to(survey_.walk.catalog, file_);
-      place->real_path =
-          subject_.is_whole_system ? path_ : relative_to(subject_.working_directory, path_);
-    }
+    std::string bytes = read();
+    if (uses.places.empty() && !contains(bytes, "assertcat:")) return;
+    const SourceText text(std::move(bytes));
+    for (Place* place : uses.places) fill_in(text, *place);
     const std::vector<std::string_view> in_the_file = ignored_ids_in(text.all());
+    for (const std::string_view id : in_the_file) {
+      if (find_rule(id) == nullptr) uses.faulty_comments.push_back(unknown_rule(text, id));
+    }
     for (Finding* finding : uses.findings) {
       // The line of a removed property is that of an older text.
       if (finding->rule == &kRemovedProperty) finding->place.excerpt.reset();
       if (in_the_file.empty() || finding->rule->silenced == Silenced::kNever) continue;
-      obey(finding->rule->silenced == Silenced::kInTheFile
-               ? in_the_file
-               : ignored_ids_in(text.lines_around(finding->place.location)),
-           *finding, uses.faulty_comments);
+      const std::vector<std::string_view> ids =
+          finding->rule->silenced == Silenced::kInTheFile
+              ? in_the_file
+              : ignored_ids_in(text.lines_around(finding->place.location));
+      // A silenced finding loses its rule.
+      if (llvm::is_contained(ids, finding->rule->id)) finding->rule = nullptr;
     }
   }
 
@@ -101,17 +104,21 @@ class FileReader {
     return text ? std::move(*text) : "";
   }
 
-  // A silenced finding loses its rule.
-  static void obey(const std::vector<std::string_view>& ids, Finding& finding, Findings& faults) {
-    for (const std::string_view id : ids) {
-      if (find_rule(id) != nullptr) continue;
-      faults.push_back({.place = finding.place,
-                        .message = describe_unknown_rule(id),
-                        .help = "Correct the name in the `assertcat: ignore[...]` comment.",
-                        .severity = kUnknownRule.severity,
-                        .rule = &kUnknownRule});
-    }
-    if (llvm::is_contained(ids, finding.rule->id)) finding.rule = nullptr;
+  void fill_in(const SourceText& text, Place& place) const {
+    place.excerpt = text.excerpt_at(place.location);
+    place.location.file = relative_to(survey_.walk.catalog, file_);
+    place.real_path =
+        subject_.is_whole_system ? path_ : relative_to(subject_.working_directory, path_);
+  }
+
+  [[nodiscard]] Finding unknown_rule(const SourceText& text, std::string_view id) const {
+    Finding finding{.place = {{.image = survey_.image, .line = text.line_of(id)}},
+                    .message = describe_unknown_rule(id),
+                    .help = "Correct the name in the `assertcat: ignore[...]` comment.",
+                    .severity = kUnknownRule.severity,
+                    .rule = &kUnknownRule};
+    fill_in(text, finding.place);
+    return finding;
   }
 
   const Subject& subject_;
@@ -120,6 +127,23 @@ class FileReader {
   std::string path_;
   bool is_text_ = false;
 };
+
+// Where a comment may stand although there is no finding.
+void add_files_that_assert(const Survey& survey, std::map<Location, FileUses>& by_file) {
+  for (const Catalog* catalog : {&survey.catalog, &survey.outside}) {
+    std::string_view last;
+    for (const Site& site : catalog->sites) {
+      if (std::exchange(last, site.location.file) == site.location.file) continue;
+      by_file.try_emplace({survey.image, site.location.file});
+    }
+  }
+  for (const CommandFacts& facts : survey.commands) {
+    // The others were added under their path in the catalog, or their real one.
+    if (facts.shebang && !facts.shebang->runs_python()) {
+      by_file.try_emplace({survey.image, facts.command.path});
+    }
+  }
+}
 
 // Gives the findings about the comments themselves.
 Findings read_sources(Findings& findings, const Facts& facts, std::span<const Subject> subjects,
@@ -133,6 +157,9 @@ Findings read_sources(Findings& findings, const Facts& facts, std::span<const Su
   for (Finding& finding : findings) {
     add(finding.place).findings.push_back(&finding);
     if (finding.first) add(*finding.first);
+  }
+  if (facts.purpose == Purpose::kAudit) {
+    for (const Survey& survey : facts.surveys) add_files_that_assert(survey, by_file);
   }
   const auto files = llvm::to_vector(llvm::make_pointer_range(by_file));
   workers.for_each("Reading excerpts", files.size(), [&](size_t item, unsigned) {

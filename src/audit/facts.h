@@ -18,6 +18,9 @@ inline constexpr uint64_t kMaxTextBytes = uint64_t{64} << 20;
 
 inline constexpr std::string_view kElfMagic = "\177ELF";
 
+// Stands for the version of a Python SDK whose sources are all that tell its age.
+inline constexpr std::string_view kUnknownOldSdk = "0.3 or older";
+
 // The command that asks. It decides how far the survey looks.
 enum class Purpose {
   kList,   // the catalog
@@ -79,6 +82,7 @@ struct Survey {
 
   Templates templates;
   std::vector<CommandFacts> commands;
+  std::vector<std::string> commands_elsewhere;  // near the templates' folder, where that has none
 
   std::vector<ManifestFacts> manifests;      // only the loaded one, if one is
   std::optional<ManifestVariable> variable;  // absent where it is unknown or does not matter

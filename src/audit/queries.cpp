@@ -50,6 +50,7 @@ std::set<Location> bad_calls_of(const Survey& survey) {
 }
 
 bool has_old_python_sdk(const Survey& survey) {
+  if (survey.python_sdk_version == kUnknownOldSdk) return true;
   llvm::VersionTuple version;
   const bool is_unknown = version.tryParse(survey.python_sdk_version);
   return !is_unknown && version < llvm::VersionTuple(0, 4);

@@ -67,6 +67,11 @@ SourceText::SourceText(std::string bytes)
   line_starts_.push_back(text_.size());
 }
 
+int SourceText::line_of(std::string_view part) const {
+  const size_t offset = part.data() - text_.data();
+  return std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
+}
+
 bool SourceText::has_line(int number) const {
   return number > 0 && static_cast<size_t>(number) < line_starts_.size();
 }

@@ -20,6 +20,9 @@ class SourceText {
   // The lines of the call at the location, and the line above if that is only a comment.
   [[nodiscard]] std::string_view lines_around(const Location& location) const;
 
+  // The number of the line on which a part of all() starts.
+  [[nodiscard]] int line_of(std::string_view part) const;
+
   [[nodiscard]] std::string_view all() const { return text_; }
 
  private:

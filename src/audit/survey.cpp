@@ -15,8 +15,8 @@
 namespace assertcat::audit {
 namespace {
 
-// Empty also where the catalog is there but cannot be opened: the walk then names that cause.
-std::string why_no_catalog(const FileSystem& files, const std::string& path) {
+// Empty also where the folder is there but cannot be opened: the walk then names that cause.
+std::string why_missing(const FileSystem& files, const std::string& path) {
   const std::error_code error = resolve(files, path).getError();
   if (!error || error == std::errc::permission_denied) return "";
   const ErrorOr<Resolved> link = resolve(files, path, FollowLast::kNo);
@@ -42,7 +42,7 @@ bool is_other_program(const FileSystem& files, const WalkEntry& entry) {
 void survey_catalog(const Subject& subject, Purpose purpose, const Workers& workers,
                     Survey& found) {
   if (purpose == Purpose::kAudit && !subject.is_plain_folder) {
-    found.catalog_fault = why_no_catalog(*subject.files, subject.catalog);
+    found.catalog_fault = why_missing(*subject.files, subject.catalog);
     if (!found.catalog_fault.empty()) return;
   }
   Scan scanned = scan(*subject.files, subject.catalog, subject.scan, workers);
@@ -69,12 +69,36 @@ std::string newest_python_sdk(const Walk& walked) {
   return newest.empty() ? "" : newest.getAsString();
 }
 
+// An SDK that was copied in has no such folder, but its signatures tell an old one.
+bool has_only_old_sdk_sources(const FileSystem& files, const Walk& walked) {
+  bool is_old = false;
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.selected() || !entry.target.ends_with("/antithesis/assertions.py")) continue;
+    const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
+    if (!text) continue;
+    for (const std::string_view name : {"always", "sometimes", "reachable", "unreachable"}) {
+      const llvm::StringRef parameters =
+          llvm::StringRef(*text).split(fmt::format("def {}(", name)).second.split(')').first;
+      if (parameters.contains('=')) return false;
+      is_old = is_old || parameters.contains("details");
+    }
+  }
+  return is_old;
+}
+
 void add_templates(const Subject& subject, Templates& all) {
   for (const std::string& folder : subject.template_folders) {
     Templates found = find_templates(*subject.files, folder);
     std::ranges::move(found.templates, std::back_inserter(all.templates));
     std::ranges::move(found.strays, std::back_inserter(all.strays));
   }
+}
+
+void add_broken_templates_link(const FileSystem& files, Templates& all) {
+  std::string path(kDefaultTemplates);
+  std::string cause = why_missing(files, path);
+  if (!cause.starts_with("is a link")) return;
+  all.strays.push_back({std::move(path), StrayEntry::Type::kBroken, std::move(cause)});
 }
 
 }  // namespace
@@ -92,8 +116,15 @@ Survey survey(const Subject& subject, Purpose purpose, const Workers& workers) {
   if (purpose == Purpose::kAudit && subject.is_whole_system) {
     system = list_sources(subject, "/", workers);
   }
-  found.python_sdk_version = newest_python_sdk(system.entries.empty() ? found.walk : system);
+  const Walk& installed = system.entries.empty() ? found.walk : system;
+  found.python_sdk_version = newest_python_sdk(installed);
+  if (found.python_sdk_version.empty() && has_only_old_sdk_sources(*subject.files, installed)) {
+    found.python_sdk_version = kUnknownOldSdk;
+  }
   add_templates(subject, found.templates);
+  if (purpose == Purpose::kAudit && !subject.is_plain_folder && subject.template_folders.empty()) {
+    add_broken_templates_link(*subject.files, found.templates);
+  }
   survey_commands(subject, system, found);
   survey_outside(subject, system, workers, found);
   if (!system.entries.empty()) survey_manifests(subject, system, found);

@@ -159,9 +159,46 @@ void drop_excluded(const Subject& subject, Templates& found) {
   for (TestTemplate& folder : found.templates) std::erase_if(folder.commands, is_excluded);
 }
 
+// A file in a subfolder does run if a command links to it or starts it.
+void drop_strays_in_use(const FileSystem& files, Survey& found) {
+  std::erase_if(found.templates.strays, [&](const StrayEntry& stray) {
+    if (stray.type != StrayEntry::Type::kMisplaced) return false;
+    const ErrorOr<Resolved> real = resolve(files, stray.path);
+    const std::string_view folder = file_name_of(parent_of(stray.path));
+    const std::string mention = join_path(folder, file_name_of(stray.path));
+    return std::ranges::any_of(found.commands, [&](const CommandFacts& facts) {
+      return (real && real->path == facts.command.real_path) ||
+             (facts.shebang && contains(facts.text, mention));
+    });
+  });
+}
+
+// With no template in its place, look where a slip in the path would have put one.
+void add_commands_beside_the_templates(const Subject& subject, const Walk& system, Survey& found) {
+  const Excludes excludes(subject.scan.walk.excludes);
+  const std::string_view home = parent_of(parent_of(kDefaultTemplates));
+  for (const WalkEntry& folder : system.entries) {
+    if (folder.type != FileType::kDirectory || !is_within(folder.path, home)) continue;
+    const llvm::StringRef below = llvm::StringRef(folder.path).substr(home.size());
+    const bool is_near = below.starts_with("/test") || below.starts_with("/v1");
+    if (!is_near || below.count('/') > 3 || below.contains("/helper_") ||
+        below.contains("/__pycache__") || is_within(folder.path, kDefaultTemplates)) {
+      continue;
+    }
+    const auto entries = subject.files->list(folder.path);
+    if (!entries) continue;
+    for (const DirectoryEntry& entry : *entries) {
+      if (!role_of(entry.name) || entry.type == FileType::kDirectory) continue;
+      std::string path = join_path(folder.path, entry.name);
+      if (!excludes.match(path)) found.commands_elsewhere.push_back(std::move(path));
+    }
+  }
+}
+
 }  // namespace
 
 void survey_commands(const Subject& subject, const Walk& system, Survey& found) {
+  if (found.templates.templates.empty()) add_commands_beside_the_templates(subject, system, found);
   drop_excluded(subject, found.templates);
   if (found.templates.templates.empty()) return;
   const Inspector inspector(subject, system);
@@ -170,6 +207,7 @@ void survey_commands(const Subject& subject, const Walk& system, Survey& found) 
       found.commands.push_back(inspector.inspect(command));
     }
   }
+  drop_strays_in_use(*subject.files, found);
 }
 
 }  // namespace assertcat::audit

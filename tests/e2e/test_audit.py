@@ -139,6 +139,8 @@ def test_first_lines_are_reported_exactly_where_linux_cannot_run_them(tmp_path):
         *("#!/usr/bin/env -S A=1 sh", "#!/usr/bin/env sh -e", "#!/usr/bin/env sh\r"),
         *("#!/bin/sh\r", "#!/bin/sh -e\r", "#!sh", "#!", "# !/bin/sh", "#\\!/bin/sh"),
         *(" #!/bin/sh", "\n#!/bin/sh", "\ufeff#!/bin/sh", "!#/bin/sh", "#/bin/sh"),
+        *("#!/bin/bash -euo pipefail", "#!/bin/sh -e -u", "#!/bin/sh # note", "#!/bin/bash -eu"),
+        *(f"#!{sys.executable} {words}" for words in ("-u -B", "-uB", "-X dev", "-uW ignore")),
     ]
     folder = write_tree(tmp_path, {f"anytime_{n}": f"{text}\n" for n, text in enumerate(lines)})
     for path in folder.iterdir():

@@ -120,6 +120,13 @@ def test_the_environment_must_lead_to_the_manifest(tmp_path, manifest):
     assert "cannot be read" in says("/m", {file[1:]: "{"})
 
 
+def test_a_loaded_manifest_makes_up_for_the_platforms_scanner(tmp_path, manifest):
+    by_keyword = 'from antithesis.assertions import reachable\nreachable(message="opened")\n'
+    files = manifest | {f"{CATALOG}/a.py": by_keyword}
+    assert audit(tmp_path, files, Env=[f"{VARIABLE}=/m"]) == []
+    assert set(rules_of(audit(tmp_path, files))) == {"platform-misses", "manifest-not-loaded"}
+
+
 def test_the_variable_may_lead_nowhere(tmp_path):
     (finding,) = audit(tmp_path, {}, Env=[f"{VARIABLE}=/m"])
     assert (finding["rule"], finding["file"]) == ("manifest-not-loaded", "/m")

@@ -2,10 +2,22 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "audit/rules/rules.h"
+#include "fs/path.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
 namespace {
+
+// Shells and Python read the blank as one more option letter. Perl and others split the word.
+bool refuses_several_words(const Shebang& shebang) {
+  const llvm::StringRef argument = shebang.argument;
+  const size_t blank = argument.find_first_of(" \t");
+  if (blank == llvm::StringRef::npos) return false;
+  const std::string_view name = file_name_of(shebang.interpreter);
+  if (name == "sh" || name == "bash" || name == "dash" || name == "ash") return true;
+  // These options of Python's take the rest of the word as their value.
+  return name.starts_with("python") && argument.find_first_of("WXcm") > blank;
+}
 
 std::optional<Finding> diagnose(const CommandFacts& facts, const Shebang& shebang) {
   const llvm::StringRef argument = shebang.argument;
@@ -38,6 +50,12 @@ std::optional<Finding> diagnose(const CommandFacts& facts, const Shebang& sheban
                    .help = "Have env split it:",
                    .paste = {fmt::format("#!{} -S {}", shebang.interpreter, shebang.argument)}};
   }
+  if (refuses_several_words(shebang)) {
+    return Finding{
+        .message = fmt::format("{} gets {} as one word", shebang.interpreter, in_quotes(argument)),
+        .help = "Set the options in the script, or have env split them:",
+        .paste = {fmt::format("#!/usr/bin/env -S {} {}", shebang.interpreter, shebang.argument)}};
+  }
   if (facts.why_no_interpreter.empty()) return std::nullopt;
   return Finding{.message = "the interpreter " + facts.why_no_interpreter,
                  .help = "Install it, or name one that is there."};
@@ -65,9 +83,9 @@ constinit const Rule kBadInterpreter = {
         "Linux takes the first word of the line as a path, and all the rest as one argument. If "
         "that fails, the command never starts.",
     .details =
-        "It reports a CRLF line ending, a path that is not absolute, and several words after `env` "
-        "without `-S`. In an image it also checks that the interpreter exists; where the image's "
-        "`PATH` is unknown, any `bin` folder will do.",
+        "It reports a CRLF line ending, a path that is not absolute, and several words after a "
+        "shell, Python, or `env` without `-S`. In an image it also checks that the interpreter "
+        "exists; where the image's `PATH` is unknown, any `bin` folder will do.",
     .example_language = "sh",
     .bad = "#!/usr/bin/env python3 -u",
     .good = "#!/usr/bin/env -S python3 -u",

@@ -7,6 +7,12 @@ namespace assertcat::audit {
 namespace {
 
 void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
+  for (const std::string& path : survey.commands_elsewhere) {
+    findings.push_back({.place = {{.file = path}},
+                        .message = fmt::format("the command lies outside {}", kDefaultTemplates),
+                        .help = fmt::format("Move it into a subfolder of that, such as {}.",
+                                            join_path(kDefaultTemplates, "main"))});
+  }
   for (const StrayEntry& stray : survey.templates.strays) {
     if (stray.type != StrayEntry::Type::kMisplaced) continue;
     const bool is_too_deep = !stray.detail.empty();
@@ -35,7 +41,9 @@ constinit const Rule kMisplacedCommand = {
         "one never runs.",
     .details =
         "In a template's subfolder, a file counts as a command if it is executable or has a "
-        "driver's prefix. Folders whose names start with `helper_` are left alone.",
+        "driver's prefix, and no command links to it or names it. Folders whose names start with "
+        "`helper_` are left alone. In an image with no template, it also looks in folders such as "
+        "/opt/antithesis/test and /opt/antithesis/tests.",
     .example_language = "dockerfile",
     .bad = "COPY parallel_driver_buy.py /opt/antithesis/test/v1/",
     .good = "COPY parallel_driver_buy.py /opt/antithesis/test/v1/shop/",

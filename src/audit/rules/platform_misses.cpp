@@ -53,11 +53,22 @@ std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
   return misses;
 }
 
+// What a manifest in the image declares, unless the environment is known not to lead to it.
+std::unordered_set<std::string_view> declared_by_manifest(const Survey& survey) {
+  std::unordered_set<std::string_view> messages;
+  if (survey.variable && (!survey.variable->value || !survey.variable->fault.empty())) return {};
+  for (const ManifestFacts& manifest : survey.manifests) {
+    for (const Declaration& declared : manifest.declarations) messages.insert(declared.message);
+  }
+  return messages;
+}
+
 void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   const auto misses = misses_by_file(survey.walk);
+  const auto declared = declared_by_manifest(survey);
   std::set<Location> reported = bad_calls_of(survey);
   for (const Site& site : survey.catalog.sites) {
-    if (site.language != Language::kPython) continue;
+    if (site.language != Language::kPython || declared.contains(site.message)) continue;
     const auto by_path = misses.find(site.location.file);
     if (by_path == misses.end() && site.platform_miss.empty()) continue;
     if (!reported.insert(site.location).second) continue;
@@ -69,7 +80,10 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
         {.place = {site.location},
          .message = fmt::format("the platform's scanner misses {}: {}", in_quotes(site.message),
                                 miss.cause),
-         .help = fmt::format("{}, or declare it with `assertcat build`.", miss.fix)});
+         .help = site.assertion == nullptr
+                     ? "Declare it with `assertcat build`. If the program always does so itself, "
+                       "by a raw call with `hit` false, nothing is lost: ignore this rule."
+                     : fmt::format("{}, or declare it with `assertcat build`.", miss.fix)});
   }
 }
 
@@ -86,7 +100,8 @@ constinit const Rule kPlatformMisses = {
         "fails if it is never reached.",
     .details =
         "It also skips folders whose names start with `.` or `__`, and links below the top level "
-        "of the catalog. If you rely on the manifest, turn the rule off with `ignore = "
+        "of the catalog. With `--root` or `--image`, what the image's manifest declares is not "
+        "reported. Elsewhere, if you rely on the manifest, turn the rule off with `ignore = "
         "[\"platform-misses\"]`.",
     .example_language = "python",
     .bad =

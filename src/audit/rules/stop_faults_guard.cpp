@@ -9,9 +9,10 @@ namespace {
 bool is_bare_guard(llvm::StringRef line) {
   constexpr llvm::StringRef kVariable = "ANTITHESIS_STOP_FAULTS";
   line = line.rtrim("; ");
-  const auto [test, rest] = line.split("&&");
+  auto [test, rest] = line.split("&&");
+  test = test.substr(test.rfind(';') + 1).ltrim();
   const bool is_test = test.starts_with("[") || test.starts_with("test ");
-  const bool is_negated = test.contains("-z ") || test.contains("! ");
+  const bool is_negated = test.contains("-z ") != test.contains("! ");
   // A group in braces or parentheses is one command, whatever it holds.
   const bool is_group = rest.ltrim().starts_with("{") || rest.ltrim().starts_with("(");
   const llvm::StringRef after_call = is_group ? rest.substr(rest.find_last_of("})")) : rest;
@@ -21,7 +22,11 @@ bool is_bare_guard(llvm::StringRef line) {
 
 void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   for (const CommandFacts& facts : survey.commands) {
-    const std::vector<ShellLine> lines = shell_lines_of(facts);
+    std::vector<ShellLine> lines = shell_lines_of(facts);
+    // These hand on the status of the line before.
+    if (!lines.empty() && (lines.back().text == "exit" || lines.back().text == "exit $?")) {
+      lines.pop_back();
+    }
     if (lines.empty() || !is_bare_guard(lines.back().text)) continue;
     findings.push_back({.place = {{.file = facts.command.path, .line = lines.back().number}},
                         .message = "the script exits 1 here when ANTITHESIS_STOP_FAULTS is not set",
