@@ -75,6 +75,12 @@ void Calls::feed_skeleton(const clang::Token& token, const CodeToken& code) {
     if (!doubt.missing_value.empty() || is_function_name(token))
       return skeleton_.add(code, "__in_doubt", scopes_);
   }
+  // In `"v" VERSION`, Sema would drop the macro that is not in sight and keep half a message.
+  if (token.is(tok::identifier) && last_.kind == tok::string_literal &&
+      before_last_.kind != tok::kw_extern) {
+    state_.depend_on({.names = {token.getIdentifierInfo()->getName()}}, *state_.job.unit->file);
+    return skeleton_.add(code, "+ __in_doubt", scopes_);
+  }
   llvm::SmallString<64> buffer;
   skeleton_.add(code, state_.compiler.preprocessor.getSpelling(token, buffer), scopes_);
 }
@@ -193,6 +199,8 @@ Site Calls::site_for(const Call& call, const Place& place) {
             .function = valid_utf8(enclosing.function),
             .left_out = state_.job.unit->left_out};
   if (place.word != call.name) site.via = valid_utf8(place.word);
+  // Unlike other headers, <cassert> takes its macro back each time that it is included.
+  if (place.word == "assert") state_.depend_on({.names = {"assert"}}, *place.file);
   if (!enclosing.class_may_be_namespace || !state_.project.is_namespace(enclosing.class_name)) {
     site.class_name = valid_utf8(enclosing.class_name);
   }
@@ -265,6 +273,8 @@ void Calls::find_message(Site site, const File& file, Tokens tokens) {
     return refuse(site, "the message is the compiler's name for the function: use a literal");
   }
   state_.reading.wanted.constants = true;
+  // Each includer of a header may give the constant another value.
+  state_.reading.sensitive.push_back(&file);
   site.message = spelling_of(tokens);
   if (state_.depth.constants && scopes_.in_function())
     skeleton_.add_question(question_for(questions_.size(), site.message));

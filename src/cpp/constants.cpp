@@ -16,13 +16,24 @@
 namespace assertcat::cpp {
 namespace {
 
-// Naming a specialization records it, so no walk of the AST is needed to find the answers.
+// Naming a specialization records it, so no walk of the AST is needed to find the answers. Sema
+// sees no system header, so the types that sizes and indexes have are declared here.
 constexpr std::string_view kPrelude = R"(
 template <decltype(sizeof 0) N> struct __text {
   char bytes[N];
   constexpr __text(const char (&from)[N]) { for (auto i = N; i-- > 0;) bytes[i] = from[i]; }
 };
 template <int, __text> struct __answer;
+using size_t = decltype(sizeof 0);
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+using uint32_t = unsigned;
+using uint64_t = unsigned long;
+using int32_t = int;
+using int64_t = long;
+namespace std {
+using ::size_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::int32_t, ::int64_t;
+}
 )";
 
 std::string text_of(const clang::APValue& bytes) {

@@ -105,6 +105,7 @@ class HeadReader {
         done_ = head_.kind == Head::Kind::kFunction;
         break;
       case tok::l_paren:
+        return read_parentheses();
       case tok::l_square:
         at_ = after_group(at_);
         return;
@@ -117,6 +118,24 @@ class HeadReader {
                      !is(at_, {tok::kw_explicit, tok::kw_inline, tok::kw_constexpr});
     }
     ++at_;
+  }
+
+  // The name may be inside, as in "int (max)(int)" and "void (*handler(int))(int)".
+  void read_parentheses() {
+    const size_t end = after_group(at_);
+    const bool is_declarator = head_.kind == Head::Kind::kInitializer && has_type_ &&
+                               !is(at_ - 1, {tok::kw_decltype}) &&
+                               is(end, {tok::l_paren, tok::l_square});
+    if (is_declarator && is(at_ + 1, {tok::star, tok::amp})) {
+      ++at_;
+    } else if (is_declarator && end == at_ + 3 && is(at_ + 1, {tok::identifier}) &&
+               is(end, {tok::l_paren})) {
+      const std::string_view name = tokens_[at_ + 1].word;
+      at_ = end;
+      read_parameters(std::string(name), {});
+    } else {
+      at_ = end;
+    }
   }
 
   void start_class() {
@@ -166,6 +185,8 @@ class HeadReader {
     const bool macro = looks_like_macro(name) && qualifier.empty();
     if (head_.kind == Head::Kind::kClass && head_.name.empty()) return false;  // class EXPORT(x) A
     if (head_.kind == Head::Kind::kFunction && (macro || !may_be_macro_)) return false;
+    // As in "EXPORT(int) open(...)".
+    has_type_ |= head_.kind == Head::Kind::kFunction && qualifier.empty() && !is(at_, {tok::colon});
     may_be_macro_ = macro || (!has_type_ && qualifier.empty());
     head_.is_bare = !has_type_ && head_.kind != Head::Kind::kClass;
     head_.kind = Head::Kind::kFunction;

@@ -1,7 +1,12 @@
 #include "cpp/skeleton.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+
+#include "cpp/macro_index.h"
 
 namespace assertcat::cpp {
 namespace {
@@ -12,9 +17,47 @@ using Kind = Scopes::Kind;
 constexpr size_t kLongestStatement = 64U << 10;
 
 bool may_start_constant(tok::TokenKind kind) {
-  return llvm::is_contained({tok::kw_constexpr, tok::kw_static, tok::kw_const, tok::kw_char,
-                             tok::kw_using, tok::kw_typedef, tok::kw_namespace, tok::l_square},
-                            kind);
+  return llvm::is_contained(
+      {tok::kw_constexpr, tok::kw_static, tok::kw_const, tok::kw_char, tok::kw_using,
+       tok::kw_typedef, tok::kw_namespace, tok::kw_enum, tok::l_square},
+      kind);
+}
+
+bool is_at(std::span<const CodeToken> tokens, size_t index,
+           std::initializer_list<tok::TokenKind> kinds) {
+  return index < tokens.size() && llvm::is_contained(kinds, tokens[index].kind);
+}
+
+// The index after "NAME" or "NAME(...)", or `index` if no macro seems to be there.
+size_t after_macro(std::span<const CodeToken> tokens, size_t index) {
+  if (!is_at(tokens, index, {tok::identifier}) || !looks_like_macro(tokens[index].word)) {
+    return index;
+  }
+  if (!is_at(tokens, ++index, {tok::l_paren})) return index;
+  int depth = 0;
+  do {
+    depth += is_at(tokens, index, {tok::l_paren})   ? 1
+             : is_at(tokens, index, {tok::r_paren}) ? -1
+                                                    : 0;
+  } while (++index < tokens.size() && depth > 0);
+  return index;
+}
+
+// Stand-ins for the variables that a dropped statement or signature seems to declare, which hide
+// constants of the same name.
+std::string variables_of(std::span<const CodeToken> tokens) {
+  std::string text;
+  for (size_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i].kind != tok::identifier ||
+        !is_at(tokens, i + 1, {tok::equal, tok::comma, tok::r_paren, tok::semi, tok::colon})) {
+      continue;
+    }
+    const size_t type = i - (is_at(tokens, i - 1, {tok::star, tok::amp, tok::ampamp}) ? 2 : 1);
+    if (is_at(tokens, type, {tok::identifier, tok::kw_auto, tok::kw_char, tok::kw_const})) {
+      text += fmt::format("int {};", tokens[i].word);
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -45,6 +88,35 @@ std::string_view Skeleton::Statement::slice(size_t first, size_t end) const {
   return std::string_view(text).substr(offsets[first], offsets[end] - offsets[first]);
 }
 
+// A missing header leaves "Q_OBJECT public:" or "class EXPORT Name", and Sema would lose the
+// declaration.
+std::string Skeleton::Statement::without_unknown_macros() const {
+  std::string result;
+  size_t copied = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const bool in_class_head = is_at(tokens, i - 1, {tok::kw_class, tok::kw_struct});
+    if (i > 0 && !in_class_head) continue;
+    size_t end = i;
+    for (size_t next = after_macro(tokens, i), at = i; next != at;
+         at = std::exchange(next, after_macro(tokens, next))) {
+      const bool declaration_follows =
+          in_class_head
+              ? is_at(tokens, next, {tok::identifier}) && tokens[next].word != "final" &&
+                    tokens.back().kind == tok::l_brace
+              : is_at(tokens, next,
+                      {tok::kw_namespace, tok::kw_class, tok::kw_struct, tok::kw_enum,
+                       tok::kw_template, tok::kw_using, tok::kw_inline, tok::kw_static,
+                       tok::kw_constexpr, tok::kw_public, tok::kw_protected, tok::kw_private});
+      if (declaration_follows) end = next;
+    }
+    if (end == i) continue;
+    result.append(text, copied, offsets[i] - copied);
+    copied = offsets[end];
+    i = end;
+  }
+  return result.append(text, copied);
+}
+
 void Skeleton::add(const CodeToken& token, std::string_view spelling, Scopes& scopes) {
   const bool was_in_function = scopes.in_function();
   const Kind before = scopes.innermost();
@@ -59,7 +131,8 @@ void Skeleton::add(const CodeToken& token, std::string_view spelling, Scopes& sc
     declaration_.add(token, spelling);
     if (kind == Kind::kInitializer) return;
     if (is_brace) {
-      text_ += declaration_.too_long ? spelling : declaration_.text;
+      text_ +=
+          declaration_.too_long ? std::string(spelling) : declaration_.without_unknown_macros();
       declaration_.clear();
     } else if (token.kind == tok::semi) {
       end_declaration();
@@ -75,7 +148,7 @@ void Skeleton::add_question(std::string_view question) {
 void Skeleton::end_declaration() {
   const bool declares_function =
       !declaration_.is_constexpr() && read_head(declaration_.tokens).kind == Head::Kind::kFunction;
-  text_ += declaration_.too_long || declares_function ? ";" : declaration_.text;
+  text_ += declaration_.too_long || declares_function ? ";" : declaration_.without_unknown_macros();
   declaration_.clear();
 }
 
@@ -83,12 +156,22 @@ void Skeleton::add_to_body(const CodeToken& token, std::string_view spelling, bo
   whole_body_.add(token, spelling);
   if (is_block_brace) {
     blocks_ += spelling;
+    // Its own block, so that a constant in the body may have the name of a parameter.
+    if (token.kind == tok::l_brace) blocks_ += variables_of(statement_.tokens) + '{';
+    if (token.kind == tok::r_brace) blocks_ += '}';
     return statement_.clear();
   }
   statement_.add(token, spelling);
+  if (token.kind == tok::colon && is_at(statement_.tokens, 0, {tok::kw_case, tok::kw_default})) {
+    return statement_.clear();
+  }
   if (token.kind != tok::semi) return;
   if (!statement_.too_long && may_start_constant(statement_.tokens[0].kind)) {
     blocks_ += statement_.text;
+  } else {
+    // What is declared in parentheses does not outlive the statement.
+    const auto open = std::ranges::find(statement_.tokens, tok::l_paren, &CodeToken::kind);
+    blocks_ += variables_of({statement_.tokens.begin(), open});
   }
   statement_.clear();
 }
@@ -100,7 +183,10 @@ void Skeleton::end_body(Kind kind) {
         fmt::format("{} void {}", declaration_.slice(head.templates_start, head.templates_end),
                     declaration_.slice(head.qualifier_start, head.name_start));
   }
-  if (asks_) text_ += fmt::format("{}__asks{}() {{{}}}\n", last_signature_, ++functions_, blocks_);
+  if (asks_) {
+    text_ += fmt::format("{}__asks{}() {{{}{{{}}}}}\n", last_signature_, ++functions_,
+                         variables_of(declaration_.tokens), blocks_);
+  }
   const bool may_be_evaluated = !asks_ && !whole_body_.too_long && declaration_.is_constexpr();
   declaration_.add({tok::l_brace}, may_be_evaluated ? fmt::format("{{{}{}{}", kBodyStart,
                                                                   whole_body_.text, kBodyEnd)

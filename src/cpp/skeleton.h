@@ -36,6 +36,7 @@ class Skeleton {
     void clear();
     [[nodiscard]] bool is_constexpr() const;
     [[nodiscard]] std::string_view slice(size_t first, size_t end) const;
+    [[nodiscard]] std::string without_unknown_macros() const;
   };
 
   void end_declaration();

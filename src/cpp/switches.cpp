@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "cpp/raw_lexer.h"
 #include "fs/path.h"
 #include "support/text.h"
 
@@ -14,7 +16,7 @@ namespace {
 
 using Switches = std::vector<MacroFlag>;
 
-constexpr size_t kMostTrials = 100;
+constexpr size_t kMostTrials = 200;
 
 const MacroFlag* last_flag_for(std::string_view name, std::span<const MacroFlag> flags) {
   const auto found = std::ranges::find(flags.rbegin(), flags.rend(), name, &MacroFlag::name);
@@ -87,7 +89,17 @@ class Search {
 
   // The fewest flags that turn the SDK on, after `known`. Empty if none is needed or none helps.
   Switches run(const Switches& known) {
+    // Most switches need no value, and trying none first leaves the trials to those that go
+    // together.
+    std::optional<Switches> found = run_with(known, {});
+    if (!found) found = run_with(known, likely_values());
+    return found.value_or(Switches());
+  }
+
+ private:
+  std::optional<Switches> run_with(const Switches& known, std::span<const std::string> values) {
     std::deque<Switches> pending = {known};
+    std::set<std::set<MacroFlag>> planned;
     for (size_t trial = 0; trial < kMostTrials && !pending.empty(); ++trial) {
       const Switches tried = std::move(pending.front());
       pending.pop_front();
@@ -95,34 +107,63 @@ class Search {
       const auto nothing = [](const File&) { return false; };
       Reading reading =
           read_once(project_, {.unit = &unit, .reports_on = nothing}, {.all_includes = true});
-      if (reading.sdk_on) return {tried.begin() + known.size(), tried.end()};
+      if (reading.sdk_on) return Switches(tried.begin() + known.size(), tried.end());
       if (llvm::any_of(reading.gate, [&](const std::string& name) { return is_refused(name); }))
         break;
       std::ranges::partition(reading.gate,
                              [](const auto& name) { return mentions_antithesis(name); });
       for (const std::string& name : reading.gate) {
         if (last_flag_for(name, tried) != nullptr) continue;
-        for (MacroFlag& flag : choices_for(name, unit.configuration->flags)) {
-          pending.push_back(tried);
-          pending.back().push_back(std::move(flag));
+        for (MacroFlag& flag : choices_for(name, unit.configuration->flags, values)) {
+          Switches next = tried;
+          next.push_back(std::move(flag));
+          if (planned.emplace(next.begin(), next.end()).second) pending.push_back(std::move(next));
         }
       }
     }
-    return {};
+    return std::nullopt;
   }
 
- private:
+  // What the gate's conditions may compare a switch with: small levels, numbers and other macros.
+  [[nodiscard]] std::vector<std::string> likely_values() const {
+    std::vector<std::string> values = {"2", "3"};
+    const auto add = [&](std::string value) {
+      if (value != "0" && value != "1" && !llvm::is_contained(values, value)) {
+        values.push_back(std::move(value));
+      }
+    };
+    const Outline& outline = project_.files().outline(gate_);
+    for_each_hash_line(outline.directives, [&](const Directive& directive) {
+      if (directive.keyword != "if" && directive.keyword != "elif") return;
+      RawLexer lexer(directive.rest, RawLexer::Directives::kNo);
+      bool compares = false;
+      while (const RawToken token = lexer.next()) {
+        if (uint32_t number = 0; !llvm::StringRef(token.text).getAsInteger(0, number)) {
+          add(std::to_string(number));
+          add(std::to_string(number + 1));
+        } else if (compares && token.is_word()) {
+          add(std::string(token.text));
+        }
+        compares = token.text.ends_with('=');
+      }
+    });
+    return values;
+  }
+
   [[nodiscard]] bool is_refused(std::string_view name) const {
     const MacroFlag* flag = last_flag_for(name, configurations_.own().macros);
     return flag != nullptr && !is_on(flag);
   }
 
-  [[nodiscard]] Switches choices_for(const std::string& name, const Flags& flags) const {
+  [[nodiscard]] Switches choices_for(const std::string& name, const Flags& flags,
+                                     std::span<const std::string> values) const {
     if (last_flag_for(name, configurations_.own().macros) != nullptr) return {};
     if (name.starts_with("__") && !mentions_antithesis(name)) return {};
     const MacroFlag* flag = last_flag_for(name, flags.macros);
     if (is_on(flag)) return {{name, false}};
-    return {{name}, {name + "=2"}, {name + "=3"}};
+    Switches choices = {{name}};
+    for (const std::string& value : values) choices.push_back({fmt::format("{}={}", name, value)});
+    return choices;
   }
 
   const Project& project_;
