@@ -119,6 +119,7 @@ void Directives::InclusionDirective(SourceLocation hash, const clang::Token& key
         fmt::format("it includes {}, which is a device, a pipe or a socket", in_quotes(name)));
   }
   const File& file = *header.file;
+  state_.reading.includes_sdk_itself |= file.is_sdk && includer.depth == 0;
   // No survey can tell where such an include leads.
   if (name_range.getBegin().isMacroID() && !file.system && !file.is_sdk) {
     state_.reading.wanted.all_includes = true;
@@ -202,8 +203,10 @@ void Directives::answer_has_include(const clang::MacroArgs& arguments, bool next
   std::string header;
   for (const clang::Token& token : tokens) header += preprocessor.getSpelling(token);
   if (!header.empty()) header.pop_back();
+  // Any compiler that builds the SDK has the headers that it needs, though this tree may not.
   const bool found = header.size() > 1 && (header[0] == '<' || header[0] == '"') &&
-                     inclusions_.find(HeaderName(header), current(), next).file != nullptr;
+                     (llvm::is_contained(kHeadersOfSdk, header.substr(1)) ||
+                      inclusions_.find(HeaderName(header), current(), next).file != nullptr);
   clang::MacroInfo* answer = preprocessor.getMacroInfo(
       preprocessor.getIdentifierInfo(fmt::format("{}_{:d}", kHasInclude, found)));
   if (answer == nullptr) return;
@@ -319,12 +322,17 @@ void Directives::skip_directive(const Directive& directive, const Doubt& doubt) 
     const File* header = inclusions_.find(HeaderName(directive.header()), current(), false).file;
     if (header == nullptr || header->system) return;
     state_.depend_on({.names = doubt.names}, *state_.job.unit->file);
-    if (!header->is_sdk && !header->names_sdk) return;
+    if (!header->is_sdk && !header->names_sdk) {
+      if (!header->reaches_sdk) return;
+      for (const llvm::StringRef name : doubt.names) state_.reading.far_gate.push_back(name.str());
+      return;
+    }
     sdk_skipped_ = true;
     add_to_gate(doubt);
     return;
   }
   if (directive.first_word().empty()) return;
+  if (contains(directive.rest, kSdkHeader)) add_to_gate(doubt);
   const llvm::StringRef name =
       state_.compiler.preprocessor.getIdentifierInfo(directive.first_word())->getName();
   const MacroIndex& macros = state_.project.macros();

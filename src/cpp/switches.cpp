@@ -31,7 +31,19 @@ bool mentions_antithesis(llvm::StringRef name) {
   return name.contains_insensitive("antithesis") || name.contains_insensitive("voidstar");
 }
 
-// Its own conditions decide whether the SDK is on.
+// Other reserved names are the compiler's. The library's feature tests hold wherever the SDK
+// builds.
+bool may_be_switch(llvm::StringRef name) {
+  return !name.starts_with("__") || mentions_antithesis(name) ||
+         name.contains_insensitive("fuzz") || name.starts_with("__cpp_lib_");
+}
+
+// A file whose own conditions decide whether the SDK is on.
+struct Gate {
+  const File* file = nullptr;
+  bool is_direct = false;  // one of them is around the SDK's header itself
+};
+
 class Gates {
  public:
   explicit Gates(const Project& project) : project_(project) {
@@ -52,10 +64,10 @@ class Gates {
     }
   }
 
-  [[nodiscard]] std::vector<const File*> list() const {
-    std::vector<const File*> gates;
+  [[nodiscard]] std::vector<Gate> list() const {
+    std::vector<Gate> gates;
     for (const auto& [file, target] : guarded_) {
-      if (target->is_sdk) gates.push_back(file);
+      if (target->is_sdk) gates.push_back({file, true});
     }
     const auto turns_off = [&](const File* file) {
       return llvm::any_of(project_.files().outline(*file).macros,
@@ -63,19 +75,73 @@ class Gates {
     };
     const bool can_turn_off = llvm::any_of(project_.members(), turns_off);
     for (const File* file : project_.members()) {
-      if (can_turn_off && file->names_sdk) gates.push_back(file);
+      // A hazardous file may include the header by a macro.
+      if (file->names_sdk && (can_turn_off || file->hazardous)) gates.push_back({file});
     }
     // A condition around some header that asserts is a feature's, unless it is the only way in.
     for (const auto& [file, target] : guarded_) {
       if (!target->is_sdk && !always_included_.contains(target) && !target->examined &&
-          !llvm::is_contained(gates, target)) {
-        gates.push_back(file);
+          std::ranges::count(gates, target, &Gate::file) == 0) {
+        gates.push_back({file});
+      }
+    }
+    const bool only_way_in = !has_open_way();
+    for (const File* file : project_.members()) {
+      if (!file->reaches_sdk || !file->gates_includes) continue;
+      const std::vector<const File*> headers = included_by(*file, /*conditional=*/true);
+      const auto is_fallback = [&](const File* header) {
+        return !header->reaches_sdk && defines_stub(*header);
+      };
+      if (std::ranges::any_of(headers, &File::reaches_sdk) &&
+          (only_way_in || defines_stub(*file) || llvm::any_of(headers, is_fallback))) {
+        gates.push_back({file});
       }
     }
     return gates;
   }
 
  private:
+  [[nodiscard]] std::vector<const File*> included_by(const File& file, bool conditional) const {
+    std::vector<const File*> headers;
+    for (const Outline::Include& include : project_.files().outline(file).includes) {
+      if (include.conditional != conditional) continue;
+      for (const File* target : project_.targets_of(include, file)) {
+        if (!target->system && !target->is_sdk) headers.push_back(target);
+      }
+    }
+    return headers;
+  }
+
+  // Whether some source comes to a file that names the SDK under no condition.
+  [[nodiscard]] bool has_open_way() const {
+    std::vector<const File*> pending;
+    llvm::DenseSet<const File*> passed;
+    for (const File* file : project_.members()) {
+      if (is_unit_name(file->path)) pending.push_back(file);
+    }
+    while (!pending.empty()) {
+      const File* file = pending.back();
+      pending.pop_back();
+      if (file->names_sdk) return true;
+      if (!file->reaches_sdk || !passed.insert(file).second) continue;
+      llvm::append_range(pending, included_by(*file, /*conditional=*/false));
+    }
+    return false;
+  }
+
+  // A definition that does not assert, of a macro that elsewhere does.
+  [[nodiscard]] bool defines_stub(const File& file) const {
+    const auto asserts = [&](std::string_view word) {
+      return !project_.macros().call_behind(word).empty();
+    };
+    return llvm::any_of(project_.files().outline(file).macros, [&](const Outline::Macro& macro) {
+      if (macro.undefines || !asserts(macro.name)) return false;
+      bool wraps = false;
+      for_each_word(macro.body, [&](std::string_view word) { wraps |= asserts(word); });
+      return !wraps;
+    });
+  }
+
   const Project& project_;
   llvm::DenseSet<const File*> always_included_;
   std::vector<std::pair<const File*, const File*>> guarded_;
@@ -83,8 +149,7 @@ class Gates {
 
 class Search {
  public:
-  Search(const Project& project, const File& gate, const Command* command,
-         Configurations& configurations)
+  Search(const Project& project, Gate gate, const Command* command, Configurations& configurations)
       : project_(project), gate_(gate), command_(command), configurations_(configurations) {}
 
   // The fewest flags that turn the SDK on, after `known`. Empty if none is needed or none helps.
@@ -103,11 +168,14 @@ class Search {
     for (size_t trial = 0; trial < kMostTrials && !pending.empty(); ++trial) {
       const Switches tried = std::move(pending.front());
       pending.pop_front();
-      const Unit unit{&gate_, &configurations_.of(command_, tried)};
+      const Unit unit{gate_.file, &configurations_.of(command_, tried)};
       const auto nothing = [](const File&) { return false; };
       Reading reading =
           read_once(project_, {.unit = &unit, .reports_on = nothing}, {.all_includes = true});
-      if (reading.sdk_on) return Switches(tried.begin() + known.size(), tried.end());
+      if (reading.sdk_on && (reading.includes_sdk_itself || !gate_.is_direct)) {
+        return Switches(tried.begin() + known.size(), tried.end());
+      }
+      if (reading.gate.empty() && !reading.sdk_on) reading.gate = std::move(reading.far_gate);
       if (llvm::any_of(reading.gate, [&](const std::string& name) { return is_refused(name); }))
         break;
       std::ranges::partition(reading.gate,
@@ -132,7 +200,7 @@ class Search {
         values.push_back(std::move(value));
       }
     };
-    const Outline& outline = project_.files().outline(gate_);
+    const Outline& outline = project_.files().outline(*gate_.file);
     for_each_hash_line(outline.directives, [&](const Directive& directive) {
       if (directive.keyword != "if" && directive.keyword != "elif") return;
       RawLexer lexer(directive.rest, RawLexer::Directives::kNo);
@@ -158,7 +226,7 @@ class Search {
   [[nodiscard]] Switches choices_for(const std::string& name, const Flags& flags,
                                      std::span<const std::string> values) const {
     if (last_flag_for(name, configurations_.own().macros) != nullptr) return {};
-    if (name.starts_with("__") && !mentions_antithesis(name)) return {};
+    if (!may_be_switch(name)) return {};
     const MacroFlag* flag = last_flag_for(name, flags.macros);
     if (is_on(flag)) return {{name, false}};
     Switches choices = {{name}};
@@ -167,7 +235,7 @@ class Search {
   }
 
   const Project& project_;
-  const File& gate_;
+  Gate gate_;
   const Command* command_;
   Configurations& configurations_;
 };
@@ -205,13 +273,13 @@ std::vector<MacroFlag> find_switches(const Project& project, std::span<const Com
                     kOffSwitch));
   }
   IncludeClosure closure(project);
-  for (const File* gate : Gates(project).list()) {
-    const Command* command = command_reaching(*gate, commands, closure);
-    for (MacroFlag& flag : Search(project, *gate, command, configurations).run(switches)) {
+  for (const Gate& gate : Gates(project).list()) {
+    const Command* command = command_reaching(*gate.file, commands, closure);
+    for (MacroFlag& flag : Search(project, gate, command, configurations).run(switches)) {
       notes.push_back(
           fmt::format("C++ is read with -{}{}, which turns the SDK on in {}; pass -p or -{}{} to "
                       "decide otherwise",
-                      flag.defines ? 'D' : 'U', printable(flag.text), printable(gate->path),
+                      flag.defines ? 'D' : 'U', printable(flag.text), printable(gate.file->path),
                       flag.defines ? 'U' : 'D', printable(flag.name())));
       switches.push_back(std::move(flag));
     }

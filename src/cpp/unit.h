@@ -58,7 +58,9 @@ struct Reading {
   std::vector<const File*> seen;       // the files whose code was read
   std::vector<const File*> sensitive;  // those whose sites may vary with the headers before them
   bool sdk_on = false;
-  std::vector<std::string> gate;  // the macros that kept the SDK off
+  bool includes_sdk_itself = false;   // the unit's own file does, not only a header of it
+  std::vector<std::string> gate;      // the macros that kept the SDK off
+  std::vector<std::string> far_gate;  // those that kept out a header which leads to it
   Depth wanted;
 };
 
