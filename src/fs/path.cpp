@@ -38,8 +38,8 @@ std::string_view file_name_of(std::string_view path) {
 }
 
 std::string_view extension_of(std::string_view path) {
-  for (size_t at = path.size(); at-- > 0 && path[at] != '/';) {
-    if (path[at] == '.') return path.substr(at);
+  for (size_t end = path.size(); end > 0 && path[end - 1] != '/'; --end) {
+    if (path[end - 1] == '.') return path.substr(end - 1);
   }
   return "";
 }

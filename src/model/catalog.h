@@ -50,6 +50,7 @@ struct Site {
   std::string class_name;
   std::string source;  // in compiled code: the source file that the line refers to, if known
   Condition condition = Condition::kVaries;
+  bool declares_itself = false;  // a raw Python call with `hit` false
   // Why the manifest leaves it out, as in "in a template"; empty if it goes in. Static text.
   std::string_view left_out;
   // Why the platform's own Python scanner would not find it, as in "the message is passed by

@@ -185,7 +185,9 @@ EXTREME = {
     "nested-calls": nested("#define F(x) x", 200_000),
     "nested-condition": "#if " + "(" * 200_000 + "1" + ")" * 200_000 + "\n#endif" + SITE,
     "includes-itself-twice": '#include "a.cc"\n#include "a.cc"' + SITE,
-    "includes-itself-within-bounds": '#if __INCLUDE_LEVEL__ < 60\n#include "a.cc"\n#include "a.cc"\n#endif'
+    "includes-itself-within-bounds": "#if __INCLUDE_LEVEL__ < 60\n"
+    + '#include "a.cc"\n' * 2
+    + "#endif"
     + SITE,
 }
 

@@ -65,7 +65,10 @@ std::unordered_set<std::string_view> declared_by_manifest(const Survey& survey) 
 
 void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   const auto misses = misses_by_file(survey.walk);
-  const auto declared = declared_by_manifest(survey);
+  auto declared = declared_by_manifest(survey);
+  for (const Site& site : survey.catalog.sites) {
+    if (site.declares_itself) declared.insert(site.message);
+  }
   std::set<Location> reported = bad_calls_of(survey);
   for (const Site& site : survey.catalog.sites) {
     if (site.language != Language::kPython || declared.contains(site.message)) continue;
@@ -81,8 +84,7 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
          .message = fmt::format("the platform's scanner misses {}: {}", in_quotes(site.message),
                                 miss.cause),
          .help = site.assertion == nullptr
-                     ? "Declare it with `assertcat build`. If the program always does so itself, "
-                       "by a raw call with `hit` false, nothing is lost: ignore this rule."
+                     ? "Declare it with `assertcat build`, or by a raw call with `hit` false."
                      : fmt::format("{}, or declare it with `assertcat build`.", miss.fix)});
   }
 }

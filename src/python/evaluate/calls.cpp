@@ -143,7 +143,7 @@ Value Evaluator::call_external(const Node& call, const FramePtr& frame, const Va
   const size_t count = call.children.size() - 1;
   const std::string& name = callee.text;
   if (name == "functools.partial" && count > 0) {
-    const Value function = evaluate(call[1], frame);
+    Value function = evaluate(call[1], frame);
     if (function.is(Type::kUnknown)) return function;
     return Value{.type = Type::kPartial, .call = &call, .frame = frame}.with_items({function});
   }
@@ -201,6 +201,7 @@ Value Evaluator::call_on_data(const Node& call, const FramePtr& frame, const Val
                              : value);
   }
   std::vector<Value> pairs;
+  pairs.reserve(arguments.keywords.size());
   for (const auto& [name, argument] : arguments.keywords) {
     pairs.push_back(make_container(Type::kTuple, {make_string(name), evaluate(argument)}));
   }

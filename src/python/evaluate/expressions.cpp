@@ -121,7 +121,7 @@ Value Evaluator::dispatch(const Node& node, const FramePtr& frame) {
     case kAttribute:
       return attribute(evaluate(node[0], frame), node.text, node);
     case kSubscript: {
-      const Value container = evaluate(node[0], frame);
+      Value container = evaluate(node[0], frame);
       if (container.is(Type::kClass) && !is_enum(*container.node)) return container;
       if (node.children.size() != 2) return unknown();
       if (node[1].is(kSlice)) return evaluate_slice(container, node[1], frame);

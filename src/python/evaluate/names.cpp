@@ -201,7 +201,7 @@ Value Evaluator::require_constant(Value value, Scope scope, std::string_view nam
   if (scope.is_module() && is_reassigned_from_outside(*scope.module, name)) {
     return unknown(&culprit, "is assigned again by another module");
   }
-  const Value changed =
+  Value changed =
       unknown(&culprit, "is, or holds, a list, set or dictionary that some use of it may change");
   if (value.is_container() && !value.is(Type::kTuple) && may_be_mutated(scope, name, false))
     return changed;

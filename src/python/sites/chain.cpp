@@ -126,9 +126,10 @@ class ChainReader {
           quote(*guards.doubt()), place_of(*guards.doubt())));
     } else if (kind && seen_.emplace(*as_string(message), *kind).second) {
       const bool has_rivals = !evaluator_.world().rival_bindings.empty();
-      reading_.rows.push_back({*as_string(message), *kind, name,
-                               guards.is_conditional() || has_rivals,
-                               is_optional ? kOptionalSometimes : ""});
+      reading_.rows.push_back(
+          {*as_string(message), *kind, name, guards.is_conditional() || has_rivals,
+           is_optional ? kOptionalSometimes : "",
+           call.assertion() == nullptr && truth_of(call.evaluate("hit")) == false});
     }
   }
 

@@ -25,6 +25,7 @@ struct Reading {
     std::string_view call;
     bool is_conditional;
     std::string_view left_out;
+    bool declares_itself;
   };
 
   std::vector<Row> rows;

@@ -122,7 +122,8 @@ Condition SdkCall::condition() const {
     return Condition::kTuple;
   }
   if (node->is(kString) && node->find_child(kText) != nullptr) return Condition::kString;
-  if (node->kind < kNumber || node->kind > kNone) return Condition::kVaries;
+  // A named constant is usually a switch, set so on purpose.
+  if (node->any([](const Node& part) { return part.is(kName); })) return Condition::kVaries;
   const std::optional<bool> truth = truth_of(evaluator_.evaluate(*node, nullptr));
   return !truth ? Condition::kVaries : *truth ? Condition::kTrue : Condition::kFalse;
 }

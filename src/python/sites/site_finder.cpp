@@ -127,7 +127,7 @@ void SiteFinder::follow(const Node& sdk_call) {
 }
 
 void SiteFinder::extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending) {
-  const Node& wrapper = next_wrapper(*chain.back().call, *reading.needs);
+  const Node& wrapper = *next_wrapper(*chain.back().call, reading.needs);
   const auto give_up = [&](const std::string& why) {
     add_unresolved(chain, reading.call,
                    fmt::format("the message comes from the callers of {}, {}",
@@ -192,17 +192,16 @@ void SiteFinder::extend(const Chain& chain, const Reading& reading, std::vector<
 
 // A nested function may use the parameters of the one around it. Where we see all of its calls, the
 // way out leads through those, and past their guards.
-const Node& SiteFinder::next_wrapper(const Node& call, const Node& needed) {
+const Node* SiteFinder::next_wrapper(const Node& call, const Node* needed) {
   const Node& nearest = scope_of(call).function().definition();
-  if (&nearest == &needed || nearest.is(kUnparsed) || !decorators_of(nearest).empty())
-    return needed;
+  if (&nearest == needed || nearest.is(kUnparsed) || !decorators_of(nearest).empty()) return needed;
   const Uses& uses = uses_of(nearest);
   const auto is_inside = [&](const Node* each) {
-    return body_of(needed).encloses(scope_of(*each));
+    return body_of(*needed).encloses(scope_of(*each));
   };
   const bool is_local =
       !uses.calls.empty() && uses.escapes.empty() && std::ranges::all_of(uses.calls, is_inside);
-  return is_local ? nearest : needed;
+  return is_local ? &nearest : needed;
 }
 
 const Uses& SiteFinder::uses_of(const Node& function) {
@@ -231,6 +230,7 @@ void SiteFinder::add_sites(const Chain& chain, const Reading& reading) {
               .call = row.call,
               .via = std::string(chain.size() > 1 || call[0].text != row.call ? call[0].text : ""),
               .condition = reading.condition,
+              .declares_itself = row.declares_itself,
               .left_out = row.left_out};
     name_the_scopes(call, site);
     site.platform_miss = platform_.miss(call, site, chain.size() > 1);

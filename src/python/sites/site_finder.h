@@ -27,7 +27,7 @@ class SiteFinder {
 
   void follow(const Node& sdk_call);
   void extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending);
-  const Node& next_wrapper(const Node& call, const Node& needed);
+  const Node* next_wrapper(const Node& call, const Node* needed);
   const Uses& uses_of(const Node& function);
   void add_sites(const Chain& chain, const Reading& reading);
   void add_unresolved(const Chain& chain, std::string_view call, const std::string& reason);
