@@ -90,7 +90,7 @@ def compare(work: str, ours: Command, peers: Sequence[Peer] = ()) -> None:
         a, b = (mine.cpu, timing.cpu) if peer.by_cpu else (mine.wall, timing.wall)
         unit, better = (" CPU", "less CPU") if peer.by_cpu else ("", "faster")
         result = f"{ratio(b / a)} {better}" if b >= a else f"{ratio(a / b)} its time"
-        goal = ratio(peer.goal) if peer.goal >= 1 else f"at most {ratio(1 / peer.goal)}"
+        goal = f"{peer.goal:g}x" if peer.goal >= 1 else f"at most {1 / peer.goal:g}x"
         verdict = "" if b / a >= peer.goal else ", missed"
         cells = [work, duration(a) + unit, memory, peer.name, duration(b) + unit, result]
         print(f"| {' | '.join(cells)} | {goal}{verdict} |", flush=True)

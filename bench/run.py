@@ -129,11 +129,13 @@ def audit(bench: Bench) -> None:
     folders = [Path("/", name) for name in SYSTEM_FOLDERS if not Path("/", name).is_symlink()]
     others = [f"--exclude={path}" for path in Path("/").iterdir() if path not in folders]
     require(bool(bench.ask("audit", "--root", "/", *others)["findings"]), "the findings")
-    sources = [f"--glob=*.{ending}" for ending in ("py", "jar", "war", "class", "dll", "exe")]
-    peer = Peer("`rg -l`", [ripgrep("-l", "--text", *sources, "antithesis", *folders)], 1 / 3)
     count = sum(len(files) for folder in folders for _, _, files in os.walk(folder))
     command: Command = [bench.program, "audit", "--root", "/", *others]
-    bench.compare(f"`audit --root`, {count:,} files", command, [peer])
+    # ripgrep does not unpack archives, so those are timed apart.
+    compiled = [f"--exclude=*.{ending}" for ending in ("jar", "war", "class", "dll", "exe")]
+    peer = Peer("`rg -l`", [ripgrep("-l", "--glob=*.py", "antithesis", *folders)], 1 / 3)
+    bench.compare(f"`audit --root`, {count:,} files, sources only", [*command, *compiled], [peer])
+    bench.compare("The same with its JARs and assemblies", command)
 
 
 def jars(bench: Bench) -> None:

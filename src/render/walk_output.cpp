@@ -1,6 +1,6 @@
 #include "render/walk_output.h"
 
-#include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -29,16 +29,31 @@ bool may_lose_assertions(Ignored reason) {
          reason == Ignored::kLoop || reason == Ignored::kUnreadable;
 }
 
-void print_entry(const Terminal& out, const WalkEntry& entry) {
+// What follows a name, painted once for all entries.
+struct Labels {
+  explicit Labels(const Terminal& out) {
+    for (size_t index = 0; index < languages.size(); ++index) {
+      languages[index] = "  " + out.paint(Paint::kGreen, name_of(static_cast<Language>(index)));
+    }
+    for (size_t index = 0; index < reasons.size(); ++index) {
+      const auto reason = static_cast<Ignored>(index);
+      reasons[index] = "  " + out.paint(may_lose_assertions(reason) ? Paint::kYellow : Paint::kDim,
+                                        fmt::format("ignored: {}", name_of(reason)));
+    }
+  }
+
+  std::array<std::string, static_cast<size_t>(Language::kJavaScript) + 1> languages;
+  std::array<std::string, static_cast<size_t>(Ignored::kOtherType) + 1> reasons;
+};
+
+void print_entry(const Terminal& out, const Labels& labels, const WalkEntry& entry) {
   out.stream << printable(file_name_of(entry.path));
   if (entry.type == FileType::kDirectory && entry.link.empty()) out.stream << '/';
   if (!entry.link.empty()) out.stream << " -> " << out.paint(Paint::kCyan, printable(entry.link));
   if (entry.ignored) {
-    const Paint paint = may_lose_assertions(*entry.ignored) ? Paint::kYellow : Paint::kDim;
-    out.stream << "  " << out.paint(paint, "ignored: ") << out.paint(paint, name_of(*entry.ignored))
-               << explanation(entry);
+    out.stream << labels.reasons[static_cast<size_t>(*entry.ignored)] << explanation(entry);
   } else if (entry.selected()) {
-    out.stream << "  " << out.paint(Paint::kGreen, name_of(*entry.language));
+    out.stream << labels.languages[static_cast<size_t>(*entry.language)];
   }
   out.stream << '\n';
 }
@@ -72,6 +87,7 @@ void print_walk_tree(const Terminal& out, const NamedWalk& walked) {
   out.stream << '\n';
 
   const std::vector<bool> is_last = find_last_children(walk.entries);
+  const Labels labels(out);
   std::string margin;
   std::vector<size_t> margin_lengths = {0};
   size_t selected = 0;
@@ -81,7 +97,7 @@ void print_walk_tree(const Terminal& out, const NamedWalk& walked) {
     margin_lengths.resize(entry.depth + 1);
     margin.resize(margin_lengths.back());
     out.stream << margin << (is_last[index] ? "└── " : "├── ");
-    print_entry(out, entry);
+    print_entry(out, labels, entry);
     margin += is_last[index] ? "    " : "│   ";
     margin_lengths.push_back(margin.size());
     selected += entry.selected() ? 1 : 0;

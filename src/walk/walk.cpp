@@ -9,6 +9,7 @@
 
 #include "fs/path.h"
 #include "support/error.h"
+#include "support/huge_pages.h"
 #include "walk/excludes.h"
 #include "walk/file_language.h"
 
@@ -115,6 +116,7 @@ class Walker {
   static std::vector<WalkEntry> flatten(std::deque<Folder>& folders, size_t count) {
     std::vector<WalkEntry> entries;
     entries.reserve(count);
+    prefer_huge_pages(entries.data(), count * sizeof(WalkEntry));
     std::vector<Folder*> open = {&folders.front()};
     while (!open.empty()) {
       Folder& folder = *open.back();

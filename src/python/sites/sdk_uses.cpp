@@ -10,6 +10,10 @@ namespace {
 
 using enum NodeKind;
 
+bool spells_module(std::string_view text) {
+  return contains(text, "assertions\"") || contains(text, "assertions'");
+}
+
 // Objects are costly to work out, and libraries have many with a `.reachable`. One that holds an
 // assertion, or the SDK's module, is found from the assignment that gives it.
 bool may_be_module(Evaluator& evaluator, const Node& node, bool names_sdk) {
@@ -141,7 +145,8 @@ std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluato
   if (imports.empty() && imports_sdk) follower.add_name("assertions");
   // A module that is loaded by name has no import statement.
   for (const Node* loader : module.mentions("import_module").nodes) {
-    if (loader->is_child(kCall, 0)) follower.look_at(*loader->parent);
+    if (loader->is_child(kCall, 0) && spells_module(module.source().text))
+      follower.look_at(*loader->parent);
   }
   // Another file may have given this one the SDK's module, or a shim, under any name.
   const auto is_on_stranger = [&](std::string_view name) {
