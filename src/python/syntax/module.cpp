@@ -17,6 +17,19 @@ bool mentions_a_name(NodeKind kind) {
          kind == kParameter || kind == kCapture || kind == kImport;
 }
 
+std::optional<SyntaxError> find_invisible_in_code(std::string_view text,
+                                                  std::span<const Line> lines) {
+  constexpr size_t kNone = std::string_view::npos;
+  if (find_invisible(text) == kNone) return std::nullopt;
+  for (const Line& line : lines) {
+    if (const size_t at = find_invisible(flatten(text, line).code); at != kNone) {
+      return SyntaxError{line.begin + at,
+                         "an invisible character, such as a byte order mark, stands in the code"};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Module::Module(const SourceFile& file, SourceText source, Shortcuts shortcuts)
@@ -29,6 +42,7 @@ Module::Module(const SourceFile& file, SourceText source, Shortcuts shortcuts)
   }
   Lines split = split_lines(source_.text);
   lines_ = std::move(split.lines);
+  if (!split.error) split.error = find_invisible_in_code(source_.text, lines_);
   if (split.error) {
     damage_ = {location_of(split.error->offset), Observation::Type::kSyntaxError,
                split.error->message};

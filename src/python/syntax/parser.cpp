@@ -5,6 +5,7 @@
 #include "python/bounds.h"
 #include "python/syntax/grammar.h"
 #include "python/syntax/node_builder.h"
+#include "python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {
@@ -259,7 +260,8 @@ const Node& parse_line(const ParseTarget& target, FlatLine flat) {
   const size_t added = complete_statement(flat.code, target.line.kind);
 
   std::vector<GrammarNode> nodes = run_grammar(flat.code, target.shortcuts);
-  if (nodes.empty()) return refuse("the statement is not valid Python 3.9 to 3.14");
+  if (nodes.empty() || find_invisible(flat.code) != std::string::npos)
+    return refuse("the statement is not valid Python 3.9 to 3.14");
   for (GrammarNode& node : nodes) {
     for (uint32_t* offset : {&node.begin, &node.end}) {
       *offset = std::min<size_t>(target.line.begin + std::max<size_t>(*offset, added) - added,

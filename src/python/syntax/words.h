@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include <llvm/ADT/StringExtras.h>
@@ -42,6 +43,14 @@ void for_each_word(std::string_view text, const Visit& visit) {
     while (at < text.size() && is_word_byte(text[at])) ++at;
     if (at > begin && !llvm::isDigit(text[begin])) visit(text.substr(begin, at - begin));
   }
+}
+
+// Python refuses these in code, while the grammar takes them for spaces: a byte order mark, a word
+// joiner and a zero-width space.
+inline size_t find_invisible(std::string_view text) {
+  if (is_ascii(text)) return std::string_view::npos;
+  return std::min(
+      {find_bytes(text, "\uFEFF"), find_bytes(text, "\u2060"), find_bytes(text, "\u200B")});
 }
 
 // Skips spaces, and the backslashes that join lines.
