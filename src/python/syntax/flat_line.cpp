@@ -95,7 +95,7 @@ void blank_type_parameters(std::string& code, size_t keyword_size) {
 void hide_soft_keyword(std::string& code, std::string_view word) {
   const size_t next = skip_blanks(code, word.size());
   const std::string_view second = word_at(code, next);
-  if (word == "type" && !second.empty() && code.find('=') != std::string::npos &&
+  if (word == "type" && is_word_byte(code[next]) && code.find('=') != std::string::npos &&
       !llvm::is_contained({"if", "in", "is", "and", "or", "not"}, second)) {
     blank_type_parameters(code, word.size());
     blank(code, 0, word.size());

@@ -99,8 +99,9 @@ struct Shape {
       while (is_word_byte(code[begin]) && at < code.size() && is_word_byte(code[at])) ++at;
       const std::string_view run = code.substr(begin, at - begin);
       const bool is_number = llvm::isDigit(run[0]);
-      const bool is_kept =
-          is_number ? !llvm::all_of(run, llvm::isDigit) : is_keyword(run) || !is_ascii(run);
+      const bool may_end_number = text.ends_with("0.");  // as in 3.e14
+      const bool is_kept = is_number ? !llvm::all_of(run, llvm::isDigit)
+                                     : may_end_number || is_keyword(run) || !is_ascii(run);
       if (is_kept) {
         text += run;
         for (size_t each = begin; each < at; ++each) offsets.push_back(each);

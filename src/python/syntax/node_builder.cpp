@@ -61,7 +61,11 @@ bool NodeBuilder::add_pieces(const StringLiteral& literal, const std::vector<Str
       nodes.push_back(make_text(value.value_or(""), piece.begin));
       continue;
     }
-    if (piece.echo_end != 0) nodes.push_back(make_text(source(piece.echo_end), piece.begin));
+    if (piece.echo_end != 0) {
+      // Python repeats the field without its comments.
+      is_valid = is_valid && source(piece.echo_end).find('#') == std::string_view::npos;
+      nodes.push_back(make_text(source(piece.echo_end), piece.begin));
+    }
     NodeList spec_pieces;
     is_valid = add_pieces(literal, piece.format_spec, spec_pieces) && is_valid;
     Node* spec = make(NodeKind::kString, piece.end, piece.end, spec_pieces);

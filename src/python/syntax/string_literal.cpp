@@ -118,15 +118,22 @@ class StringReader {
     return backslash + (at(backslash + 1) == '{' || at(backslash + 1) == '}' ? 1 : 2);
   }
 
+  // And comments.
+  [[nodiscard]] size_t skip_spaces(size_t next) const {
+    while (at(next = text_.find_first_not_of(" \t\f\n", next)) == '#')
+      next = text_.find('\n', next);
+    return next;
+  }
+
   size_t read_field(size_t begin, Pieces* pieces) {
     if (++depth_ > kMaxBracketDepth) return kFailed;
     StringPiece field{.begin = begin, .end = read_expression(begin), .is_field = true};
     size_t next = field.end;
     if (next == kFailed) return kFailed;
-    if (at(next) == '=') next = field.echo_end = text_.find_first_not_of(" \t\n", next + 1);
+    if (at(next) == '=') next = field.echo_end = skip_spaces(next + 1);
     if (at(next) == '!') {
       field.conversion = at(next + 1);
-      next = text_.find_first_not_of(" \t\n", next + 2);
+      next = skip_spaces(next + 2);
     }
     if (at(next) == ':') {
       next = read_parts(next + 1, Part::kFormatSpec, pieces ? &field.format_spec : nullptr);
