@@ -1,9 +1,5 @@
 #include "support/text.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -22,6 +18,39 @@ bool is_plain_ascii(char c) { return c >= ' ' && c <= '~'; }
 bool misleads_a_terminal(llvm::UTF32 code) {
   return code < 0xA0 || (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
+
+// Tests a block of places at once for the needle's first, middle and last byte. On words as short
+// as ours, memmem is several times slower.
+[[gnu::always_inline]] inline size_t find_by_blocks(std::string_view text, std::string_view needle,
+                                                    size_t from) {
+  using Block = char __attribute__((ext_vector_type(64)));
+  using Flags = bool __attribute__((ext_vector_type(64)));
+  const size_t middle = needle.size() / 2;
+  const size_t last = needle.size() - 1;
+  for (; !needle.empty() && from < text.size() && text.size() - from >= last + sizeof(Block);
+       from += sizeof(Block)) {
+    Block firsts;
+    Block middles;
+    Block lasts;
+    std::memcpy(&firsts, text.data() + from, sizeof(Block));
+    std::memcpy(&middles, text.data() + from + middle, sizeof(Block));
+    std::memcpy(&lasts, text.data() + from + last, sizeof(Block));
+    const Flags flags = __builtin_convertvector(
+        (firsts == needle[0]) & (middles == needle[middle]) & (lasts == needle[last]), Flags);
+    for (auto bits = __builtin_bit_cast(uint64_t, flags); bits != 0; bits &= bits - 1) {
+      const size_t at = from + std::countr_zero(bits);
+      if (text.substr(at, needle.size()) == needle) return at;
+    }
+  }
+  return from < text.size() ? text.find(needle, from) : std::string_view::npos;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] size_t find_with_avx2(std::string_view text, std::string_view needle,
+                                              size_t from) {
+  return find_by_blocks(text, needle, from);
+}
+#endif
 
 }  // namespace
 
@@ -101,29 +130,10 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
 }
 
 size_t find_bytes(std::string_view text, std::string_view needle, size_t from) {
-#ifdef __SSE2__
-  // Tests 32 places at once for the needle's first, middle and last byte. On words as short as
-  // ours, that is five times as fast as memmem.
-  const auto matches = [&](size_t at, size_t index) {
-    const auto* bytes = reinterpret_cast<const __m128i*>(text.data() + at + index);
-    return _mm_cmpeq_epi8(_mm_loadu_si128(bytes), _mm_set1_epi8(needle[index]));
-  };
-  const auto candidates = [&](size_t at) -> unsigned {
-    return _mm_movemask_epi8(matches(at, 0) & matches(at, needle.size() / 2) &
-                             matches(at, needle.size() - 1));
-  };
-  for (; !needle.empty() && from < text.size() && text.size() - from >= needle.size() + 32;
-       from += 32) {
-    for (unsigned bits = candidates(from) | candidates(from + 16) << 16; bits != 0;
-         bits &= bits - 1) {
-      const size_t at = from + std::countr_zero(bits);
-      if (text.substr(at, needle.size()) == needle) return at;
-    }
-  }
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return find_with_avx2(text, needle, from);
 #endif
-  if (from >= text.size()) return std::string_view::npos;
-  const void* hit = memmem(text.data() + from, text.size() - from, needle.data(), needle.size());
-  return hit != nullptr ? static_cast<const char*>(hit) - text.data() : std::string_view::npos;
+  return find_by_blocks(text, needle, from);
 }
 
 }  // namespace assertcat
