@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/SetVector.h>
-
 #include "fs/path.h"
 #include "python/bounds.h"
 #include "python/syntax/scopes.h"
@@ -121,21 +119,25 @@ const Program::Files& Program::named_by(std::string_view word) {
   return by_import_word_[hash_word(word)];
 }
 
-const Program::Files& Program::importers_of(File& file) {
-  if (const auto known = importers_.find(&file); known != importers_.end()) return known->second;
-  llvm::SetVector<File*, Files> importers;
+void Program::add_importers_of(File& file, FileSet& files) {
   for (const std::string_view word : finder_.names_of(file)) {
-    const Files& candidates = named_by(word);
-    in_parallel(candidates, [&](File& each) { (void)module_of(each).imports_with(word); });
+    Files candidates;
+    llvm::copy_if(named_by(word), std::back_inserter(candidates),
+                  [&](File* each) { return !files.contains(each); });
+    Files unread;
+    llvm::copy_if(candidates, std::back_inserter(unread),
+                  [](const File* each) { return !each->module; });
+    in_parallel(unread, [&](File& each) { (void)module_of(each).imports_with(word); });
     for (File* candidate : candidates) {
-      if (imports(*candidate, file, word)) importers.insert(candidate);
+      const auto [known, is_new] = imports_.try_emplace({candidate, &file, hash_word(word)});
+      if (is_new) known->second = imports(*candidate, file, word);
+      if (known->second) files.insert(candidate);
     }
   }
-  return importers_[&file] = importers.takeVector();
 }
 
 Program::Files Program::files_within(Reach reach, File& home) {
-  llvm::SetVector<File*, Files> files;
+  FileSet files;
   files.insert(&home);
   if (reach == Reach::kDirectImporters) {
     for (const std::string_view word : finder_.names_of(home)) {
@@ -143,10 +145,7 @@ Program::Files Program::files_within(Reach reach, File& home) {
     }
     return files.takeVector();
   }
-  for (size_t next = 0; next < files.size(); ++next) {
-    const Files& importers = importers_of(*files[next]);
-    files.insert(importers.begin(), importers.end());
-  }
+  for (size_t next = 0; next < files.size(); ++next) add_importers_of(*files[next], files);
   for (File& file : files_) {
     if (reach == Reach::kProject && file.in_catalog && !is_installed_library(file))
       files.insert(&file);
@@ -172,7 +171,7 @@ Program::Files Program::files_with(std::string_view name, Circle& circle) {
     }
   }
 
-  llvm::SetVector<File*, Files> files(circle.unindexed.begin(), circle.unindexed.end());
+  FileSet files(circle.unindexed.begin(), circle.unindexed.end());
   if (const auto indexed = by_word_.find(hash_word(name)); indexed != by_word_.end()) {
     for (File* file : indexed->second) {
       if (circle.members.contains(file)) files.insert(file);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/TinyPtrVector.h>
 
 #include "fs/file_system.h"
@@ -45,7 +46,9 @@ class Program {
  private:
   using Files = std::vector<File*>;
 
-  const Files& importers_of(File& file);
+  using FileSet = llvm::SetVector<File*, Files>;
+
+  void add_importers_of(File& file, FileSet& files);
   struct Circle {
     llvm::DenseSet<const File*> members;
     Files unindexed;
@@ -65,7 +68,7 @@ class Program {
   ModuleFinder finder_;
   std::unordered_map<const SourceFile*, File*> by_source_;
   std::unordered_map<uint32_t, Files> by_import_word_;
-  std::unordered_map<const File*, Files> importers_;
+  llvm::DenseMap<std::tuple<const File*, const File*, uint32_t>, bool> imports_;
   std::map<std::pair<Reach, const File*>, Circle> circles_;
   // The files that have been searched often, by the hash of each word in them.
   llvm::DenseMap<uint64_t, llvm::TinyPtrVector<File*>> by_word_;
