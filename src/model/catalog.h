@@ -33,9 +33,6 @@ struct Location {
 // What can be said of a site's condition without running it.
 enum class Condition { kVaries, kTrue, kFalse, kTuple, kString };
 
-// No kind stands for this, and declaring it as Sometimes would make it one that must be hit.
-inline constexpr std::string_view kOptionalSometimes = "a raw `sometimes` that need not be hit";
-
 // One message at one call. The location is the start of the call that the user wrote, of the
 // outermost wrapper that makes the message if there is one.
 struct Site {
@@ -77,6 +74,7 @@ struct Observation {
     kInactiveSite,    // a C++ site in a branch that was not taken
     kBadCall,         // the call raises, or its arguments are out of order
     kNeedsNewerSdk,   // the call raises on a Python SDK before 0.4.0
+    kNotRead,         // it uses an SDK, or writes records, in a form that no front end reads
     kSetupComplete,   // a call of the SDK's setup_complete
   };
 

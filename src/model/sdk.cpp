@@ -71,6 +71,14 @@ std::optional<Kind> kind_of(std::string_view assert_type, bool must_hit) {
   return std::nullopt;
 }
 
+std::optional<RawForm> raw_form(std::string_view assert_type, bool must_hit) {
+  const std::optional<Kind> kind = kind_of(assert_type, must_hit);
+  if (!kind) return std::nullopt;
+  // No kind stands for it, and declaring it as Sometimes would make it one that must be hit.
+  const bool is_optional_sometimes = traits_of(*kind).must_hit != must_hit;
+  return RawForm{*kind, is_optional_sometimes ? "a raw `sometimes` that need not be hit" : ""};
+}
+
 std::string_view Assertion::name_in(Language language) const {
   return std::array{python, cpp, java, dotnet, java}[static_cast<size_t>(language)];
 }

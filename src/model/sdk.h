@@ -29,6 +29,14 @@ struct KindTraits {
 // The kind of a raw call or a logged record. Its `display_type` is free text and says nothing.
 [[nodiscard]] std::optional<Kind> kind_of(std::string_view assert_type, bool must_hit);
 
+// What a raw call declares, in every language.
+struct RawForm {
+  Kind kind;
+  std::string_view left_out;  // as in Site
+};
+
+[[nodiscard]] std::optional<RawForm> raw_form(std::string_view assert_type, bool must_hit);
+
 // What a call passes before its message.
 enum class Operands { kNone, kCondition, kLeftRight, kNamedBools };
 
