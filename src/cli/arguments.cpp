@@ -116,7 +116,6 @@ Command* parse_arguments(std::span<const char* const> arguments,
   std::vector<Usage> usages;
   Command* chosen = nullptr;
   std::vector<Option> options;
-  std::string config_file;
   for (const auto& command : commands) {
     const Usage& usage = usages.emplace_back(command->usage());
     CLI::App& sub = *app.add_subcommand(usage.name, usage.summary)->group("Commands");
@@ -131,7 +130,8 @@ Command* parse_arguments(std::span<const char* const> arguments,
     }
     if (reads_config_file(usage)) {
       options.push_back({"--config", "FILE",
-                         "Read settings from this file (default: assertcat.toml)", &config_file});
+                         "Read settings from this file (default: assertcat.toml)",
+                         &common.config_file});
     }
     std::ranges::move(common_options(common, usage), std::back_inserter(options));
     for (const Option& option : options) add_option(sub, option);

@@ -4,8 +4,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
-#include "audit/rules/rules.h"
-#include "cli/examination.h"
+#include "cli/manifest_checks.h"
 #include "fs/path.h"
 #include "render/build_output.h"
 #include "render/findings_text.h"
@@ -47,33 +46,20 @@ class BuildCommand : public Command {
                     "  assertcat build -o /opt/antithesis/manifest\n"
                     "  assertcat build src/ -p build"};
     input_.add_tree_options(usage);
-    usage.options.insert(
-        usage.options.end(),
-        {
-            {"-o,--output", "DIR",
-             fmt::format("Where to write (default: ${}, else ./antithesis-manifest)",
-                         kManifestVariable),
-             &output_},
-            {"--keep-going", "", "Write what there is, even if assertions may be missing",
-             &keep_going_},
-            {"--strict", "", "Treat warnings as errors", &strict_},
-            {"--ignore",
-             "RULE,...",
-             "Give no warnings of these rules",
-             &ignored_,
-             {},
-             false,
-             "ignore"},
-        });
+    usage.options.push_back(
+        {"-o,--output", "DIR",
+         fmt::format("Where to write (default: ${}, else ./antithesis-manifest)",
+                     kManifestVariable),
+         &output_});
+    checks_.add_options(usage);
     input_.add_scan_options(usage);
     return usage;
   }
 
   ExitCode run(Context& context) override {
-    const audit::Rules warning_rules = chosen_warning_rules();
     Examination examination(input_, audit::Purpose::kBuild, context);
-    BuildResult result{.findings = find_faults(examination, warning_rules)};
-    const bool fails = any_fails(result.findings, strict_);
+    BuildResult result{.findings = checks_.find_faults(examination)};
+    const bool fails = any_fails(result.findings, checks_.strict);
     print_findings(context, context.err, result.findings);
 
     examination.print_notes();
@@ -82,7 +68,7 @@ class BuildCommand : public Command {
     if (context.options.verbose) note_sites_left_out(context, catalog);
     const std::vector<Declaration> declarations = declarations_of(catalog.sites);
     result.count(catalog, declarations.size());
-    if (fails && !keep_going_) {
+    if (fails && !checks_.keep_going) {
       context.err.stream << fmt::format(
           "{}: no manifest was written, because of {}; --keep-going writes what there is\n",
           context.err.paint(Paint::kRed, "error"), summarize(result.findings));
@@ -98,29 +84,6 @@ class BuildCommand : public Command {
   }
 
  private:
-  [[nodiscard]] audit::Rules chosen_warning_rules() const {
-    audit::Rules rules = {&audit::kHiddenAssertions, &audit::kDanglingLink,
-                          &audit::kConflictingKinds, &audit::kEmptyMessage,
-                          &audit::kBadCall,          &audit::kDynamicMessage,
-                          &audit::kUnknownRule};
-    for (const audit::Rule* ignored : audit::rules_named(ignored_)) std::erase(rules, ignored);
-    return rules;
-  }
-
-  // Only what would leave the manifest silently incomplete is an error here.
-  [[nodiscard]] audit::Findings find_faults(const Examination& examination,
-                                            const audit::Rules& warning_rules) const {
-    audit::Findings findings = examination.apply(gap_rules());
-    if (findings.empty() || keep_going_) {
-      std::ranges::move(examination.apply({&audit::kEmptyCatalog}), std::back_inserter(findings));
-    }
-    if (keep_going_) lower_to_warnings(findings);
-    audit::Findings warnings = examination.apply(warning_rules);
-    lower_to_warnings(warnings);
-    std::ranges::move(warnings, std::back_inserter(findings));
-    return findings;
-  }
-
   void write(const Context& context, const Catalog& catalog,
              std::span<const Declaration> declarations, BuildResult& result) const {
     const auto found = context.environment.find(kManifestVariable);
@@ -144,9 +107,7 @@ class BuildCommand : public Command {
 
   Input input_;
   std::string output_;
-  std::vector<std::string> ignored_;
-  bool keep_going_ = false;
-  bool strict_ = false;
+  ManifestChecks checks_;
 };
 
 }  // namespace

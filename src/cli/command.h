@@ -47,6 +47,7 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 struct CommonOptions {
   std::string format = "text";
   std::string color = "auto";
+  std::string config_file;  // as --config gave it
   unsigned jobs = 0;
   std::vector<std::string> excludes;
   bool quiet = false;
