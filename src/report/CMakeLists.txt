@@ -1,1 +1,1 @@
-assertcat_library(assertcat_manifest nlohmann_json::nlohmann_json)
+assertcat_library(assertcat_manifest assertcat_walk nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "fs/path.h"
 #include "support/text.h"
@@ -88,6 +89,38 @@ void explain_unreached(Report& report, const StartsByName& commands) {
   }
 }
 
+// One timeline skips most commands, so it says nothing of what a whole run reaches.
+void leave_unreached_unjudged(Report& report) {
+  std::set<std::string> messages;
+  std::erase_if(report.properties, [&](const Property& property) {
+    const bool lacks_a_hit =
+        !property.passed && (property.hits() == 0 || property.kind == Kind::kSometimes);
+    if (lacks_a_hit) messages.insert(in_quotes(property.message));
+    return lacks_a_hit;
+  });
+  if (messages.empty()) return;
+  report.notes.push_back(fmt::format("not judged, as one timeline need not reach them: {}",
+                                     llvm::join(messages, ", ")));
+}
+
+void add_timeline_warnings(Report& report) {
+  std::set<std::string> warnings;
+  uint64_t cut_records = 0;
+  std::string first_cut;
+  for (const RunRecord& run : report.runs) {
+    for (const TimelineRecord& timeline : run.timelines) {
+      warnings.insert(timeline.warnings.begin(), timeline.warnings.end());
+      if (cut_records == 0) first_cut = join_path(timeline.folder, kCutOffFile);
+      cut_records += timeline.cut_records;
+    }
+  }
+  report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
+  report.torn_lines += cut_records;
+  if (cut_records == 0) return;
+  report.warnings.push_back(fmt::format("skipped {} that a kill cut off; see {}",
+                                        counted(cut_records, "record"), first_cut));
+}
+
 // A shard that broke down must not pass for having found nothing.
 void add_state(Report& report, const RunRecord& run) {
   if (run.state == RunRecord::State::kFinished) return;
@@ -122,10 +155,13 @@ void add_default_properties(Report& report) {
       }
     }
   }
+  if (report.runs.size() == 1 && report.runs.front().is_one_timeline)
+    leave_unreached_unjudged(report);
   explain_unreached(report, commands);
   add_exit_properties(report, "Commands finish with zero exit code", commands);
   add_exit_properties(report, "Services do not crash", services);
   add_coverage(report, commands);
+  add_timeline_warnings(report);
   for (const RunRecord& run : report.runs) add_state(report, run);
 }
 

@@ -32,13 +32,14 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
       !assert_type.starts_with('"')) {
     return false;
   }
-  const std::optional<Kind> kind =
-      kind_of(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
+  const std::optional<RawForm> form =
+      raw_form(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
+  if (!form) return false;
   record.type = Record::Type::kAssertion;
-  record.kind = kind.value_or(Kind::kAlways);
-  record.must_hit = is_truthy(must_hit);
+  record.kind = form->kind;
+  record.must_hit = form->left_out.empty() && traits_of(form->kind).must_hit;
   record.hit = is_truthy(hit);
-  return kind.has_value();
+  return true;
 }
 
 std::string_view member_of(std::string_view object, std::string_view name) {
@@ -54,8 +55,11 @@ std::string_view member_of(std::string_view object, std::string_view name) {
 
 bool read_record(JsonCursor& cursor, Record& record) {
   return cursor.object([&](std::string_view key) {
+    // Of two assertions in one object, one would be lost.
+    if (key == "antithesis_assert") {
+      return record.type != Record::Type::kAssertion && read_assertion(cursor, record);
+    }
     if (record.type != Record::Type::kUserEvent) return !cursor.value().empty();
-    if (key == "antithesis_assert") return read_assertion(cursor, record);
     const std::string_view value = cursor.value();
     if (key == "antithesis_setup" && member_of(value, "status") == "\"complete\"") {
       record.type = Record::Type::kSetupComplete;
@@ -87,9 +91,10 @@ int number_of(std::string_view value) {
 
 }  // namespace
 
-bool read_records(std::string_view line, llvm::function_ref<void(const Record&)> take) {
+void read_records(std::string_view line, llvm::function_ref<void(const Record&)> take,
+                  llvm::function_ref<void(std::string_view)> skip) {
   int torn = 0;
-  while (!line.empty() && torn < kMaxTornRecordsPerLine) {
+  while (!line.empty()) {
     // Logs joined with cat have a BOM wherever one of them began.
     if (line[0] != '{') line = without_bom(line);
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\r")));
@@ -100,11 +105,15 @@ bool read_records(std::string_view line, llvm::function_ref<void(const Record&)>
       take(record);
       line = cursor.rest();
     } else {
-      ++torn;
-      line = next_sdk_record(line);
+      const std::string_view rest = ++torn < kMaxTornRecordsPerLine ? next_sdk_record(line) : "";
+      if (skip) skip(line.substr(0, line.size() - rest.size()));
+      line = rest;
     }
   }
-  return torn == 0;
+}
+
+bool is_part_of_assertion(std::string_view text) {
+  return contains(text, "antithesis_a") || contains(text, "assert_type");
 }
 
 bool is_violation(Kind kind, bool condition) {

@@ -18,15 +18,19 @@ struct Record {
   Kind kind = Kind::kAlways;
   bool hit = false;  // else a declaration
   bool condition = false;
-  bool must_hit = true;
+  bool must_hit = true;  // whether it fails for never being hit
   std::string_view message;
   std::string_view location;
   std::string_view details;  // of a complaint: all of it
 };
 
 // Calls `take` for each whole record on the line, also one that follows a torn record, as the
-// first record of a restarted process does. Gives false if any part of the line is unreadable.
-bool read_records(std::string_view line, llvm::function_ref<void(const Record&)> take);
+// first record of a restarted process does, and `skip` for each part that is unreadable.
+void read_records(std::string_view line, llvm::function_ref<void(const Record&)> take,
+                  llvm::function_ref<void(std::string_view part)> skip = {});
+
+// Whether unreadable text is the start or the rest of an assertion's record, however it is quoted.
+[[nodiscard]] bool is_part_of_assertion(std::string_view text);
 
 // Whether this one hit fails its property.
 [[nodiscard]] bool is_violation(Kind kind, bool condition);

@@ -14,7 +14,8 @@ namespace {
 
 void require_records(const Tally& tally, std::span<const Log> logs) {
   for (size_t i = 0; i < logs.size(); ++i) {
-    if (tally.logs[i].sdk_records > 0 || logs[i].is_of_run) continue;
+    const LogTally& log = tally.logs[i];
+    if (log.sdk_records > 0 || log.lost_assertions.count > 0 || logs[i].is_of_run) continue;
     throw Error(fmt::format(
         "{} holds no SDK record. A log is the file that ANTITHESIS_SDK_LOCAL_OUTPUT named, with "
         "one JSON object on each line",
@@ -23,7 +24,7 @@ void require_records(const Tally& tally, std::span<const Log> logs) {
 }
 
 void add_reading_faults(Report& report, const Tally& tally, std::span<const Log> logs) {
-  const std::string limit = fmt::format("longer than the limit of {} MiB", kMaxLineBytes >> 20);
+  const std::string limit = fmt::format("{} MiB", kMaxLineBytes >> 20);
   const auto skipped = [&](const Sightings& lines, std::string_view noun, std::string_view cause) {
     return fmt::format("skipped {}{}, {}at {}", counted(lines.count, noun), cause,
                        lines.count > 1 ? "the first " : "", to_string(lines.first, logs));
@@ -32,12 +33,13 @@ void add_reading_faults(Report& report, const Tally& tally, std::span<const Log>
   Sightings lost;
   for (const LogTally& log : tally.logs) {
     torn.merge(log.torn);
-    lost.merge(log.overlong_assertions);
+    lost.merge(log.lost_assertions);
     if (log.overlong.count > 0) {
-      report.warnings.push_back(skipped(log.overlong, "line", " " + limit));
+      report.warnings.push_back(
+          skipped(log.overlong, "line", " longer than the limit of " + limit));
     }
   }
-  report.torn_lines = torn.count;
+  report.torn_lines += torn.count;
   report.blank_lines = tally.blank_lines;
   if (torn.count > 0) report.warnings.push_back(skipped(torn, "torn or unreadable line", ""));
   if (tally.complaints.count > 0) {
@@ -48,11 +50,16 @@ void add_reading_faults(Report& report, const Tally& tally, std::span<const Log>
   }
   // It may have been a failing one.
   if (lost.count > 0) {
-    report.properties.push_back({.message = "Every logged assertion can be read",
-                                 .passed = false,
-                                 .false_hits = lost.count,
-                                 .reason = skipped(lost, "assertion record", " " + limit),
-                                 .is_default = true});
+    report.properties.push_back(
+        {.message = "Every logged assertion can be read",
+         .passed = false,
+         .false_hits = lost.count,
+         .reason = fmt::format("{}; a record is one line of JSON (as from `jq -c`) of at most {}, "
+                               "with hit, must_hit, "
+                               "assert_type and message",
+                               skipped(lost, "line", " of an assertion's record"), limit),
+         .is_default = true,
+         .repeat = logs[lost.first.log].repeat});
   }
 }
 
@@ -81,7 +88,10 @@ Report make_report(Sources sources, const Workers& workers) {
   add_default_properties(report);
   add_reading_faults(report, tally, sources.logs);
   if (report.properties.empty()) {
-    report.warnings.emplace_back("no assertion was declared or hit, so nothing was judged");
+    report.properties.push_back({.message = "At least one property is judged",
+                                 .passed = false,
+                                 .reason = "no assertion was declared or hit",
+                                 .is_default = true});
   }
   std::ranges::sort(report.properties, {}, [](const Property& property) {
     return std::tie(property.passed, property.is_default, property.message);

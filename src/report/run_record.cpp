@@ -57,6 +57,8 @@ TimelineRecord read_timeline(const std::string& folder) {
     timeline.number = document.at("number");
     timeline.template_name = document.at("template");
     timeline.seconds = document.at("seconds");
+    timeline.cut_records = document.value("cut_records", 0U);
+    timeline.warnings = document.value("warnings", timeline.warnings);
     for (const json& span : document.at("spans")) {
       timeline.spans.push_back(
           {.type = from_name<Span::Type>(kSpanTypes, span.at("type")),
@@ -113,6 +115,7 @@ void write_record(const RunRecord& run) {
                                                {"seed", run.seed},
                                                {"command", run.command},
                                                {"commands", run.commands},
+                                               {"only_timeline", run.is_one_timeline},
                                                {"state", kStates[static_cast<size_t>(run.state)]},
                                                {"error", run.error}});
 }
@@ -121,6 +124,8 @@ void write_record(const TimelineRecord& timeline) {
   json document = {{"number", timeline.number},
                    {"template", timeline.template_name},
                    {"seconds", rounded(timeline.seconds)},
+                   {"cut_records", timeline.cut_records},
+                   {"warnings", timeline.warnings},
                    {"spans", json::array()},
                    {"violations", json::array()}};
   for (const Span& span : timeline.spans) {
@@ -152,6 +157,7 @@ RunRecord read_run(const std::string& folder) {
     run.seed = document.at("seed");
     run.command = document.at("command");
     document.at("commands").get_to(run.commands);
+    run.is_one_timeline = document.value("only_timeline", false);
     run.state = from_name<RunRecord::State>(kStates, document.at("state"));
     run.error = document.value("error", "");
   });

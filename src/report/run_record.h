@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,8 @@ inline constexpr std::string_view kTimelinePrefix = "timeline-";
 // In a timeline's folder.
 inline constexpr std::string_view kTimelineFile = "timeline.json";
 inline constexpr std::string_view kSdkLog = "sdk.jsonl";
-inline constexpr std::string_view kOutputFolder = "output";  // ANTITHESIS_OUTPUT_DIR
+inline constexpr std::string_view kOutputFolder = "output";  // of each ANTITHESIS_OUTPUT_DIR
+inline constexpr std::string_view kCutOffFile = "cut-off.txt";
 
 // Something that took time. Times are in seconds from the start of the timeline.
 struct Span {
@@ -52,6 +54,8 @@ struct TimelineRecord {
   double seconds = 0;
   std::vector<Span> spans;
   std::vector<Violation> violations;
+  uint64_t cut_records = 0;  // by a kill of their writer; they are in kCutOffFile, not in a log
+  std::set<std::string> warnings;
   std::string folder;  // not stored
 };
 
@@ -61,6 +65,7 @@ struct RunRecord {
   uint64_t seed = 0;
   std::string command;                // a shell command that makes the same choices
   std::vector<std::string> commands;  // "template/name" of each
+  bool is_one_timeline = false;       // picked out of a longer run
   State state = State::kRunning;
   std::string error;                      // what broke it
   std::string folder;                     // not stored

@@ -30,7 +30,7 @@ bool begins_as_log(const std::string& path) {
   const auto head = llvm::MemoryBuffer::getFileSlice(path, kHeadBytes, 0, /*IsVolatile=*/true);
   check(head.getError(), path);
   llvm::StringRef text = llvm::StringRef(without_bom((*head)->getBuffer())).ltrim();
-  return text.consume_front("{") && text.ltrim(' ').starts_with("\"antithesis_");
+  return text.consume_front("{") && text.ltrim().starts_with("\"antithesis_");
 }
 
 class Finder {

@@ -8,11 +8,6 @@
 namespace assertcat::report {
 namespace {
 
-KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind) {
-  const auto found = std::ranges::find(kinds, kind, &KindTally::kind);
-  return found != kinds.end() ? *found : kinds.emplace_back(KindTally{.kind = kind});
-}
-
 std::string clipped(std::string_view details) {
   if (details == "null" || details == "{}") return "";
   if (details.size() <= kMaxDetailsBytes) return valid_utf8(details);
@@ -39,12 +34,19 @@ void add_record(Tally& tally, const Record& record, Position position) {
   if (record.type == Record::Type::kSdkComplaint) note(tally.complaints, position, record);
   if (record.type != Record::Type::kAssertion) return;
   KindTally& kind = tally_of(kinds_of(tally, record.message), record.kind);
-  kind.may_be_missed = kind.may_be_missed || !record.must_hit;
+  kind.must_hit |= record.must_hit;
+  kind.declared_with_signature |=
+      !record.hit && record.location.find('(') != std::string_view::npos;
   Sightings& hits = record.condition ? kind.true_hits : kind.false_hits;
   note(record.hit ? hits : kind.declarations, position, record);
 }
 
 }  // namespace
+
+KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind) {
+  const auto found = std::ranges::find(kinds, kind, &KindTally::kind);
+  return found != kinds.end() ? *found : kinds.emplace_back(KindTally{.kind = kind});
+}
 
 void Sightings::merge(Sightings other) {
   const uint64_t total = count + other.count;
@@ -56,21 +58,29 @@ void Tally::add(const Chunk& chunk) {
   Position position = chunk.start;
   LogTally& log = logs[position.log];
   if (chunk.is_overlong) {
-    const bool is_assertion = contains(chunk.text, "\"antithesis_assert\"");
-    log.sdk_records += is_assertion ? 1 : 0;
-    note(is_assertion ? log.overlong_assertions : log.overlong, position);
+    note(log.overlong, position);
+    if (is_part_of_assertion(chunk.text)) note(log.lost_assertions, position);
     return;
   }
   for (std::string_view rest = chunk.text; !rest.empty(); ++position.line) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     bool has_record = false;
-    const bool whole = read_records(line, [&](const Record& record) {
-      has_record = true;
-      add_record(*this, record, position);
-    });
-    if (!whole) note(log.torn, position);
-    if (whole && !has_record) ++blank_lines;
+    bool is_torn = false;
+    bool loses_assertion = false;
+    read_records(
+        line,
+        [&](const Record& record) {
+          has_record = true;
+          add_record(*this, record, position);
+        },
+        [&](std::string_view part) {
+          is_torn = true;
+          loses_assertion |= is_part_of_assertion(part);
+        });
+    if (is_torn) note(log.torn, position);
+    if (loses_assertion) note(log.lost_assertions, position);
+    if (!is_torn && !has_record) ++blank_lines;
   }
 }
 
@@ -78,7 +88,8 @@ void Tally::merge(Tally other) {
   for (auto& [message, kinds] : other.messages) {
     for (KindTally& theirs : kinds) {
       KindTally& ours = tally_of(messages[message], theirs.kind);
-      ours.may_be_missed = ours.may_be_missed || theirs.may_be_missed;
+      ours.must_hit |= theirs.must_hit;
+      ours.declared_with_signature |= theirs.declared_with_signature;
       ours.declarations.merge(std::move(theirs.declarations));
       ours.true_hits.merge(std::move(theirs.true_hits));
       ours.false_hits.merge(std::move(theirs.false_hits));
@@ -88,7 +99,7 @@ void Tally::merge(Tally other) {
     logs[i].sdk_records += other.logs[i].sdk_records;
     logs[i].torn.merge(other.logs[i].torn);
     logs[i].overlong.merge(other.logs[i].overlong);
-    logs[i].overlong_assertions.merge(other.logs[i].overlong_assertions);
+    logs[i].lost_assertions.merge(other.logs[i].lost_assertions);
   }
   complaints.merge(std::move(other.complaints));
   blank_lines += other.blank_lines;

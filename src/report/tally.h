@@ -30,12 +30,17 @@ struct Sightings {
 struct KindTally {
   Kind kind = Kind::kAlways;
   Sightings declarations, true_hits, false_hits;
-  bool may_be_missed = false;  // a raw call can say so even of a `sometimes`
+  bool must_hit = false;                 // by any of its records
+  bool declared_with_signature = false;  // as the C++ SDK names a function, and no manifest does
 };
+
+// Adds it if it is not there.
+KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind);
 
 struct LogTally {
   uint64_t sdk_records = 0;
-  Sightings torn, overlong, overlong_assertions;
+  Sightings torn, overlong;
+  Sightings lost_assertions;  // lines of either sort that hold a part of an assertion's record
 };
 
 struct Tally {

@@ -12,6 +12,7 @@ from log_corpus import KINDS
 
 # A shell command that says that setup is complete.
 READY = """echo '{"antithesis_setup":{"status":"complete"}}' > $ANTITHESIS_SDK_LOCAL_OUTPUT"""
+READABLE = "Every logged assertion can be read"
 
 
 def record(message, kind="always", condition=True, hit=True, **more):
@@ -39,7 +40,9 @@ def verdicts(report):
 
 
 def shell_template(folder, **commands):
-    return write_tree(folder, {name: f"#!/bin/sh\n{body}\n" for name, body in commands.items()})
+    """Its commands change to the folder that the run starts in: tests look for their files."""
+    start = '#!/bin/sh\ncd "$ASSERTCAT_START_DIR"\n'
+    return write_tree(folder, {name: f"{start}{body}\n" for name, body in commands.items()})
 
 
 def run_json(folder, *arguments, **options):

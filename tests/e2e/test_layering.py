@@ -22,7 +22,7 @@ USES = {
     "templates": ["fs", "model"],
     "audit": ["scan", "manifest", "templates"],
     "render": ["audit"],
-    "report": ["manifest"],
+    "report": ["manifest", "walk"],
     "run": ["report", "templates"],
     "cli": ["image", "render", "run"],
 }

@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from harness import PROGRAM, SANITIZED, assertcat, assertcat_json, python_sdk, write_tree
+from harness import PROGRAM, ROOT, SANITIZED, assertcat, assertcat_json, python_sdk, write_tree
 from log_corpus import write_logs
-from report_helpers import by_message, record, verdicts
+from report_helpers import READABLE, by_message, record, verdicts
 
 HEADER = '{"antithesis_sdk":{"sdk_version":"0.4.0"}}\n'
 
@@ -146,10 +146,44 @@ def test_torn_lines_are_counted_and_the_next_record_is_kept():
         "report", "-", "--format=json", input=log + "\0\0" + record("b") + torn, code=1
     )
     report = json.loads(done.stdout)
-    assert verdicts(report) == {"a": "pass", "glued": "fail", "b": "pass"}
+    assert verdicts(report) == {"a": "pass", "glued": "fail", "b": "pass", READABLE: "fail"}
     assert report["torn_lines"] == 5
     assert "5 torn or unreadable lines, the first at standard input:2" in done.stderr
     assert "1 blank line" in done.stderr
+
+
+FAILED = json.loads(record("lost", condition=False))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(FAILED, indent=2),
+        repr(FAILED),
+        json.dumps(FAILED).replace('"', ""),
+        json.dumps(FAILED)[:15],
+        json.dumps(FAILED)[30:],
+        record("lost", condition=False, must_hit="yes"),
+        record("lost", condition=False, assert_type="Always"),
+        record("a")[:-2] + ", " + json.dumps(FAILED)[1:],
+        '{"antithesis_sdk":' * 20 + json.dumps(FAILED),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize("before", ["", record("a")], ids=["alone", "second"])
+def test_an_assertion_that_cannot_be_read_fails_the_report(before, text):
+    failure = report_of(before + text, code=1)["properties"][0]
+    assert failure["message"] == READABLE
+    assert "at standard input:" in failure["reason"]
+
+
+def test_other_torn_lines_are_only_counted():
+    log = record("a") + '{"antithesis_guidance":{"hit"\n{\n "my_event": 1\n}\n{"n":' + record("b")
+    assert report_of(log, code=0)["torn_lines"] == 5
+
+
+def test_a_report_that_judged_nothing_fails():
+    assert verdicts(report_of(HEADER, code=1)) == {"At least one property is judged": "fail"}
 
 
 def test_the_sdks_own_errors_are_passed_on():
@@ -202,7 +236,8 @@ def test_lines_up_to_the_limit_are_read_and_longer_ones_never_pass(tmp_path):
 
     log.write_text(HEADER + record("long", details="x" * (padding + 1)) + record("after"))
     failure, after = assertcat_json("report", log, code=1)["properties"]
-    assert f"limit of 16 MiB, at {log}:2" in failure["reason"]
+    assert f"at {log}:2" in failure["reason"]
+    assert "16 MiB" in failure["reason"]
     assert after["message"] == "after"
 
     log.write_text(json.dumps({"event": "x" * 2 * limit}) + "\n" + record("after"))
@@ -212,7 +247,7 @@ def test_lines_up_to_the_limit_are_read_and_longer_ones_never_pass(tmp_path):
 def test_a_large_corpus_gives_the_same_bytes_on_any_number_of_threads(tmp_path):
     expected = write_logs(tmp_path, 12_000_000, files=3)
     with (tmp_path / "sdk-1.jsonl").open("a") as log:
-        log.write('{"antithesis_assert":{"hit"')
+        log.write('{"antithesis_guidance":{"hit"')
     (output,) = {
         assertcat("report", tmp_path, "--format=json", "-j", jobs, code=1).stdout
         for jobs in (1, 2, 7)
@@ -274,6 +309,22 @@ def test_a_run_folder_of_version_1_opens(tmp_path):
     assert report["runs"][0]["seed"] == 2**64 - 1
 
 
+def test_a_run_folder_that_the_first_release_wrote_opens():
+    report = assertcat_json("report", ROOT / "fixtures/runs/0.1.0", code=1)
+    found = by_message(report)
+    exits = "Commands finish with zero exit code: t/singleton_driver_pay"
+    assert [m for m, each in verdicts(report).items() if each == "fail"] == [
+        "funds",
+        "refund",
+        exits,
+    ]
+    assert (len(found), found["paid"]["true_hits"], report["warnings"]) == (8, 1, [])
+    assert found[exits]["example"]["output"] == "declined"
+    assert (found["funds"]["file"], found["funds"]["line"]) == ("finally_check.py", 3)
+    page = assertcat("report", ROOT / "fixtures/runs/0.1.0", "--format=html", code=1).stdout
+    assert "1 timeline, 2 commands, 4 faults, seed 5" in page
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -290,3 +341,5 @@ def test_a_raw_sometimes_that_need_not_be_hit_passes_unhit(tmp_path):
     log = tmp_path / "sdk.jsonl"
     log.write_text(record("optional", "sometimes", hit=False, must_hit=False))
     assert verdicts(assertcat_json("report", log)) == {"optional": "pass"}
+    log.write_text(log.read_text() + record("optional", "sometimes", hit=False))
+    assert verdicts(assertcat_json("report", log, code=1)) == {"optional": "fail"}
