@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/input.h"
 #include "cli/report_printing.h"
+#include "cli/run_catalog.h"
 #include "cli/run_options.h"
 #include "cli/template_check.h"
 #include "fs/path.h"
@@ -25,47 +25,75 @@ void write_page(const std::string& path, const report::Report& report) {
   write_file_atomically(path, page);
 }
 
+report::Report report_of(const std::string& folder, const Context& context) {
+  return make_report(report::find_sources({&folder, 1}), context.workers);
+}
+
+bool may_hold_failure(const std::string& folder, const Context& context) {
+  try {
+    return report_of(folder, context).failures() > 0;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+ExitCode refuse(const Context& context, std::string_view advice) {
+  context.err.stream << context.err.paint(Paint::kRed, "error")
+                     << ": nothing was run, because of the findings above" << advice << '\n';
+  return ExitCode::kInputAtFault;
+}
+
 class RunCommand : public Command {
  public:
   Usage usage() override {
-    return {.name = "run",
-            .summary = "Run a test template locally, with faults, and report",
-            .examples =
-                fmt::format("  assertcat run test/v1/bank --seed 7 --timelines 20 --duration 2\n"
-                            "  assertcat run test/v1 --catalog src/ --port db=6379 \\\n"
-                            "    --service 'db=redis-server --dir \"$ASSERTCAT_DATA_DIR\"'\n\n{}",
-                            report::kNotDeterministic),
-            .formats = report_formats(),
-            .options = options_.describe()};
+    Usage usage{.name = "run",
+                .summary = "Run a test template locally, with faults, and report",
+                .examples = fmt::format(
+                    "  assertcat run test/v1/bank --seed 7 --timelines 20 --duration 2\n"
+                    "  assertcat run test/v1 --catalog src/ --port db=6379 \\\n"
+                    "    --service 'db=redis-server --dir \"$ASSERTCAT_DATA_DIR\"'\n\n{}",
+                    report::kNotDeterministic),
+                .formats = report_formats()};
+    options_.add_options(usage);
+    return usage;
   }
 
   ExitCode run(Context& context) override {
     const Tree host = std::move(Input().open(context).front());
-    if (!check_host_templates(context, options_.templates)) {
-      context.err.stream << context.err.paint(Paint::kRed, "error")
-                         << ": nothing was run, because of the findings above\n";
-      return ExitCode::kInputAtFault;
-    }
+    if (!check_host_templates(context, options_.templates)) return refuse(context, "");
     options_.settings.templates = runnable_templates(host);
     options_.complete_settings(context);
-    const std::vector<Declaration> declarations = catalog(host, context);
+    options_.settings.start_folder = host.working_directory;
+    const std::optional<Catalog> catalog = catalog_for_run(options_, context);
+    if (!catalog) return refuse(context, "; --keep-going runs with what there is");
+    if (options_.ready.empty() && sends_setup_complete(*catalog)) {
+      options_.settings.ready = run::Ready::kSetup;
+    }
+
     const std::string output = output_folder(host);
-    const run::RunFolder folder(output);
+    const run::RunFolder folder(
+        output, [&] { return options_.output.empty() && may_hold_failure(output, context); });
+    if (!folder.kept_run().empty()) {
+      context.note("the earlier run failed, so it is kept in " + folder.kept_run());
+    }
 
     run::Interrupts interrupts;
     const run::Settings& settings = options_.settings;
     context.note(fmt::format("seed {}; {} of {} s", settings.seed,
                              counted(settings.timelines, "timeline"), settings.duration));
     context.note(report::kNotDeterministic);
-    const std::string breakdown = run_templates(settings, options_.repeat_command(context),
-                                                declarations, folder, interrupts, context.progress);
+    const std::string repeat = options_.repeat_command(
+        context,
+        run::unused_path(own_name(host, fmt::format("assertcat-run-repeat-{}", settings.seed))));
+    const std::string breakdown = run_templates(settings, repeat, declarations_of(catalog->sites),
+                                                folder, interrupts, context.progress);
     // Verdicts would only say that nothing was reached.
     if (!breakdown.empty() &&
         !std::filesystem::exists(folder.timeline(settings.first_timeline + 1))) {
       throw Error(breakdown);
     }
 
-    const report::Report report = make_report(report::find_sources({&output, 1}), context.workers);
+    const report::Report report = report_of(output, context);
     write_page(run::RunFolder::page_in(output), report);
     const ExitCode code = print_report(context, report);
     context.note(fmt::format("the timelines are drawn in {}", run::RunFolder::page_in(output)));
@@ -92,52 +120,19 @@ class RunCommand : public Command {
     return merge_templates(std::move(found));
   }
 
-  [[nodiscard]] std::vector<Declaration> catalog(const Tree& host, const Context& context) const {
-    const ScanOptions scan_options = Input().scan_options(host, context);
-    Catalog all;
-    const auto add = [&](const std::string& path) {
-      Scan found = scan(*host.files, host.absolute(path), scan_options, context.workers);
-      all.append(std::move(found.catalog));
-      return std::move(found.walk.entries);
-    };
-    for (const std::string& folder : options_.templates) {
-      // The catalog's link rules stop at a second link, but a command behind one still runs.
-      for (const WalkEntry& entry : add(folder)) {
-        const std::string path = join_path(folder, entry.path);
-        if (entry.ignored == Ignored::kSecondSymlink && std::filesystem::is_regular_file(path)) {
-          add(path);
-        }
-      }
-    }
-    for (const std::string& folder : options_.catalogs) {
-      for (const WalkEntry& entry : add(folder)) {
-        if (entry.ignored != Ignored::kSecondSymlink && entry.ignored != Ignored::kDangling)
-          continue;
-        context.warn(fmt::format("{}: not cataloged: {}", join_path(folder, entry.path),
-                                 name_of(*entry.ignored)));
-      }
-    }
-    all.normalize();
-    for (const Observation& seen : all.observations) {
-      if (seen.type == Observation::Type::kUnreadable ||
-          seen.type == Observation::Type::kSyntaxError) {
-        context.warn(fmt::format("{}: {}", to_string(seen.location), seen.detail));
-      }
-    }
-    for (const UnresolvedSite& site : all.unresolved) {
-      context.warn(fmt::format("{}: not cataloged: {}", to_string(site.location), site.reason));
-    }
-    return declarations_of(all.sites);
-  }
-
-  // Among templates, only a helper's name keeps it from being taken for one next time.
   [[nodiscard]] std::string output_folder(const Tree& host) const {
     if (!options_.output.empty()) return options_.output;
+    if (!options_.configured_output.empty()) return options_.configured_output;
+    return own_name(host, "assertcat-run");
+  }
+
+  // Among templates, only a helper's name keeps a folder from being taken for one next time.
+  [[nodiscard]] std::string own_name(const Tree& host, const std::string& name) const {
     const bool is_among_templates =
         std::ranges::any_of(options_.templates, [&](const auto& folder) {
           return is_within(host.working_directory, std::filesystem::canonical(folder).string());
         });
-    return is_among_templates ? "helper_assertcat-run" : "assertcat-run";
+    return is_among_templates ? "helper_" + name : name;
   }
 
   RunOptions options_;

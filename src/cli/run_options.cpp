@@ -129,10 +129,30 @@ std::set<FaultType> choose_faults(const RunOptions& options, const Context& cont
   return faults;
 }
 
+// Reports escape control characters, which would change a command that is pasted from one. So a
+// word that has any is made by printf.
+std::string pastable_word(std::string_view text) {
+  if (printable(text) == text) return shell_word(text);
+  std::string format;
+  for (const char c : text) {
+    if (c == '\n') {
+      format += "\\n";
+    } else if (c == '\\' || c == '%') {
+      format.append(2, c);
+    } else if (!llvm::isPrint(c) || (c == '-' && format.empty())) {
+      format += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    } else {
+      format += c;
+    }
+  }
+  return fmt::format("\"$(printf {})\"", shell_word(format));
+}
+
 }  // namespace
 
-std::vector<Option> RunOptions::describe() {
-  std::vector<Option> options = {
+void RunOptions::add_options(Usage& usage) {
+  std::vector<Option>& options = usage.options;
+  options = {
       {.names = "TEMPLATE_DIR",
        .help = "A test template, or a folder of them",
        .target = &templates,
@@ -143,6 +163,12 @@ std::vector<Option> RunOptions::describe() {
                    &services),
       with_setting("port", "NAME=PORT", "A service's TCP port, to wait for and to cut (repeatable)",
                    &ports),
+      {.names = "--ready",
+       .help = "Whether commands wait for setup_complete or for the ports (default: setup, if a "
+               "service uses an SDK or the catalog sends it)",
+       .target = &ready,
+       .choices = {"setup", "ports"},
+       .setting = "run.ready"},
       with_setting("faults", "LIST", "Some of kill,pause,network, or none (default: all that work)",
                    &faults),
       with_setting("catalog", "DIR", "Also catalog the assertions in this folder (repeatable)",
@@ -162,9 +188,10 @@ std::vector<Option> RunOptions::describe() {
   options.push_back({.names = "-o,--output",
                      .value_name = "DIR",
                      .help = "Where logs and the report go (default: assertcat-run)",
-                     .target = &output,
-                     .setting = "run.output"});
-  return options;
+                     .target = &output});
+  options.push_back({.value_name = "DIR", .target = &configured_output, .setting = "run.output"});
+  checks.add_options(usage);
+  input.add_scan_options(usage);
 }
 
 void RunOptions::complete_settings(const Context& context) {
@@ -180,6 +207,7 @@ void RunOptions::complete_settings(const Context& context) {
     throw Error(fmt::format("--{} takes a number from 1 to {}", name, kMaxTimelines));
   }
   settings.seed = seed.value_or(std::random_device()() % 1'000'000'000);
+  settings.is_one_timeline = only_timeline.has_value();
   settings.first_timeline = only_timeline.value_or(1);
   settings.timelines = only_timeline
                            ? 1
@@ -187,38 +215,49 @@ void RunOptions::complete_settings(const Context& context) {
                                  kDefaultTimelines, run::timelines_to_cover(settings.templates)));
   settings.services = parse_services(services);
   add_ports(settings.services, ports);
+  if (ready == "ports" && ports.empty()) throw Error("--ready ports needs a --port to wait for");
+  if (!ready.empty()) settings.ready = ready == "setup" ? run::Ready::kSetup : run::Ready::kPorts;
   settings.faults = choose_faults(*this, context);
   settings.environment = context.environment;
 }
 
-std::string RunOptions::repeat_command(const Context& context) const {
+std::string RunOptions::repeat_command(const Context& context, const std::string& folder) const {
   std::string command = "assertcat run";
-  for (const std::string& folder : templates) command += ' ' + shell_word(folder);
+  for (const std::string& each : templates) command += ' ' + pastable_word(each);
   const auto add = [&](std::string_view name, std::string_view value) {
-    command += fmt::format(" --{} {}", name, shell_word(value));
+    if (!value.empty()) command += fmt::format(" {} {}", name, pastable_word(value));
   };
-  for (const std::string& service : services) add("service", service);
-  for (const std::string& port : ports) add("port", port);
-  for (const std::string& catalog : catalogs) add("catalog", catalog);
-  for (const std::string& glob : context.options.excludes) add("exclude", glob);
+  const auto add_each = [&](std::string_view name, std::span<const std::string> values) {
+    for (const std::string& value : values) add(name, value);
+  };
+  add("--config", context.options.config_file);
+  add_each("--service", services);
+  add_each("--port", ports);
+  add("--ready", ready);
+  add_each("--catalog", catalogs);
+  add_each("--exclude", context.options.excludes);
+  add("-p", input.cpp.compile_commands);
+  add_each("-I", input.cpp.include_folders);
+  add_each("-D", input.cpp.defines);
+  add_each("-U", input.cpp.undefines);
+  add("--std", input.cpp.standard);
+  add_each("--ignore", checks.ignored);
+  if (checks.keep_going) command += " --keep-going";
   if (!services.empty()) {
     std::vector<std::string> names;
     names.reserve(settings.faults.size());
     for (const FaultType type : settings.faults) {
       names.emplace_back(kFaultNames[static_cast<size_t>(type)]);
     }
-    add("faults", names.empty() ? "none" : llvm::join(names, ","));
+    add("--faults", names.empty() ? "none" : llvm::join(names, ","));
   }
+  // Defaults too, or assertcat.toml could replace them.
   for (const TimeOption& time : kTimeOptions) {
-    const double value = settings.*time.value;
-    // What shapes the choices is always given, or assertcat.toml could change it.
-    const bool shapes_choices =
-        time.value == &Settings::duration ||
-        (time.value == &Settings::fault_interval && !settings.faults.empty());
-    if (shapes_choices || value != Settings().*time.value) add(time.name, fmt::format("{}", value));
+    add(fmt::format("--{}", time.name), fmt::format("{}", settings.*time.value));
   }
-  if (timelines) add("timelines", std::to_string(*timelines));
-  add("seed", std::to_string(settings.seed));
+  if (timelines) add("--timelines", std::to_string(*timelines));
+  add("--seed", std::to_string(settings.seed));
+  add("-o", folder);
   return command;
 }
 

@@ -1,7 +1,8 @@
 // The options of `run`: from the user's words to settings, and back to a command line.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/manifest_checks.h"
 #include "run/settings.h"
 
 namespace assertcat::cli {
@@ -9,22 +10,26 @@ namespace assertcat::cli {
 struct RunOptions {
   std::vector<std::string> templates;
   std::vector<std::string> catalogs;
+  Input input;  // how sources are read
+  ManifestChecks checks;
   std::string output;
+  std::string configured_output;  // by assertcat.toml
   std::optional<uint64_t> seed;
   std::optional<uint64_t> timelines;
   std::optional<uint64_t> only_timeline;
   std::vector<std::string> services;
   std::vector<std::string> ports;
   std::vector<std::string> faults;
+  std::string ready;
   run::Settings settings;  // takes the times directly
 
-  [[nodiscard]] std::vector<Option> describe();
+  void add_options(Usage& usage);
 
   // Fills in the rest of `settings`, whose templates are known by now. Throws Error.
   void complete_settings(const Context& context);
 
-  // A shell command that makes the same choices.
-  [[nodiscard]] std::string repeat_command(const Context& context) const;
+  // A shell command that makes the same choices, on one line, and writes to `folder`.
+  [[nodiscard]] std::string repeat_command(const Context& context, const std::string& folder) const;
 };
 
 }  // namespace assertcat::cli

@@ -28,7 +28,7 @@ std::vector<char*> pointers_to(std::span<const std::string> texts) {
   return pointers;
 }
 
-[[noreturn]] void execute(char* const* arguments, char* const* environment) {
+[[noreturn]] void execute(char* const* arguments, char* const* environment, const char* folder) {
   // In a group of its own, its `kill 0` spares the keeper. It leads no session, so opening the
   // SDK's pseudo-terminal cannot make that its controlling one.
   setpgid(0, 0);
@@ -37,7 +37,7 @@ std::vector<char*> pointers_to(std::span<const std::string> texts) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  execve(arguments[0], arguments, environment);
+  if (chdir(folder) == 0) execve(arguments[0], arguments, environment);
   dprintf(STDERR_FILENO, "cannot execute %s: %s\n", arguments[0], std::strerror(errno));
   _exit(kCannotExecute);
 }
@@ -86,15 +86,15 @@ void watch(pid_t leader) {
 }
 
 // noexcept: unwinding here would run the destructors of the process that we were copied from.
-[[noreturn]] void keep(char* const* arguments, char* const* environment, int output,
-                       int line) noexcept {
+[[noreturn]] void keep(char* const* arguments, char* const* environment, const char* folder,
+                       int output, int line) noexcept {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
   keep_only(output, line);
   become_guardian("run-keeper");
   const pid_t leader = fork();
-  if (leader == 0) execute(arguments, environment);
+  if (leader == 0) execute(arguments, environment, folder);
   if (leader > 0) {
     watch(leader);
   } else {
@@ -107,12 +107,12 @@ void watch(pid_t leader) {
 }  // namespace
 
 Process::Process(std::span<const std::string> arguments, std::span<const std::string> environment,
-                 const Descriptor& output) {
+                 const std::string& folder, const Descriptor& output) {
   auto [ours, theirs] = message_pair();
   const std::vector<char*> argv = pointers_to(arguments);
   const std::vector<char*> envp = pointers_to(environment);
   keeper_ = checked(fork(), "start a process");
-  if (keeper_ == 0) keep(argv.data(), envp.data(), output.get(), theirs.get());
+  if (keeper_ == 0) keep(argv.data(), envp.data(), folder.c_str(), output.get(), theirs.get());
   line_ = std::move(ours);
 }
 

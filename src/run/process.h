@@ -16,10 +16,10 @@ namespace assertcat::run {
 
 class Process {
  public:
-  // The caller has one thread. `output` becomes stdout and stderr. A program that cannot be
-  // executed says so there and exits 127. Throws Error.
+  // The caller has one thread. It starts in `folder`, and `output` becomes stdout and stderr. A
+  // program that cannot be executed says so there and exits 127. Throws Error.
   Process(std::span<const std::string> arguments, std::span<const std::string> environment,
-          const Descriptor& output);
+          const std::string& folder, const Descriptor& output);
   Process(const Process&) = delete;
   // Kills what is left, and waits for it.
   ~Process();

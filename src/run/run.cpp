@@ -24,10 +24,10 @@ using report::RunRecord;
 constexpr char kProgress = 'p';
 constexpr char kResult = 'r';
 
-void run_timelines(const Settings& settings, RunRecord& record, const Surroundings& surroundings) {
+void run_timelines(Settings settings, RunRecord& record, const Surroundings& surroundings) {
   try {
     for (uint64_t i = 0; i < settings.timelines && !surroundings.is_interrupted(); ++i) {
-      run_timeline(settings, settings.first_timeline + i, surroundings);
+      settings.ready = run_timeline(settings, settings.first_timeline + i, surroundings);
     }
     record.state = surroundings.is_interrupted() ? RunRecord::State::kInterrupted
                                                  : RunRecord::State::kFinished;
@@ -76,7 +76,10 @@ std::optional<std::string> attend(const Descriptor& line, Interrupts& interrupts
 }
 
 RunRecord record_of(const Settings& settings, const std::string& command, const RunFolder& folder) {
-  RunRecord record{.seed = settings.seed, .command = command, .folder = folder.path()};
+  RunRecord record{.seed = settings.seed,
+                   .command = command,
+                   .is_one_timeline = settings.is_one_timeline,
+                   .folder = folder.path()};
   for (const TestTemplate& test_template : settings.templates) {
     for (const TestCommand& each : test_template.commands) {
       record.commands.push_back(test_template.name + '/' + each.name);

@@ -48,7 +48,15 @@ std::vector<std::string> contents_of(const std::string& folder) {
 
 }  // namespace
 
-RunFolder::RunFolder(const std::string& path) {
+std::string unused_path(const std::string& stem) {
+  std::string path = stem;
+  for (int number = 2; host::exists(host::symlink_status(path)); ++number) {
+    path = fmt::format("{}-{}", stem, number);
+  }
+  return path;
+}
+
+RunFolder::RunFolder(const std::string& path, llvm::function_ref<bool()> is_worth_keeping) {
   make_folder(path);
   path_ = host::canonical(path);
   lock();
@@ -56,7 +64,15 @@ RunFolder::RunFolder(const std::string& path) {
   if (!host::exists(join_path(path_, report::kRunFile))) {
     throw Error(fmt::format("{} is not empty, and is no run folder. {}", path, kAdvice));
   }
-  clear_earlier_run();
+  if (!is_worth_keeping || !is_worth_keeping()) {
+    clear_earlier_run();
+    return;
+  }
+  kept_run_ = unused_path(path_ + "-failed");
+  checked(rename(path_.c_str(), kept_run_.c_str()),
+          "keep the failed run in " + path + " by moving it to " + kept_run_);
+  make_folder(path_);
+  lock();
 }
 
 void RunFolder::lock() {

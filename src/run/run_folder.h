@@ -3,18 +3,24 @@
 #include <cstdint>
 #include <string>
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include "fs/descriptor.h"
 
 namespace assertcat::run {
 
-// The folder that -o names, locked against other runs. Everything throws Error.
+// `stem`, or else the first of `stem`-2, `stem`-3 and so on that does not exist.
+[[nodiscard]] std::string unused_path(const std::string& stem);
+
+// The folder of a run, locked against other runs. Everything throws Error.
 class RunFolder {
  public:
   // Takes a new or empty folder, or clears one of what an earlier run listed as its own. Refuses
-  // any other, and deletes nothing then.
-  explicit RunFolder(const std::string& path);
+  // any other, and deletes nothing then. An earlier run that `is_worth_keeping` is moved aside.
+  explicit RunFolder(const std::string& path, llvm::function_ref<bool()> is_worth_keeping = {});
 
-  [[nodiscard]] const std::string& path() const { return path_; }  // absolute
+  [[nodiscard]] const std::string& path() const { return path_; }          // absolute
+  [[nodiscard]] const std::string& kept_run() const { return kept_run_; }  // where, or ""
   [[nodiscard]] std::string manifest() const;
   [[nodiscard]] std::string timeline(uint64_t number) const;
   [[nodiscard]] std::string stop_faults_program() const;
@@ -28,6 +34,7 @@ class RunFolder {
   void clear_earlier_run() const;
 
   std::string path_;
+  std::string kept_run_;
   Descriptor lock_;
 };
 

@@ -39,7 +39,7 @@ std::vector<Step> Scheduler::advance(Seconds now) {
     if (any_killed_) plan_.ending = nullptr;
     end_faults();
   }
-  if (phase_ == Phase::kRestoring && is_restored_ && running(is_driver) == 0) {
+  if (phase_ == Phase::kRestoring && is_restored_ && running_.empty()) {
     phase_ = Phase::kEnding;
     if (plan_.ending != nullptr) start(plan_.ending);
   }
@@ -104,7 +104,7 @@ void Scheduler::stop_driving() {
   phase_ = Phase::kDraining;
   if (plan_.ending == nullptr || plan_.ending->role != Role::kEventually) return;
   for (const auto& [ticket, command] : running_) {
-    if (is_driver(command->role)) steps_.push_back({Step::Type::kKill, ticket, command});
+    steps_.push_back({Step::Type::kKill, ticket, command});
   }
   end_faults();
 }

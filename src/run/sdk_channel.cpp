@@ -29,10 +29,10 @@ bool LineReader::read_some(Take take) {
   return true;
 }
 
-void LineReader::read_all(Take take) {
+const std::string& LineReader::read_all(Take take) {
   while (read_some(take)) {
   }
-  if (!partial_.empty()) take(std::exchange(partial_, {}) + '\n');
+  return partial_;
 }
 
 SdkChannel open_sdk_channel() {
@@ -43,6 +43,7 @@ SdkChannel open_sdk_channel() {
   std::array<char, 64> path{};
   if (ptsname_r(reading_end.get(), path.data(), path.size()) != 0) fail_to(kAction);
   Descriptor writing_end(checked(open(path.data(), kFlags), kAction));
+  share_with_other_users(writing_end);
   termios mode{};
   checked(tcgetattr(writing_end.get(), &mode), kAction);
   cfmakeraw(&mode);

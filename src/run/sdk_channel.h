@@ -22,8 +22,8 @@ class LineReader {
   [[nodiscard]] const Descriptor& source() const { return source_; }
   // Gives true if it stopped early, so that a writer that never pauses cannot starve the others.
   bool read_some(Take take);
-  // Once no writer is left: everything, and a last line that was cut off.
-  void read_all(Take take);
+  // Hands out all lines that are there, and gives what follows the last one.
+  const std::string& read_all(Take take);
 
  private:
   Descriptor source_;

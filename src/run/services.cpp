@@ -15,6 +15,8 @@ namespace {
 
 // Keeps a service that cannot start from spinning.
 constexpr Seconds kDelayAfterCrash = 0.5;
+// A health check may import much else first, while the services that it checks open their ports.
+constexpr Seconds kTimeToLoadSdk = 5;
 
 bool ports_accept(const Service& service) {
   return std::ranges::all_of(service.ports, port_accepts);
@@ -53,6 +55,7 @@ void Services::start(State& state) {
   state.life = stage_.start({.type = Span::Type::kService,
                              .name = service.name,
                              .arguments = {"/bin/sh", "-c", service.command},
+                             .working_folder = settings_.start_folder,
                              .data_folder = data});
   state.awaits_restart = false;
   ++state.starts;
@@ -90,13 +93,20 @@ void Services::apply(const FaultChange& change) {
 bool Services::have_set_up() {
   const auto has_ports = [](const State& state) { return !state.service->ports.empty(); };
   const bool any_ports = std::ranges::any_of(states_, has_ports);
-  const auto closed = std::ranges::find_if_not(
-      states_, [](const State& state) { return ports_accept(*state.service); });
-  if (states_.empty() || stage_.saw_setup_complete() || (any_ports && closed == states_.end())) {
+  // Each probe is a connection that the service sees, so none is made in vain.
+  const auto first_closed = [&] {
+    return std::ranges::find_if_not(
+        states_, [](const State& state) { return ports_accept(*state.service); });
+  };
+  const bool are_open = any_ports && !awaits_setup_complete() && first_closed() == states_.end();
+  // What a service logged before it opened its port counts.
+  if (are_open) stage_.wait(0);
+  const bool is_announced = settings_.ready != Ready::kPorts && stage_.saw_setup_complete();
+  if (is_announced || (are_open && !awaits_setup_complete())) {
+    went_by_ports_ = !is_announced;
     setup_time_ = stage_.now();
-    for (State& state : states_) {
-      state.has_opened_ports = has_ports(state) && closed == states_.end();
-    }
+    const bool all_opened = are_open || first_closed() == states_.end();
+    for (State& state : states_) state.has_opened_ports = has_ports(state) && all_opened;
     return true;
   }
   const bool any_up = std::ranges::any_of(states_, [&](const State& each) { return is_up(each); });
@@ -107,14 +117,40 @@ bool Services::have_set_up() {
   }
   if (stage_.now() < settings_.setup_timeout) return false;
   const std::string limit = fmt::format("within {:g} s (--setup-timeout)", settings_.setup_timeout);
+  const auto closed = first_closed();
   if (closed == states_.end()) {
-    fail_setup(states_.front(), fmt::format("did not send setup_complete {}; if it never does, "
-                                            "name its port with --port",
-                                            limit));
+    // The one that was meant to send it, as far as can be told.
+    const auto sender = std::ranges::min_element(states_, {}, [&](const State& state) {
+      return std::pair(!stage_.saw_sdk_record_from(*state.life), has_ports(state));
+    });
+    fail_setup(*sender,
+               fmt::format("did not send setup_complete {}; if no service ever does, {}", limit,
+                           any_ports ? "give --ready ports" : "name their ports with --port"));
   }
   const auto port = std::ranges::find_if_not(closed->service->ports, port_accepts);
-  fail_setup(*closed, fmt::format("neither opened port {} nor sent setup_complete {}",
-                                  port != closed->service->ports.end() ? *port : 0, limit));
+  fail_setup(
+      *closed,
+      fmt::format("has not opened port {}{} {}", port != closed->service->ports.end() ? *port : 0,
+                  stage_.saw_setup_complete() ? "" : " or sent setup_complete", limit));
+}
+
+bool Services::awaits_setup_complete() const {
+  if (settings_.ready == Ready::kSetup || settings_.ready == Ready::kPorts) {
+    return settings_.ready == Ready::kSetup;
+  }
+  const bool is_early = settings_.ready == Ready::kUnknown &&
+                        stage_.now() < std::min(kTimeToLoadSdk, settings_.setup_timeout / 2);
+  return std::ranges::any_of(states_, [&](const State& state) {
+    return stage_.saw_sdk_record_from(*state.life) ||
+           (is_early && is_up(state) && state.service->ports.empty());
+  });
+}
+
+bool Services::announced_setup_late() const {
+  return settings_.ready != Ready::kPorts && went_by_ports_ &&
+         std::ranges::any_of(states_, [&](const State& state) {
+           return state.announces_setup || stage_.saw_setup_complete_from(*state.life);
+         });
 }
 
 bool Services::have_restarted() const {

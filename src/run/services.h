@@ -24,6 +24,9 @@ class Services {
   [[nodiscard]] bool have_restarted() const;
   // Whether all are ready again, or have failed for not coming back. `since` is the end of faults.
   [[nodiscard]] bool have_recovered(Seconds since);
+  [[nodiscard]] bool went_by_ports() const { return went_by_ports_; }
+  // Whether one said that setup was complete only after open ports had let commands start.
+  [[nodiscard]] bool announced_setup_late() const;
 
  private:
   struct State {
@@ -37,6 +40,7 @@ class Services {
   };
 
   void start(State& state);
+  [[nodiscard]] bool awaits_setup_complete() const;
   [[nodiscard]] bool is_up(const State& state) const;
   [[nodiscard]] bool is_ready_again(const State& state) const;
   [[noreturn]] void fail_setup(const State& state, std::string_view what) const;
@@ -47,6 +51,7 @@ class Services {
   std::vector<State> states_;
   std::map<Fault, SpanId> fault_spans_;
   Seconds setup_time_ = kNever;
+  bool went_by_ports_ = false;
 };
 
 }  // namespace assertcat::run

@@ -1,5 +1,6 @@
 #include "run/stage.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/wait.h>
 
@@ -9,6 +10,7 @@
 #include <fstream>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "fs/path.h"
 #include "report/json_cursor.h"
@@ -20,13 +22,24 @@ namespace assertcat::run {
 namespace {
 
 constexpr size_t kMaxLeftovers = 100;
-constexpr SpanId kOutputFolderSource = -1;
-constexpr const char* kSdkOutputVariable = "ANTITHESIS_SDK_LOCAL_OUTPUT";
-constexpr const char* kDataVariable = "ASSERTCAT_DATA_DIR";
 
 Descriptor open_appended_log(const std::string& output_folder) {
   make_folder(output_folder);
   return open_to_append(join_path(output_folder, report::kSdkLog));
+}
+
+void append(const Descriptor& file, std::string_view text) {
+  while (!text.empty()) {
+    text.remove_prefix(checked(write(file.get(), text.data(), text.size()), "write a run's log"));
+  }
+}
+
+// The end of a line, from where a record starts that does not end.
+std::string_view unfinished_record_in(std::string_view line) {
+  std::string_view last;
+  report::read_records(
+      line, [&](const report::Record&) { last = {}; }, [&](std::string_view part) { last = part; });
+  return report::JsonCursor(last).value().empty() ? last : "";
 }
 
 }  // namespace
@@ -34,15 +47,9 @@ Descriptor open_appended_log(const std::string& output_folder) {
 Stage::Stage(report::TimelineRecord& record,
              std::map<std::string, std::string, std::less<>> environment)
     : record_(record),
+      environment_(std::move(environment)),
       log_(open_to_append(join_path(record.folder, report::kSdkLog))),
-      appended_(open_appended_log(join_path(record.folder, report::kOutputFolder))) {
-  environment["ANTITHESIS_OUTPUT_DIR"] = join_path(record.folder, report::kOutputFolder);
-  environment.erase(kSdkOutputVariable);
-  environment.erase(kDataVariable);
-  for (const auto& [name, value] : environment) {
-    environment_.push_back(fmt::format("{}={}", name, value));
-  }
-}
+      appended_log_(open_appended_log(join_path(record.folder, report::kOutputFolder))) {}
 
 Seconds Stage::now() const {
   return std::chrono::duration<Seconds>(std::chrono::steady_clock::now() - began_).count();
@@ -58,24 +65,38 @@ void Stage::limit_leftovers() {
   size_t count = 0;
   for (auto newest = actors_.rbegin(); newest != actors_.rend(); ++newest) {
     const auto& [id, actor] = *newest;
-    if (actor.repeats && has_ended(id) && ++count > kMaxLeftovers) kill(id);
+    if (!actor.repeats || !has_ended(id) || ++count <= kMaxLeftovers) continue;
+    kill(id);
+    record_.warnings.insert(
+        fmt::format("what {} left in the background was killed early: only the latest {} commands "
+                    "keep their processes",
+                    span(id).name, kMaxLeftovers));
   }
 }
 
 SpanId Stage::start(const Launch& launch) {
   limit_leftovers();
-  const std::string output =
-      launch.type == Span::Type::kService
-          ? fmt::format("service-{}.log", launch.name)
-          : fmt::format("{:04}-{:.200}.log", ++commands_started_, launch.name);
+  const std::string stem = launch.type == Span::Type::kService
+                               ? "service-" + launch.name
+                               : fmt::format("{:04}-{:.200}", ++commands_started_, launch.name);
+  const std::string output = stem + ".log";
+  const std::string output_folder = join_path(join_path(folder(), report::kOutputFolder), stem);
   Actor actor{.channel = open_sdk_channel(),
+              .output_folder = output_folder,
+              .appended = LineReader(open_appended_log(output_folder)),
               .deadline = now() + launch.time_limit,
               .repeats = launch.repeats};
-  std::vector<std::string> environment = environment_;
-  environment.push_back(fmt::format("{}={}", kSdkOutputVariable, actor.channel.path));
-  environment.push_back(fmt::format("{}={}", kDataVariable, launch.data_folder));
+  share_with_other_users(actor.appended.source());
+  auto variables = environment_;
+  variables["ANTITHESIS_SDK_LOCAL_OUTPUT"] = actor.channel.path;
+  variables["ANTITHESIS_OUTPUT_DIR"] = output_folder;
+  variables["ASSERTCAT_DATA_DIR"] = launch.data_folder;
+  variables["PWD"] = launch.working_folder;
+  std::vector<std::string> environment;
+  environment.reserve(variables.size());
+  for (const auto& [name, value] : variables) environment.push_back(name + '=' + value);
   const Seconds started = now();
-  actor.process = std::make_unique<Process>(launch.arguments, environment,
+  actor.process = std::make_unique<Process>(launch.arguments, environment, launch.working_folder,
                                             open_to_append(join_path(folder(), output)));
   const SpanId id = begin_span(launch.type, launch.name);
   span(id).start = started;
@@ -136,8 +157,9 @@ void Stage::wait(Seconds until, std::span<const int> others) {
     const SpanId id = ids[i];
     Actor& actor = actors_.at(id);
     if (watched[2 * i].revents != 0) {
-      actor.channel.reader.read_some([&](std::string_view lines) { log(lines, id); });
+      actor.channel.reader.read_some([&](std::string_view lines) { log(log_, lines, id); });
     }
+    actor.appended.read_some([&](std::string_view lines) { observe(lines, id); });
     if (watched[2 * i + 1].revents != 0) {
       const std::optional<int> status = actor.process->next_status();
       status ? on_status(id, *status) : on_gone(id);
@@ -145,7 +167,6 @@ void Stage::wait(Seconds until, std::span<const int> others) {
       kill(id, Span::Outcome::kTimedOut);
     }
   }
-  appended_.read_some([&](std::string_view lines) { observe(lines, kOutputFolderSource); });
 }
 
 void Stage::clear() {
@@ -158,39 +179,56 @@ void Stage::clear() {
   while (!actors_.empty()) wait(kNever);
   // What a keeper left when someone killed it.
   kill_and_reap_descendants();
-  appended_.read_all([&](std::string_view lines) { observe(lines, kOutputFolderSource); });
+  warn_of_second_sender();
   record_.seconds = now();
   for (Span& each : record_.spans) each.end = std::min(each.end, record_.seconds);
+}
+
+void Stage::warn_of_second_sender() {
+  std::set<std::string> names;
+  for (const SpanId id : announcers_) names.insert(span(id).name);
+  if (names.size() < 2) return;
+  record_.warnings.insert(fmt::format(
+      "setup_complete was sent by {}; the platform starts commands at the first, so let only one "
+      "send it, once all are ready",
+      llvm::join(names, " and by ")));
 }
 
 void Stage::observe(std::string_view lines, SpanId source) {
   const auto take = [&](const report::Record& record) {
     if (record.type == report::Record::Type::kSetupComplete) announcers_.insert(source);
+    if (record.type != report::Record::Type::kUserEvent) sdk_users_.insert(source);
     if (!record.hit || !report::is_violation(record.kind, record.condition)) return;
     const auto [message, is_new] = violated_.insert(report::text_of(record.message));
-    if (!is_new) return;
-    const bool has_source = source != kOutputFolderSource;
-    record_.violations.push_back(
-        {now(), has_source ? span(source).name : "output/sdk.jsonl", *message});
+    if (is_new) record_.violations.push_back({now(), span(source).name, *message});
   };
   for (size_t end = 0; (end = lines.find('\n')) != lines.npos; lines.remove_prefix(end + 1)) {
     report::read_records(lines.substr(0, end), take);
   }
 }
 
-void Stage::log(std::string_view lines, SpanId source) {
+void Stage::log(const Descriptor& file, std::string_view lines, SpanId source) {
   observe(lines, source);
-  while (!lines.empty()) {
-    const ssize_t written = write(log_.get(), lines.data(), lines.size());
-    if (written < 0) fail_to("write " + join_path(folder(), report::kSdkLog));
-    lines.remove_prefix(written);
+  append(file, lines);
+}
+
+// An unreadable assertion fails the report, so one that we cut off is kept out of the log.
+void Stage::log_the_rest(LineReader& reader, const Descriptor& file, SpanId source) {
+  std::string last = reader.read_all([&](std::string_view lines) { log(file, lines, source); });
+  const Actor& actor = actors_.at(source);
+  const bool was_cut = actor.killed_as != Span::Outcome::kNone && !actor.ended_in_mid_line;
+  if (const std::string_view cut = was_cut ? unfinished_record_in(last) : ""; !cut.empty()) {
+    append(open_to_append(join_path(folder(), report::kCutOffFile)), std::string(cut) + '\n');
+    ++record_.cut_records;
+    last.resize(last.size() - cut.size());
   }
+  if (!last.empty()) log(file, last + '\n', source);
 }
 
 void Stage::on_status(SpanId id, int status) {
   Span& life = span(id);
   if (has_ended(id) || life.failed()) return;
-  const Actor& actor = actors_.at(id);
+  Actor& actor = actors_.at(id);
   const bool was_killed = actor.killed_as != Span::Outcome::kNone;
   // The process that we started may have ended by itself just before our signal came. Any other
   // may be a child that had ended long before, unreaped.
@@ -201,6 +239,10 @@ void Stage::on_status(SpanId id, int status) {
   }
   life.outcome = WIFEXITED(status) ? Span::Outcome::kExited : Span::Outcome::kSignaled;
   life.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+  actor.ended_in_mid_line =
+      !actor.channel.reader.read_all([&](std::string_view lines) { log(log_, lines, id); })
+           .empty() ||
+      !actor.appended.read_all([&](std::string_view lines) { observe(lines, id); }).empty();
   if (life.type == Span::Type::kCommand) {
     end(id);
   } else if (life.failed()) {
@@ -209,9 +251,16 @@ void Stage::on_status(SpanId id, int status) {
 }
 
 void Stage::on_gone(SpanId id) {
-  actors_.at(id).channel.reader.read_all([&](std::string_view lines) { log(lines, id); });
   // With no status, its keeper was killed, and took it along.
   if (span(id).outcome == Span::Outcome::kNone) on_status(id, W_EXITCODE(0, SIGKILL));
+  Actor& actor = actors_.at(id);
+  log_the_rest(actor.channel.reader, log_, id);
+  // From its start again, as a script may have replaced it.
+  const std::string appended = join_path(actor.output_folder, report::kSdkLog);
+  LineReader whole(Descriptor(open(appended.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
+  log_the_rest(whole, appended_log_, id);
+  unlink(appended.c_str());
+  rmdir(actor.output_folder.c_str());
   if (!has_ended(id)) end(id);
   actors_.erase(id);
 

@@ -24,6 +24,7 @@ struct Launch {
   Span::Type type = Span::Type::kCommand;
   std::string name;
   std::vector<std::string> arguments;
+  std::string working_folder;
   std::string data_folder;
   Seconds time_limit = kNever;
   bool repeats = false;
@@ -51,6 +52,7 @@ class Stage {
 
   [[nodiscard]] bool saw_setup_complete() const { return !announcers_.empty(); }
   [[nodiscard]] bool saw_setup_complete_from(SpanId id) const { return announcers_.contains(id); }
+  [[nodiscard]] bool saw_sdk_record_from(SpanId id) const { return sdk_users_.contains(id); }
   // The last lines that it printed.
   [[nodiscard]] std::string tail_of(SpanId id) const;
 
@@ -64,28 +66,34 @@ class Stage {
  private:
   struct Actor {
     SdkChannel channel;
+    std::string output_folder;  // its ANTITHESIS_OUTPUT_DIR
+    LineReader appended;        // the log in there
     std::unique_ptr<Process> process;
     Seconds deadline = kNever;
     bool repeats = false;
     Span::Outcome killed_as = Span::Outcome::kNone;
     bool is_paused = false;
+    bool ended_in_mid_line = false;  // by itself, so a later kill is not to blame
   };
 
   void limit_leftovers();
   void observe(std::string_view lines, SpanId source);
-  void log(std::string_view lines, SpanId source);
+  void log(const Descriptor& file, std::string_view lines, SpanId source);
+  void log_the_rest(LineReader& reader, const Descriptor& file, SpanId source);
+  void warn_of_second_sender();
   void on_status(SpanId id, int status);
   void on_gone(SpanId id);
   void end(SpanId id);
 
   report::TimelineRecord& record_;
-  std::vector<std::string> environment_;
+  std::map<std::string, std::string, std::less<>> environment_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   Descriptor log_;
-  LineReader appended_;  // what programs without an SDK write to ANTITHESIS_OUTPUT_DIR
+  Descriptor appended_log_;  // gathers the log in each ANTITHESIS_OUTPUT_DIR
   std::map<SpanId, Actor> actors_;
   size_t commands_started_ = 0;
   std::set<SpanId> announcers_;
+  std::set<SpanId> sdk_users_;
   std::set<std::string> violated_;
   std::set<std::string> failed_names_;
 };

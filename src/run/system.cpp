@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <array>
 
@@ -43,6 +44,10 @@ bool is_readable(const Descriptor& descriptor) {
 Descriptor open_to_append(const std::string& path) {
   return Descriptor(
       checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "write " + path));
+}
+
+void share_with_other_users(const Descriptor& file) {
+  if (geteuid() == 0) checked(fchmod(file.get(), 0666), "let a service's user write its log");
 }
 
 void make_folder(const std::string& path) {

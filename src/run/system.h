@@ -27,6 +27,8 @@ bool send_message(const Descriptor& socket, std::string_view message, int flags 
 [[nodiscard]] bool is_readable(const Descriptor& descriptor);
 
 [[nodiscard]] Descriptor open_to_append(const std::string& path);
+// Under root a service may change to any user, and must still be able to log.
+void share_with_other_users(const Descriptor& file);
 void make_folder(const std::string& path);
 
 }  // namespace assertcat::run

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "fs/path.h"
 #include "model/sdk.h"
@@ -20,9 +21,26 @@ namespace {
 constexpr Seconds kProbeInterval = 0.01;
 constexpr Seconds kProgressInterval = 0.1;
 
+// Commands start elsewhere, and must find what they would from the user's folder.
+std::string with_absolute_entries(llvm::StringRef search_path, const std::string& folder) {
+  std::vector<std::string> entries;
+  for (const llvm::StringRef entry : llvm::split(search_path, ':')) {
+    entries.push_back(entry.empty() || entry.starts_with('$') ? entry.str()
+                                                              : join_path(folder, entry));
+  }
+  return llvm::join(entries, ":");
+}
+
 auto shared_environment(const Settings& settings, const RunFolder& folder) {
   auto environment = settings.environment;
-  environment[std::string(kManifestVariable)] = folder.manifest();
+  // The report reads the manifest itself. An SDK that loaded one would give hits its files.
+  environment.erase(std::string(kManifestVariable));
+  for (const char* name : {"PATH", "PYTHONPATH", "CLASSPATH", "LD_LIBRARY_PATH"}) {
+    const auto found = environment.find(name);
+    if (found == environment.end()) continue;
+    found->second = with_absolute_entries(found->second, settings.start_folder);
+  }
+  environment["ASSERTCAT_START_DIR"] = settings.start_folder;
   environment["ANTITHESIS_STOP_FAULTS"] = folder.stop_faults_program();
   // Or a Python command that is killed would lose what it printed.
   environment.try_emplace("PYTHONUNBUFFERED", "1");
@@ -67,6 +85,9 @@ class Timeline {
       }
     }
   }
+
+  [[nodiscard]] bool went_by_ports() const { return services_.went_by_ports(); }
+  [[nodiscard]] bool started_too_early() const { return services_.announced_setup_late(); }
 
  private:
   void begin_waiting() {
@@ -121,6 +142,7 @@ class Timeline {
       case Step::Type::kStart:
         running_[step.ticket] = stage_.start({.name = step.command->name,
                                               .arguments = {step.command->path},
+                                              .working_folder = scratch_,
                                               .data_folder = scratch_,
                                               .time_limit = settings_.command_timeout,
                                               .repeats = step.command->role != Role::kFirst});
@@ -188,7 +210,7 @@ bool Surroundings::is_interrupted() const {
   return poll(watched.data(), watched.size(), 0) > 0;
 }
 
-void run_timeline(const Settings& settings, uint64_t number, const Surroundings& surroundings) {
+Ready run_timeline(const Settings& settings, uint64_t number, const Surroundings& surroundings) {
   const Plan plan = plan_timeline(settings.templates, settings.seed, number);
   // A new one each time, so that no closing connection is carried over.
   std::optional<PrivateNetwork> network;
@@ -209,8 +231,18 @@ void run_timeline(const Settings& settings, uint64_t number, const Surroundings&
     failure = std::current_exception();
   }
   stage.clear();
+  const bool started_too_early = timeline && timeline->started_too_early();
+  if (started_too_early) {
+    record.warnings.insert(fmt::format(
+        "in timeline {}, commands started before setup_complete, as the ports were open and no "
+        "service had loaded an SDK yet; give --ready setup",
+        number));
+  }
   report::write_record(record);
   if (failure) std::rethrow_exception(failure);
+  if (started_too_early) return Ready::kSetup;
+  if (settings.ready != Ready::kUnknown) return settings.ready;
+  return timeline->went_by_ports() ? Ready::kEither : Ready::kUnknown;
 }
 
 }  // namespace assertcat::run

@@ -20,7 +20,8 @@ struct Surroundings {
 };
 
 // The caller has one thread and is a guardian. However this ends, no process is left, and the
-// timeline's folder says what happened. Throws Error.
-void run_timeline(const Settings& settings, uint64_t number, const Surroundings& surroundings);
+// timeline's folder says what happened. Gives what later timelines should wait for. Throws Error.
+[[nodiscard]] Ready run_timeline(const Settings& settings, uint64_t number,
+                                 const Surroundings& surroundings);
 
 }  // namespace assertcat::run

@@ -41,7 +41,7 @@ def test_real_commands_keep_the_rules_of_their_prefixes(tmp_path):
                 continue
             drivers = [other for other in running.values() if "driver" in other]
             assert not name.startswith("first_")
-            assert not ended or name == "anytime_a"
+            assert not ended
             assert name != "finally_a" or not running
             if "driver" in name and drivers:
                 assert {name, *drivers} == {"parallel_driver_a"}
@@ -50,17 +50,29 @@ def test_real_commands_keep_the_rules_of_their_prefixes(tmp_path):
         assert ended
 
 
-def test_eventually_kills_drivers_and_lets_anytime_finish(tmp_path):
+def test_eventually_kills_every_running_command(tmp_path):
     shell_template(
         tmp_path / "t",
         singleton_driver_slow="echo $$ > driver; exec sleep 999",
-        anytime_wait="until [ -e checked ]; do sleep 0.02; done; sleep 0.1; touch finished",
-        eventually_check='touch checked; ! kill -0 "$(cat driver)"',
+        anytime_slow="echo $$ > check; exec sleep 999",
+        eventually_check='! kill -0 "$(cat driver)" && ! kill -0 "$(cat check)"',
     )
     report = run_json(tmp_path, "--timelines=1", "--duration=0.3")
-    assert (tmp_path / "finished").exists()
-    assert spans(tmp_path, name="singleton_driver_slow")[0]["outcome"] == "stopped"
-    assert "singleton_driver_slow was always stopped" in report["notes"][0]
+    assert [span["outcome"] for span in spans(tmp_path)] == ["stopped", "stopped", "exited"]
+    assert "singleton_driver_slow was always stopped" in report["notes"][1]
+
+
+def test_commands_start_in_a_folder_of_their_timeline(tmp_path):
+    files = {
+        "t/singleton_driver_a": "#!/bin/sh\nmkdir db && tool\n",
+        "t/finally_a": f"#!{sys.executable}\nimport os, mine\nos.rmdir(os.getenv('PWD') + '/db')",
+        "bin/tool": "#!/bin/sh\ntouch made\n",
+        "lib/mine.py": "",
+    }
+    variables = {"PATH": "bin:/usr/bin:/bin", "PYTHONPATH": "lib"}
+    run_json(write_tree(tmp_path, files), "--timelines=2", env=variables)
+    assert len(list(tmp_path.glob("out/timeline-*/scratch/made"))) == 2
+    assert {path.name for path in tmp_path.iterdir()} == {"t", "bin", "lib", "out"}
 
 
 def test_a_failing_command_shows_its_output_and_how_to_repeat_it(tmp_path):
@@ -78,7 +90,7 @@ def test_a_failing_command_shows_its_output_and_how_to_repeat_it(tmp_path):
     assert program == "assertcat"
     number = arguments[-1]
     before = names(tmp_path, number)
-    assertcat(*arguments, "-o", "out", cwd=tmp_path, code=1)
+    assertcat(*["out" if "-repeat-" in word else word for word in arguments], cwd=tmp_path, code=1)
     assert [path.name for path in tmp_path.glob("out/timeline-*")] == [f"timeline-{number}"]
     after = names(tmp_path, number)
     common = min(len(before), len(after))
@@ -162,8 +174,7 @@ for _ in range(3):
     found = by_message(report)
     assert [found[name]["true_hits"] for name in ("parent", "child", "unused")] == [1, 3, 0]
     assert [p["message"] for p in report["properties"] if p["verdict"] == "fail"] == ["unused"]
-    assert report["torn_lines"] == 0
-    assert '"unused"' in (tmp_path / "out/timeline-1/sdk.jsonl").read_text()
+    assert (report["torn_lines"], found["parent"]["file"]) == (0, "singleton_driver_a.py")
 
 
 def test_a_command_behind_two_links_is_cataloged(tmp_path):
@@ -214,6 +225,8 @@ def test_settings_come_from_the_project_file(tmp_path):
         ("--duration nan", "--duration"),
         ("--fault-interval 0", "--fault-interval"),
         ("--timelines 0", "--timelines"),
+        ("--ready ports", "--port"),
+        ("--ready soon", "setup"),
         ("--catalog gone", "gone"),
     ],
 )

@@ -24,11 +24,11 @@ HIT = f"printf %s {shlex.quote(record('logged'))} > $ANTITHESIS_SDK_LOCAL_OUTPUT
 
 
 def processes_in(folder):
-    """The name and state of each living process that works in this folder."""
+    """The name and state of each living process that works in or below this folder."""
     found = {}
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if (entry / "cwd").readlink() == folder:
+            if (entry / "cwd").readlink().is_relative_to(folder):
                 name, _, rest = (entry / "stat").read_text().partition("(")[2].rpartition(") ")
                 found[int(entry.name)] = (name, rest[0])
     return found

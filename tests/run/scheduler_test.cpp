@@ -54,7 +54,7 @@ class Play {
 
   std::vector<const TestCommand*> started;
   bool overlapped_itself = false;
-  bool anytime_outlived_drivers = false;
+  bool killed_anytime = false;
 
  private:
   struct Running {
@@ -75,7 +75,7 @@ class Play {
   void take(const Step& step) {
     if (step.type == Step::Type::kStart) return start(step);
     if (step.type == Step::Type::kKill) {
-      EXPECT_TRUE(is_driver(step.command->role));
+      killed_anytime |= step.command->role == kAnytime;
       EXPECT_EQ(plan_.ending->role, kEventually);
       running_.at(step.ticket) = {step.command, now_ + timing_.between(0, 0.01), true};
       return;
@@ -103,10 +103,9 @@ class Play {
     EXPECT_TRUE(role != kSerialDriver || drivers == 0);
     EXPECT_TRUE(role != kSingletonDriver || started_drivers == 0);
     EXPECT_TRUE(!is_driver(role) || running(kSerialDriver) + count(kSingletonDriver) == 0);
-    EXPECT_TRUE(role != kEventually || (started_drivers > 0 && drivers == 0 && is_restored_));
+    EXPECT_TRUE(role != kEventually || (started_drivers > 0 && running_.empty() && is_restored_));
     EXPECT_TRUE(role != kFinally || (running_.empty() && !any_killed_ && is_restored_));
 
-    anytime_outlived_drivers |= role == kEventually && running(kAnytime) > 0;
     for (const auto& [ticket, other] : running_) overlapped_itself |= other.command == step.command;
     started.push_back(step.command);
     const Seconds length = timing_.exponential(timing_.below(10) == 0 ? 1 : 0.03);
@@ -148,16 +147,16 @@ class Play {
 TEST(Scheduler, KeepsEveryRuleOnRandomTemplates) {
   Random random(1, Stream::kTemplate, 0);
   int overlaps = 0;
-  int outliving = 0;
+  int killed_checks = 0;
   for (uint64_t seed = 0; seed < 4000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const std::vector templates = {random_template(random)};
     const Play play(plan_timeline(templates, seed, 1 + seed % 5), seed, /*may_time_out=*/true);
     overlaps += play.overlapped_itself ? 1 : 0;
-    outliving += play.anytime_outlived_drivers ? 1 : 0;
+    killed_checks += play.killed_anytime ? 1 : 0;
   }
   EXPECT_GT(overlaps, 100);
-  EXPECT_GT(outliving, 100);
+  EXPECT_GT(killed_checks, 100);
 }
 
 TEST(Scheduler, TwoDozenTimelinesReachEveryCommand) {

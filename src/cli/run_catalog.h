@@ -1,0 +1,16 @@
+// The assertions of a run: those of its templates and of each --catalog, checked as `build` does.
+#pragma once
+
+#include <optional>
+
+#include "cli/run_options.h"
+
+namespace assertcat::cli {
+
+// Prints the findings to stderr. Gives nothing if they stop the run. Throws Error.
+[[nodiscard]] std::optional<Catalog> catalog_for_run(const RunOptions& options,
+                                                     const Context& context);
+
+[[nodiscard]] bool sends_setup_complete(const Catalog& catalog);
+
+}  // namespace assertcat::cli
