@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +11,7 @@
 namespace assertcat {
 
 // A glob with no "/" matches a name at any depth; one with a "/" matches the whole path as it is
-// reported. "*" crosses folders.
+// reported. "*" stays within one name, and "**" crosses folders.
 class Excludes {
  public:
   // Throws Error for a malformed glob.
@@ -19,8 +21,13 @@ class Excludes {
   [[nodiscard]] bool match(std::string_view path) const;
 
  private:
-  std::vector<std::string> texts_;  // a GlobPattern points into its text
-  std::vector<llvm::GlobPattern> patterns_;
+  // One for each name of a path. An empty one stands for any number of names.
+  using Pattern = std::vector<std::optional<llvm::GlobPattern>>;
+
+  void add(const std::string& glob, const std::string& as_given);
+
+  std::deque<std::string> texts_;  // a GlobPattern points into its text
+  std::vector<Pattern> patterns_;
 };
 
 }  // namespace assertcat

@@ -86,12 +86,28 @@ def test_what_is_never_entered_or_opened(tmp_path):
         ("./vendor/", ["a.py", "t/test_a.py", "t/vendor/c.py"]),
         ("**/test_*.py", ["a.py", "t/vendor/c.py", "vendor/b.py"]),
         ("t/*", ["a.py", "vendor/b.py"]),
+        ("t*.py", ["a.py", "t/vendor/c.py", "vendor/b.py"]),
+        ("*/*.py", ["a.py", "t/vendor/c.py"]),
+        ("t/**/*.py", ["a.py", "vendor/b.py"]),
+        ("t/**.py", ["a.py", "vendor/b.py"]),
+        ("{vendor/b,t/test_?}.py", ["a.py", "t/vendor/c.py"]),
+        ("[ab].py", ["t/test_a.py", "t/vendor/c.py"]),
     ],
 )
 def test_exclude(glob, left, tmp_path):
     files = dict.fromkeys(["a.py", "vendor/b.py", "t/vendor/c.py", "t/test_a.py"], "")
     found = verdicts(tmp_path, files, "--exclude", glob)
     assert [path for path, verdict in found.items() if verdict != "excluded"] == left
+
+
+def test_a_glob_for_a_file_spares_a_folder_that_starts_alike(tmp_path):
+    files = dict.fromkeys(["test_harness/driver.py", "test_harness/test_driver.py"], "")
+    found = verdicts(tmp_path, files, "--exclude", "test_*.py")
+    assert [path for path in found if found[path] == "excluded"] == ["test_harness/test_driver.py"]
+
+
+def test_a_malformed_glob_is_named(tmp_path):
+    assert "cannot exclude a/[b" in assertcat("walk", tmp_path, "--exclude", "a/[b", code=2).stderr
 
 
 def test_the_tree_shows_links_and_reasons(tmp_path):
