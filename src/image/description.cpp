@@ -69,9 +69,11 @@ bool may_be_image(const json& descriptor) {
 struct Listing {
   Strings names;
   std::string variant;  // of its platform, which older configurations leave out
+  bool is_one_of_the_platforms = false;
 
   [[nodiscard]] Listing with(const json& descriptor) const {
-    Listing listing{names, text_field(optional_field<json>(descriptor, "platform"), "variant")};
+    Listing listing{names, text_field(optional_field<json>(descriptor, "platform"), "variant"),
+                    is_one_of_the_platforms || descriptor.contains("platform")};
     const json annotations = optional_field<json>(descriptor, "annotations");
     for (const char* key : {"io.containerd.image.name", "org.opencontainers.image.ref.name"}) {
       if (annotations.contains(key)) listing.names.push_back(text_field(annotations, key));
@@ -131,21 +133,25 @@ class ImageList {
       if (!may_be_image(descriptor)) continue;
       // An index lists every platform, though only those that were pulled are saved.
       const std::string path = path_of_digest(descriptor.at("digest").get<std::string>());
-      if (!saved_.has(path)) {
-        missing = path;
-        continue;
-      }
+      if (is_missing(path)) continue;
       with_document(saved_, path,
                     [&](const json& listed) { add_listed(listed, above.with(descriptor)); });
     }
   }
 
   std::vector<Description> images;
-  std::string missing;  // a manifest that is listed but absent
+  std::string missing;  // a blob that is listed but absent
 
  private:
-  void add_listed(const json& listed, const Listing& listing) {
+  bool is_missing(const std::string& path) {
+    if (saved_.has(path)) return false;
+    missing = path;
+    return true;
+  }
+
+  void add_listed(const json& listed, Listing listing) {
     if (listed.contains("manifests")) {
+      listing.is_one_of_the_platforms = true;
       add_index(listed, listing);
       return;
     }
@@ -160,7 +166,13 @@ class ImageList {
       if (text_field(layer, "mediaType").ends_with("json")) return;  // a signature
       layers.push_back(path_of_digest(layer.at("digest").get<std::string>()));
     }
-    add_image(path_of_digest(config.at("digest").get<std::string>()), layers, listing);
+    const std::string config_path = path_of_digest(config.at("digest").get<std::string>());
+    // containerd keeps the manifests of the platforms that were not pulled, without their blobs.
+    const auto lacks = [this](const std::string& path) { return is_missing(path); };
+    if (listing.is_one_of_the_platforms && (lacks(config_path) || llvm::any_of(layers, lacks))) {
+      return;
+    }
+    add_image(config_path, layers, listing);
   }
 
   void add_image(const std::string& config_path, const Strings& layers, const Listing& listing) {

@@ -19,6 +19,7 @@ from saved_images import (
     Image,
     Layout,
     asserting,
+    blob_path,
     compress,
     digest,
     named,
@@ -263,6 +264,28 @@ def test_several_platforms_ask_which(save):
 
 def test_the_only_platform_that_was_saved_needs_no_choice(save):
     assert messages("--image", save(multi_platform(["linux/amd64"]))) == {"a.py": "linux/amd64"}
+
+
+@pytest.mark.parametrize("absent", [["config", "layers"], ["layers"]])
+def test_a_platform_whose_manifest_was_saved_without_its_blobs_is_passed_over(save, absent):
+    members = multi_platform(["linux/arm64", "linux/amd64"])
+
+    def remove_blobs_of(platform):
+        image = one_site(platform, platform=platform)
+        blobs = {"config": image.config(), "layers": compress(image.tars()[0], "gzip")}
+        for name in absent:
+            del members[blob_path(blobs[name])]
+
+    remove_blobs_of("linux/arm64")
+    path = save(members)
+    with piped(path) as pipe:
+        assert messages("--image", "-", stdin=pipe) == {"a.py": "linux/amd64"}
+    assert messages("--image", path) == {"a.py": "linux/amd64"}
+    refused = assertcat("list", "--image", path, "--platform", "linux/arm64", code=2)
+    assert "no image for linux/arm64" in refused.stderr
+
+    remove_blobs_of("linux/amd64")
+    assert "it is missing" in assertcat("list", "--image", save(members), code=2).stderr
 
 
 def test_several_images_are_told_apart_in_any_order(tmp_path, save):
