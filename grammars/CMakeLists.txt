@@ -30,3 +30,8 @@ add_library(tree_sitter_python STATIC ${runtime}/src/lib.c ${grammar}/parser.c $
 target_include_directories(tree_sitter_python SYSTEM PUBLIC ${runtime}/include)
 set_source_files_properties(${runtime}/src/lib.c PROPERTIES INCLUDE_DIRECTORIES ${runtime}/src)
 set_target_properties(tree_sitter_python PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+
+# Without memory the runtime aborts, and a grammar's scanner writes through a null pointer.
+target_compile_definitions(tree_sitter_python PRIVATE malloc=checked_malloc calloc=checked_calloc
+                                                      realloc=checked_realloc)
+target_link_libraries(tree_sitter_python PRIVATE assertcat_support)

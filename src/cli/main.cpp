@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "cli/arguments.h"
+#include "support/exhaustion.h"
 #include "support/text.h"
 
 namespace assertcat::cli {
@@ -59,6 +60,7 @@ ExitCode run_program(std::span<const char* const> arguments,
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only out of memory
   using namespace assertcat::cli;
+  assertcat::exit_on_exhaustion(static_cast<int>(ExitCode::kCouldNotRun));
   // By default the heap grows, and shrinks again, in steps that each cost a system call.
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <new>
 
 #include <fmt/core.h>
 #include <llvm/Support/Errno.h>
@@ -89,7 +90,7 @@ class RegisterCommand : public Command {
 
   void declare_come_what_may(const Context& context) const {
     const IgnoredSignal closed_pipe(SIGPIPE);
-    const IgnoredSignal file_too_large(SIGXFSZ);
+    std::set_new_handler(nullptr);  // so that a lack of memory is thrown
     try {
       declare(context);
     } catch (const std::exception& error) {

@@ -12,6 +12,7 @@
 #include "image/bounds.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "support/thread.h"
 
 namespace assertcat::image {
 namespace {
@@ -79,7 +80,11 @@ void Hasher::add(std::string_view bytes) {
   if (hashed_.valid()) hashed_.get();
   hashing_.swap(filling_);
   filling_.clear();
-  hashed_ = std::async(launch_, [this] { state_->update(hashing_); });
+  try {
+    hashed_ = std::async(launch_, [this] { state_->update(hashing_); });
+  } catch (const std::system_error& error) {
+    throw cannot_start_thread(error.code());
+  }
 }
 
 std::string Hasher::finish() {

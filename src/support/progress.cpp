@@ -4,6 +4,8 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include "support/thread.h"
+
 namespace assertcat {
 namespace {
 
@@ -34,7 +36,11 @@ void Progress::start(std::string label, size_t total) {
   label_ = std::move(label);
   total_ = total;
   done_ = 0;
-  if (!painter_.joinable()) painter_ = std::thread([this] { draw_until_stopped(); });
+  try {
+    if (!painter_.joinable()) painter_ = std::thread([this] { draw_until_stopped(); });
+  } catch (const std::system_error& error) {
+    throw cannot_start_thread(error.code());
+  }
 }
 
 void Progress::clear() {

@@ -2,22 +2,21 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <exception>
 #include <future>
 #include <mutex>
-#include <optional>
-#include <vector>
 
 #include <llvm/Support/Threading.h>
-#include <llvm/Support/thread.h>
 
 #include "support/progress.h"
+#include "support/thread.h"
 
 namespace assertcat {
 namespace {
 
 // As much as the main thread, which works too, usually has.
-constexpr std::optional<unsigned> kStackBytes = 8U << 20;
+constexpr size_t kStackBytes = size_t{8} << 20;
 
 }  // namespace
 
@@ -30,6 +29,10 @@ void Workers::for_each(std::string_view label, size_t count,
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   std::once_flag failed;
+  const auto fail = [&] {
+    std::call_once(failed, [&] { failure = std::current_exception(); });
+    next = count;
+  };
   const auto drain = [&](unsigned worker) {
     try {
       for (size_t item = next++; item < count; item = next++) {
@@ -37,23 +40,28 @@ void Workers::for_each(std::string_view label, size_t count,
         if (progress_ != nullptr) progress_->advance();
       }
     } catch (...) {
-      std::call_once(failed, [&] { failure = std::current_exception(); });
-      next = count;
+      fail();
     }
   };
-  std::vector<llvm::thread> threads;
-  for (unsigned worker = 1; worker < std::min<size_t>(jobs_, count); ++worker) {
-    threads.emplace_back(kStackBytes, drain, worker);
+  std::deque<Thread> threads;
+  try {
+    for (unsigned worker = 1; worker < std::min<size_t>(jobs_, count); ++worker) {
+      threads.emplace_back(kStackBytes, [&drain, worker] { drain(worker); });
+    }
+  } catch (const Error&) {
+    fail();
   }
   drain(0);
-  for (llvm::thread& thread : threads) thread.join();
+  threads.clear();
   if (failure) std::rethrow_exception(failure);
 }
 
 void run_on_deep_stack(llvm::function_ref<void()> work) {
-  constexpr std::optional<unsigned> kDeepStackBytes = 256U << 20;
+  constexpr size_t kDeepStackBytes = size_t{256} << 20;
   std::packaged_task<void()> task(work);
-  llvm::thread(kDeepStackBytes, std::ref(task)).join();
+  {
+    const Thread thread(kDeepStackBytes, std::ref(task));
+  }
   task.get_future().get();
 }
 
