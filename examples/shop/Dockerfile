@@ -15,8 +15,9 @@ COPY test /opt/antithesis/test/v1
 ENV PATH=/app/bin:$PATH PYTHONPATH=/app
 RUN ln -s /app /opt/antithesis/catalog
 
-ENV ANTITHESIS_ASSERTION_CATALOG=/antithesis-manifest
-RUN --mount=type=bind,from=assertcat,source=/assertcat,target=/assertcat ["/assertcat", "build"]
+COPY --from=assertcat /assertcat /assertcat
+RUN ["/assertcat", "build", "-o", "/antithesis-manifest"]
+ENTRYPOINT ["/assertcat", "register", "/antithesis-manifest", "--"]
 
 USER nobody
 CMD ["python3", "-m", "checkout"]

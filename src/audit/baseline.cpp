@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include <llvm/ADT/MapVector.h>
@@ -56,9 +57,23 @@ std::vector<std::tuple<size_t, size_t, size_t>> likely_pairs(const Candidates& c
   return pairs;
 }
 
-void match(Candidates& candidates, Changes& changes) {
+// Where one call makes several messages, as in a loop, a new one is no new wording of another.
+std::set<Location> calls_with_several_messages(const Facts& facts) {
+  std::set<Location> calls;
+  for (const Survey& survey : facts.surveys) {
+    const std::vector<Site>& sites = survey.catalog.sites;
+    for (size_t index = 1; index < sites.size(); ++index) {
+      const Location& location = sites[index].location;
+      if (location.column > 0 && location == sites[index - 1].location) calls.insert(location);
+    }
+  }
+  return calls;
+}
+
+void match(Candidates& candidates, const std::set<Location>& loops, Changes& changes) {
   for (const auto& [percent, old, now] : likely_pairs(candidates)) {
     if (candidates.gone[old] == nullptr || candidates.come[now] == nullptr) continue;
+    if (loops.contains(candidates.come[now]->location)) continue;
     changes.reworded.push_back({*std::exchange(candidates.gone[old], nullptr),
                                 declaration_at(*std::exchange(candidates.come[now], nullptr))});
   }
@@ -76,19 +91,26 @@ Changes changes_since_baseline(const Facts& facts) {
   Changes changes;
   if (!facts.baseline) return changes;
   llvm::MapVector<llvm::StringRef, const Site*> present;
+  std::map<std::string_view, const Site*> optional;
+  const std::string_view need_not_be_hit = raw_form("sometimes", false).value().left_out;
   for (const Survey& survey : facts.surveys) {
     for (const Site& site : survey.catalog.sites) {
       if (site.left_out.empty()) present.try_emplace(site.message, &site);
+      if (site.left_out == need_not_be_hit) optional.try_emplace(site.message, &site);
     }
   }
   std::map<std::pair<std::string_view, Kind>, Candidates> by_file_and_kind;
   for (const Declaration& before : *facts.baseline) {
     auto* const found = present.find(before.message);
-    if (found == present.end()) {
+    if (const auto left_out = optional.find(before.message);
+        found == present.end() && left_out != optional.end()) {
+      changes.changed_in_kind.push_back({before, declaration_at(*left_out->second), false});
+    } else if (found == present.end()) {
       by_file_and_kind[{before.location.file, before.kind}].gone.push_back(&before);
     } else if (const Site* site = std::exchange(found->second, nullptr);
                site->kind != before.kind) {
-      changes.changed_in_kind.push_back({before, declaration_at(*site)});
+      changes.changed_in_kind.push_back(
+          {before, declaration_at(*site), traits_of(site->kind).must_hit});
     }
   }
   for (const auto& [message, site] : present) {
@@ -96,7 +118,8 @@ Changes changes_since_baseline(const Facts& facts) {
     const std::string& file = site->source.empty() ? site->location.file : site->source;
     by_file_and_kind[{file, site->kind}].come.push_back(site);
   }
-  for (auto& [key, candidates] : by_file_and_kind) match(candidates, changes);
+  const std::set<Location> loops = calls_with_several_messages(facts);
+  for (auto& [key, candidates] : by_file_and_kind) match(candidates, loops, changes);
   return changes;
 }
 

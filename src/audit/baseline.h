@@ -10,6 +10,7 @@ namespace assertcat::audit {
 
 struct Change {
   Declaration before, after;
+  bool must_hit = true;  // after a change in kind: a raw `sometimes` may differ from its kind's
 };
 
 struct Changes {

@@ -1,5 +1,7 @@
 #include "audit/entry_point.h"
 
+#include <algorithm>
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -31,6 +33,11 @@ std::vector<std::string> main_program_of(const ImageConfig& config) {
       }
       is_script = words.empty() && argument.starts_with('-') && argument.ends_with('c');
     }
+  }
+  // `assertcat register` becomes the program after its "--".
+  if (words.size() > 1 && file_name_of(words[0]) == "assertcat" && words[1] == "register") {
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) return main_program_of({.command = {dashes + 1, words.end()}});
   }
   return words;
 }

@@ -8,7 +8,7 @@
 namespace assertcat::audit {
 
 // The program that a container is started for, and its arguments: what is left of the entry point
-// and the command after shells, interpreters and init programs. Empty if nothing is.
+// and the command after shells, interpreters, init programs and `register`. Empty if nothing is.
 [[nodiscard]] std::vector<std::string> main_program_of(const ImageConfig& config);
 
 }  // namespace assertcat::audit

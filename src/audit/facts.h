@@ -8,6 +8,7 @@
 #include "fs/shebang.h"
 #include "manifest/manifest.h"
 #include "model/catalog.h"
+#include "model/image_config.h"
 #include "templates/templates.h"
 #include "walk/walk.h"
 
@@ -49,23 +50,25 @@ struct CommandFacts {
 };
 
 struct ManifestFacts {
-  std::string folder;  // what the variable must name
+  std::string folder;  // as `build -o` named it
   std::string file;
   std::string read_error;
   std::vector<Declaration> declarations;
 };
 
-// Whether an image's environment leads the SDK to a manifest.
-struct ManifestVariable {
-  std::optional<std::string> value;
-  std::string fault;  // why the SDK loads nothing from there, as a clause
+// Whether an image runs `assertcat register`.
+struct Registration {
+  bool is_run = false;
+  std::string manifest;  // what it is given; empty where that cannot be known
+  std::string fault;     // why it declares nothing, as a clause
 };
 
 // One tree of files: the host's, a root folder or an image.
 struct Survey {
   std::string image;             // its name, where there are several
   bool is_whole_system = false;  // from --root or --image
-  std::string user;              // of the image, where it is known
+  std::optional<ImageConfig> config;
+  bool names_templates = false;  // the user gave their folders
 
   std::string catalog_path;   // absolute, as it was named
   std::string catalog_fault;  // why there is no catalog, as a clause; empty if there is one
@@ -78,14 +81,15 @@ struct Survey {
   std::vector<IgnoredLink> ignored_links;
   // What is not in the catalog, by real path. Exact copies of cataloged files are left out.
   Catalog outside;
+  std::vector<Observation> unreadable_outside;
   std::string python_sdk_version;  // the newest that is installed, or ""
 
   Templates templates;
   std::vector<CommandFacts> commands;
   std::vector<std::string> commands_elsewhere;  // near the templates' folder, where that has none
 
-  std::vector<ManifestFacts> manifests;      // only the loaded one, if one is
-  std::optional<ManifestVariable> variable;  // absent where it is unknown or does not matter
+  std::vector<ManifestFacts> manifests;      // only the registered one, if one is
+  std::optional<Registration> registration;  // known only of an image
 };
 
 struct Facts {

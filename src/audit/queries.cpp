@@ -8,6 +8,7 @@
 #include <llvm/Support/VersionTuple.h>
 
 #include "fs/path.h"
+#include "support/json_writer.h"
 
 namespace assertcat::audit {
 namespace {
@@ -54,6 +55,39 @@ bool has_old_python_sdk(const Survey& survey) {
   llvm::VersionTuple version;
   const bool is_unknown = version.tryParse(survey.python_sdk_version);
   return !is_unknown && version < llvm::VersionTuple(0, 4);
+}
+
+bool is_named_by_variable(const Survey& survey, const ManifestFacts& manifest) {
+  if (!survey.config) return false;
+  const auto value = survey.config->environment.find(std::string(kManifestVariable));
+  return value != survey.config->environment.end() && !value->second.empty() &&
+         is_within(manifest.file, value->second);
+}
+
+std::vector<std::string> lines_to_register(const std::string& folder, const ImageConfig& config) {
+  const auto instruction = [](std::string_view name, const std::vector<std::string>& words) {
+    return std::string(name) + " [" + llvm::join(llvm::map_range(words, json_string), ", ") + "]";
+  };
+  std::vector<std::string> entry_point = {"/assertcat", "register", folder, "--"};
+  llvm::append_range(entry_point, config.entrypoint);
+  std::vector<std::string> lines = {"COPY --from=assertcat /assertcat /assertcat",
+                                    instruction("ENTRYPOINT", entry_point)};
+  // ENTRYPOINT forgets the command of a base image.
+  if (!config.command.empty()) lines.push_back(instruction("CMD", config.command));
+  return lines;
+}
+
+bool leaves_file_unread(const Observation& seen) {
+  using enum Observation::Type;
+  return seen.type == kNotRead || seen.type == kUnreadable || seen.type == kSyntaxError;
+}
+
+size_t count_files_not_read(const Catalog& catalog) {
+  std::set<Location> files;
+  for (const Observation& seen : catalog.observations) {
+    if (leaves_file_unread(seen)) files.insert({seen.location.image, seen.location.file});
+  }
+  return files.size();
 }
 
 std::vector<const Site*> all_sites(const Facts& facts) {

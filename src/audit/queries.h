@@ -19,6 +19,18 @@ namespace assertcat::audit {
 // Older than 0.4.0, which made `details` optional and brought the rich assertions.
 [[nodiscard]] bool has_old_python_sdk(const Survey& survey);
 
+// The image sets the variable by which the Python SDK would load this manifest.
+[[nodiscard]] bool is_named_by_variable(const Survey& survey, const ManifestFacts& manifest);
+
+// The Dockerfile lines that have a container declare the manifest in `folder` when it starts. They
+// keep what an image with this configuration starts.
+[[nodiscard]] std::vector<std::string> lines_to_register(const std::string& folder,
+                                                         const ImageConfig& config = {});
+
+// Its file may hold assertions that the catalog lacks.
+[[nodiscard]] bool leaves_file_unread(const Observation& seen);
+[[nodiscard]] size_t count_files_not_read(const Catalog& catalog);
+
 // Every site in path order: those of the catalogs, then the others.
 [[nodiscard]] std::vector<const Site*> all_sites(const Facts& facts);
 

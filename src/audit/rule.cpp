@@ -14,15 +14,15 @@ namespace assertcat::audit {
 
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules = {
-      &kMissingCatalog,   &kEmptyCatalog,           &kBrokenEntry,         &kUnreadableSource,
-      &kSyntaxError,      &kSdkCompiledOut,         &kUncatalogedFile,     &kHiddenAssertions,
-      &kDanglingLink,     &kManifestNotLoaded,      &kConflictingKinds,    &kEmptyMessage,
-      &kBadCall,          &kDynamicMessage,         &kPlatformMisses,      &kConstantCondition,
-      &kDuplicateMessage, &kInactiveSite,           &kUnknownRule,         &kUnknownPrefix,
-      &kNotExecutable,    &kMissingShebang,         &kBadInterpreter,      &kBrokenCommand,
-      &kMisplacedCommand, &kSetupCompleteInCommand, &kCommandAsEntrypoint, &kNoDriver,
-      &kStopFaultsGuard,  &kRemovedProperty,        &kAddedProperty,       &kRewordedProperty,
-      &kChangedKind};
+      &kMissingCatalog,      &kEmptyCatalog,      &kBrokenEntry,      &kUnreadableSource,
+      &kSyntaxError,         &kSdkCompiledOut,    &kNotRead,          &kUncatalogedFile,
+      &kHiddenAssertions,    &kDanglingLink,      &kPlatformVariable, &kManifestNotLoaded,
+      &kConflictingKinds,    &kEmptyMessage,      &kBadCall,          &kDynamicMessage,
+      &kPlatformMisses,      &kConstantCondition, &kDuplicateMessage, &kInactiveSite,
+      &kUnknownRule,         &kUnknownPrefix,     &kNotExecutable,    &kMissingShebang,
+      &kBadInterpreter,      &kBrokenCommand,     &kMisplacedCommand, &kSetupCompleteInCommand,
+      &kCommandAsEntrypoint, &kNoDriver,          &kStopFaultsGuard,  &kRemovedProperty,
+      &kAddedProperty,       &kRewordedProperty,  &kChangedKind};
   return kRules;
 }
 

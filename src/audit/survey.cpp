@@ -18,7 +18,7 @@ namespace {
 // Empty also where the folder is there but cannot be opened: the walk then names that cause.
 std::string why_missing(const FileSystem& files, const std::string& path) {
   const std::error_code error = resolve(files, path).getError();
-  if (!error || error == std::errc::permission_denied) return "";
+  if (!means_absent(error)) return "";
   const ErrorOr<Resolved> link = resolve(files, path, FollowLast::kNo);
   if (!link) return "does not exist";
   const ErrorOr<std::string> target = files.read_link(link->path);
@@ -29,7 +29,7 @@ bool is_other_program(const FileSystem& files, const WalkEntry& entry) {
   if (entry.selected()) return entry.language == Language::kJavaScript;
   if (entry.ignored != Ignored::kOtherType) return false;
   const std::string_view extension = extension_of(entry.path);
-  if (extension == ".go" || extension == ".rs" || extension == ".ts") {
+  if (extension == ".ts") {
     const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
     return text && contains(*text, "antithesis");
   }
@@ -101,16 +101,30 @@ void add_broken_templates_link(const FileSystem& files, Templates& all) {
   all.strays.push_back({std::move(path), StrayEntry::Type::kBroken, std::move(cause)});
 }
 
+void add_denied_places(const ReadMonitor::Failures& all, const ReadMonitor::Failures& reported,
+                       std::vector<Observation>& places) {
+  std::set<std::string, std::less<>> known;
+  for (const auto& [path, error] : reported) known.insert(path);
+  for (const Observation& place : places) known.insert(place.location.file);
+  for (const auto& [path, error] : all) {
+    if (is_within_any(path, known)) continue;
+    known.insert(path);
+    places.push_back({{.file = path}, Observation::Type::kUnreadable, error.message()});
+  }
+}
+
 }  // namespace
 
 Survey survey(const Subject& subject, Purpose purpose, const Workers& workers) {
   Survey found{.image = subject.scan.image,
                .is_whole_system = subject.is_whole_system,
-               .user = subject.config ? subject.config->user : "",
+               .config = subject.config,
+               .names_templates = subject.names_templates,
                .catalog_path = subject.catalog,
                .is_plain_folder = subject.is_plain_folder};
   if (purpose != Purpose::kRun) survey_catalog(subject, purpose, workers, found);
   if (purpose == Purpose::kList) return found;
+  const ReadMonitor::Failures in_the_catalog = subject.files->denied();
 
   Walk system;
   if (purpose == Purpose::kAudit && subject.is_whole_system) {
@@ -128,6 +142,7 @@ Survey survey(const Subject& subject, Purpose purpose, const Workers& workers) {
   survey_commands(subject, system, found);
   survey_outside(subject, system, workers, found);
   if (!system.entries.empty()) survey_manifests(subject, system, found);
+  add_denied_places(subject.files->denied(), in_the_catalog, found.unreadable_outside);
   return found;
 }
 

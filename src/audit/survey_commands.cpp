@@ -45,7 +45,11 @@ class Inspector {
       facts.read_error = head.getError().message();
     }
     if (facts.shebang) {
-      if (auto text = files_.read(command.real_path, kMaxTextBytes)) facts.text = std::move(*text);
+      if (ErrorOr<std::string> text = files_.read(command.real_path, kMaxTextBytes)) {
+        facts.text = std::move(*text);
+      } else if (text.getError() != std::errc::file_too_large) {
+        facts.read_error = text.getError().message();
+      }
       facts.why_no_interpreter = why_no_interpreter(*facts.shebang);
     }
     facts.why_not_executable = why_not_executable(facts);

@@ -1,9 +1,11 @@
 #include "audit/survey_manifests.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/entry_point.h"
-#include "audit/queries.h"
 #include "fs/path.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -31,29 +33,25 @@ ManifestFacts read_manifest_at(const FileSystem& files, std::string folder, std:
   return manifest;
 }
 
-// Adds the manifest that the SDK loads from `path`, or else says why it loads none.
-std::string follow_variable(const FileSystem& files, const std::string& path, Survey& found) {
+// Adds the manifest that `register` reads at `path`, or else says why it finds none.
+std::string follow_argument(const FileSystem& files, const std::string& path, Survey& found) {
   const ErrorOr<Resolved> real = resolve(files, path);
-  if (!real) return "does not exist";
-  if (real->status.type != FileType::kDirectory) {
-    if (has_old_python_sdk(found)) {
-      return fmt::format("is a file, and SDK {} takes only a folder", found.python_sdk_version);
+  if (!real) return path + " does not exist";
+  std::string file = path;
+  if (real->status.type == FileType::kDirectory) {
+    const ErrorOr<std::vector<DirectoryEntry>> listing = files.list(real->path);
+    if (!listing) return fmt::format("{} cannot be opened: {}", path, listing.getError().message());
+    std::vector<std::string> subfolders;
+    for (const DirectoryEntry& entry : *listing) {
+      const ErrorOr<Resolved> child = resolve(files, join_path(real->path, entry.name));
+      if (child && child->status.type == FileType::kDirectory) subfolders.push_back(entry.name);
     }
-    found.manifests.push_back(read_manifest_at(files, path, path));
-    return "";
+    if (subfolders.size() > 1) {
+      return fmt::format("{} has {} subfolders, not one", path, subfolders.size());
+    }
+    file = join_path(subfolders.empty() ? path : join_path(path, subfolders[0]), kManifestFile);
+    if (!resolve(files, file)) return path + " holds no manifest";
   }
-  const ErrorOr<std::vector<DirectoryEntry>> listing = files.list(real->path);
-  if (!listing) return "cannot be opened: " + listing.getError().message();
-  std::vector<std::string> subfolders;
-  for (const DirectoryEntry& entry : *listing) {
-    const ErrorOr<Resolved> child = resolve(files, join_path(real->path, entry.name));
-    if (child && child->status.type == FileType::kDirectory) subfolders.push_back(entry.name);
-  }
-  if (subfolders.size() != 1) {
-    return fmt::format("has {}, where the SDK needs one", counted(subfolders.size(), "subfolder"));
-  }
-  std::string file = join_path(join_path(path, subfolders.front()), kManifestFile);
-  if (!resolve(files, file)) return fmt::format("has no {} in its subfolder", kManifestFile);
   found.manifests.push_back(read_manifest_at(files, path, std::move(file)));
   return "";
 }
@@ -68,33 +66,55 @@ std::string script_at(const FileSystem& files, const std::string& path) {
   return text ? *text : "";
 }
 
-// The entry point may set the variable, or run `assertcat register`.
-bool entry_point_loads_manifest(const FileSystem& files, const ImageConfig& config) {
-  std::string text;
-  for (const std::string& word : config.entrypoint) text += word + ' ';
-  for (const std::string& word : config.command) text += word + ' ';
+// The words of the entry point, of the scripts that it names, and of the test commands.
+std::vector<std::string> words_that_run(const FileSystem& files, const Survey& found) {
+  const ImageConfig& config = *found.config;
+  std::string text = llvm::join(config.entrypoint, " ") + ' ' + llvm::join(config.command, " ");
   if (const std::vector<std::string> program = main_program_of(config); !program.empty()) {
     for (const std::string& folder : {join_path("/", config.working_directory),
                                       std::string("/usr/local/bin"), std::string("/usr/bin")}) {
-      text += script_at(files, join_path(folder, program[0]));
+      text += '\n' + script_at(files, join_path(folder, program[0]));
     }
   }
-  return contains(text, kManifestVariable) || contains(text, "assertcat register");
+  for (const CommandFacts& facts : found.commands) {
+    if (facts.shebang) text += '\n' + facts.text;
+  }
+  std::vector<std::string> words;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.ltrim().starts_with("#")) continue;
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::SplitString(line, parts, " \t\r\\\"';,[]");
+    words.insert(words.end(), parts.begin(), parts.end());
+  }
+  return words;
+}
+
+Registration find_registration(const FileSystem& files, Survey& found) {
+  const std::vector<std::string> words = words_that_run(files, found);
+  const auto call = std::ranges::adjacent_find(words, [](const auto& first, const auto& second) {
+    return file_name_of(first) == "assertcat" && second == "register";
+  });
+  if (call == words.end()) return {};
+  Registration registration{.is_run = true};
+  const auto is_known_path = [](const std::string& word) {
+    return word.starts_with('/') && !contains(word, "$");
+  };
+  if (is_known_path(*call) && means_absent(resolve(files, *call).getError())) {
+    registration.fault = fmt::format("the program {} is not in the image", *call);
+  }
+  if (words.end() - call > 2 && is_known_path(call[2])) {
+    registration.manifest = call[2];
+    if (registration.fault.empty()) registration.fault = follow_argument(files, call[2], found);
+  }
+  return registration;
 }
 
 }  // namespace
 
 void survey_manifests(const Subject& subject, const Walk& system, Survey& found) {
   const FileSystem& files = *subject.files;
-  if (subject.config && !entry_point_loads_manifest(files, *subject.config)) {
-    ManifestVariable& variable = found.variable.emplace();
-    const auto value = subject.config->environment.find(std::string(kManifestVariable));
-    if (value != subject.config->environment.end() && !value->second.empty()) {
-      variable.value = join_path(join_path("/", subject.config->working_directory), value->second);
-      variable.fault = follow_variable(files, *variable.value, found);
-      if (variable.fault.empty()) return;
-    }
-  }
+  if (found.config) found.registration = find_registration(files, found);
+  if (!found.manifests.empty()) return;
   for (const WalkEntry& entry : system.entries) {
     const std::string_view name = file_name_of(entry.path);
     if (!name.starts_with("python-") || name.size() != kManifestFolder.size()) continue;

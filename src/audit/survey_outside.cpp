@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/xxhash.h>
@@ -12,7 +11,6 @@
 #include "audit/python_libraries.h"
 #include "fs/path.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace assertcat::audit {
 namespace {
@@ -28,7 +26,8 @@ class Candidates {
       if (entry.ignored == Ignored::kExcluded) {
         const ErrorOr<Resolved> real = resolve(*subject.files, entry.target);
         if (real) excluded_.insert(real->path);
-      } else if (!entry.ignored || entry.ignored == Ignored::kUnreadable) {
+      } else if (!entry.ignored || entry.ignored == Ignored::kUnreadable ||
+                 entry.ignored == Ignored::kOtherType) {
         cataloged_.insert(entry.target);
       }
     }
@@ -44,7 +43,8 @@ class Candidates {
     for (const WalkEntry& entry : listing.entries) {
       const bool wanted = entry.selected() && entry.language != Language::kJavaScript &&
                           (entry.language != Language::kCpp || with_cpp == WithCpp::kYes);
-      if (!wanted && entry.ignored != Ignored::kUnreadable) continue;
+      const bool is_script = entry.ignored == Ignored::kOtherType;
+      if (!wanted && !is_script && entry.ignored != Ignored::kUnreadable) continue;
       if (is_cataloged(entry.target) || is_excluded(entry.target)) continue;
       if (taken_.insert(entry.target).second) entries_.push_back(entry);
     }
@@ -80,15 +80,17 @@ class Candidates {
   std::vector<WalkEntry> entries_;
 };
 
-std::vector<IgnoredLink> find_ignored_links(const FileSystem& files, const Walk& catalog) {
+std::vector<IgnoredLink> find_ignored_links(const FileSystem& files, const Walk& catalog,
+                                            const Walk& system) {
   std::vector<IgnoredLink> links;
   for (const WalkEntry& entry : catalog.entries) {
     if (entry.ignored != Ignored::kSecondSymlink) continue;
     const ErrorOr<Resolved> target = resolve(files, entry.target);
     const ErrorOr<Resolved> link =
         resolve(files, join_path(catalog.catalog, entry.path), FollowLast::kNo);
-    // A link back up the tree is not meant to bring all of it in.
-    if (!target || !link || is_within(link->path, target->path)) continue;
+    if (!target || !link || target->path == "/") continue;
+    // All that a link back up the tree leads to is in a whole system's listing, under its own name.
+    if (!system.entries.empty() && is_within(link->path, target->path)) continue;
     links.push_back({entry.path, target->path});
   }
   return links;
@@ -177,15 +179,11 @@ void drop_copies(const FileSystem& files, const RealPaths& real_paths, Catalog& 
 }
 
 // An image is full of files that do not concern us, so one that cannot be read is no finding.
-void summarize_unread_files(Catalog& outside) {
-  const auto is_unread = [](const Observation& seen) { return seen.type == Type::kUnreadable; };
-  const auto first = std::ranges::find_if(outside.observations, is_unread);
-  if (first == outside.observations.end()) return;
-  outside.notes.push_back(
-      fmt::format("could not look into {} outside the catalog, such as {}: {}",
-                  counted(std::ranges::count_if(outside.observations, is_unread), "place"),
-                  first->location.file, first->detail));
-  std::erase_if(outside.observations, is_unread);
+void set_unreadable_files_aside(Survey& found) {
+  const auto is_unreadable = [](const Observation& seen) { return seen.type == Type::kUnreadable; };
+  std::ranges::copy_if(found.outside.observations, std::back_inserter(found.unreadable_outside),
+                       is_unreadable);
+  std::erase_if(found.outside.observations, is_unreadable);
 }
 
 }  // namespace
@@ -197,7 +195,7 @@ Walk list_sources(const Subject& subject, const std::string& path, const Workers
 
 void survey_outside(const Subject& subject, const Walk& system, const Workers& workers,
                     Survey& found) {
-  found.ignored_links = find_ignored_links(*subject.files, found.walk);
+  found.ignored_links = find_ignored_links(*subject.files, found.walk, system);
   if (found.ignored_links.empty() && system.entries.empty() && found.templates.templates.empty()) {
     return;
   }
@@ -218,7 +216,7 @@ void survey_outside(const Subject& subject, const Walk& system, const Workers& w
     }
   }
   found.outside = extract_outside(subject, found.walk, candidates.take(), workers);
-  summarize_unread_files(found.outside);
+  set_unreadable_files_aside(found);
   const RealPaths real_paths = real_paths_of(found);
   note_setup_calls(real_paths, found);
   drop_copies(*subject.files, real_paths, found.outside);

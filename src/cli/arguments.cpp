@@ -20,7 +20,7 @@ constexpr const char* kFooter =
     "Examples:\n"
     "  assertcat list src/             what does this code assert?\n"
     "  assertcat audit --image app.tar what is wrong with this image?\n"
-    "  assertcat build                 write the manifest, as a Dockerfile step\n\n"
+    "  assertcat build -o /manifest    write the manifest, as a Dockerfile step\n\n"
     "Exit status: 0 done, 1 the input is at fault, 2 could not run.\n"
     "`assertcat COMMAND --help` has each command's options.";
 

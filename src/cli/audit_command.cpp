@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
+#include "audit/queries.h"
 #include "cli/examination.h"
 #include "cli/version.h"
 #include "render/findings_data.h"
@@ -29,6 +31,17 @@ std::string describe_scope(const audit::Facts& facts) {
   if (folders > 0 || !facts.surveys.front().is_plain_folder) {
     text += fmt::format("{} and {}", outside > 0 ? "," : "", counted(commands, "test command"));
   }
+  size_t files = 0;
+  size_t places = 0;
+  for (const audit::Survey& survey : facts.surveys) {
+    files +=
+        audit::count_files_not_read(survey.catalog) + audit::count_files_not_read(survey.outside);
+    places += survey.unreadable_outside.size();
+  }
+  std::vector<std::string> not_read;
+  if (files > 0) not_read.push_back(counted(files, "file"));
+  if (places > 0) not_read.push_back(counted(places, "place") + " outside the catalog");
+  if (!not_read.empty()) text += fmt::format(" ({} not read)", llvm::join(not_read, " and "));
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
+#include "audit/queries.h"
 #include "cli/manifest_checks.h"
 #include "fs/path.h"
 #include "render/build_output.h"
@@ -43,7 +44,7 @@ class BuildCommand : public Command {
     Usage usage{.name = "build",
                 .summary = "Write the manifest that the runtime loads",
                 .examples =
-                    "  assertcat build -o /opt/antithesis/manifest\n"
+                    "  assertcat build -o /antithesis-manifest\n"
                     "  assertcat build src/ -p build"};
     input_.add_tree_options(usage);
     usage.options.push_back(
@@ -73,7 +74,7 @@ class BuildCommand : public Command {
           "{}: no manifest was written, because of {}; --keep-going writes what there is\n",
           context.err.paint(Paint::kRed, "error"), summarize(result.findings));
     } else {
-      write(context, catalog, declarations, result);
+      write(context, declarations, result);
     }
     if (context.options.format == "json") {
       print_build_json(context.out.stream, result);
@@ -84,24 +85,20 @@ class BuildCommand : public Command {
   }
 
  private:
-  void write(const Context& context, const Catalog& catalog,
-             std::span<const Declaration> declarations, BuildResult& result) const {
+  void write(const Context& context, std::span<const Declaration> declarations,
+             BuildResult& result) const {
     const auto found = context.environment.find(kManifestVariable);
     const std::string variable = found == context.environment.end() ? "" : found->second;
     const std::string folder = !output_.empty()    ? output_
                                : !variable.empty() ? variable
                                                    : "antithesis-manifest";
     result.manifest = write_manifest(folder, declarations);
-    const std::string needed = path_at_run_time(folder, input_.root);
-    if (variable != needed && !host::equivalent(variable, folder)) {
-      result.environment_line = fmt::format("ENV {}={}", kManifestVariable, shell_word(needed));
-    }
-    const auto is_python = [](const Site& site) { return site.language == Language::kPython; };
-    if (!declarations.empty() && std::ranges::none_of(catalog.sites, is_python)) {
+    result.dockerfile_lines = audit::lines_to_register(path_at_run_time(folder, input_.root));
+    if (output_.empty() && !variable.empty()) {
       context.note(
-          fmt::format("only the Python SDK loads a manifest by itself; without it, start the "
-                      "container with `assertcat register {} -- COMMAND`",
-                      shell_word(needed)));
+          fmt::format("{} is for local runs; in an image, leave it to the platform and "
+                      "give -o",
+                      kManifestVariable));
     }
   }
 

@@ -21,6 +21,10 @@ std::optional<std::string> search_path_in(const auto& environment) {
   return path == environment.end() ? std::nullopt : std::optional(path->second);
 }
 
+bool may_exist(const Tree& tree, std::string_view path) {
+  return !means_absent(resolve(*tree.files, path).getError());
+}
+
 // Without "." and "..", so that findings name it plainly, unless a link gives ".." another meaning.
 std::string tidy(const Tree& tree, const std::string& path) {
   llvm::SmallString<256> plain(path);
@@ -37,12 +41,13 @@ Examination::Examination(const Input& input, Purpose purpose, const Context& con
     : context_(context), trees_(input.open(context)), facts_{.purpose = purpose} {
   for (const Tree& tree : trees_) {
     audit::Subject& subject = subjects_.emplace_back(
-        audit::Subject{.files = tree.files.get(),
+        audit::Subject{.files = &monitors_.emplace_back(*tree.files),
                        .is_whole_system = tree.is_whole_system,
                        .config = tree.config,
                        .working_directory = tree.working_directory,
                        .catalog = tidy(tree, input.catalog_in(tree)),
                        .is_plain_folder = !tree.is_whole_system && !input.catalog.empty(),
+                       .names_templates = !template_folders.empty(),
                        .scan = input.scan_options(tree, context)});
     if (tree.config) subject.search_path = search_path_in(tree.config->environment);
     if (purpose == Purpose::kRun) subject.search_path = search_path_in(context.environment);
@@ -50,19 +55,21 @@ Examination::Examination(const Input& input, Purpose purpose, const Context& con
     for (const std::string& folder : template_folders) {
       // Of several images, not all have templates.
       std::string path = tidy(tree, tree.absolute(folder));
-      if (trees_.size() == 1 || resolve(*tree.files, path))
+      if (trees_.size() == 1 || may_exist(tree, path))
         subject.template_folders.push_back(std::move(path));
     }
     if (purpose == Purpose::kAudit && template_folders.empty() && !subject.is_plain_folder &&
-        resolve(*tree.files, kDefaultTemplates)) {
+        may_exist(tree, kDefaultTemplates)) {
       subject.template_folders.emplace_back(kDefaultTemplates);
     }
     facts_.surveys.push_back(audit::survey(subject, purpose, context.workers));
+    subject.files->check();
   }
 }
 
 audit::Findings Examination::apply(const audit::Rules& rules) const {
   audit::Findings findings = audit::apply_rules(rules, facts_, subjects_, context_.workers);
+  for (const ReadMonitor& monitor : monitors_) monitor.check();
   context_.progress.clear();
   return findings;
 }
@@ -72,7 +79,11 @@ void Examination::print_notes() const {
   for (const audit::Survey& survey : facts_.surveys) {
     const std::string image = survey.image.empty() ? "" : survey.image + ": ";
     for (const std::string& note : survey.catalog.notes) context_.note(image + note);
-    for (const std::string& note : survey.outside.notes) context_.note(image + note);
+    if (const auto& places = survey.unreadable_outside; !places.empty()) {
+      context_.note(fmt::format("{}could not look into {} outside the catalog, such as {}: {}",
+                                image, counted(places.size(), "place"),
+                                places.front().location.file, places.front().detail));
+    }
     llvm::append_range(inactive, observations_of(survey, Observation::Type::kInactiveSite));
   }
   // An audit has a finding for each.

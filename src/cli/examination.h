@@ -1,6 +1,7 @@
 // What list, build, audit and run share: they survey trees, apply rules and print the findings.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ class Examination {
  private:
   const Context& context_;
   std::vector<Tree> trees_;
+  std::deque<ReadMonitor> monitors_;
   std::vector<audit::Subject> subjects_;
   audit::Facts facts_;
 };

@@ -21,7 +21,7 @@ class ListCommand : public Command {
   ExitCode run(Context& context) override {
     Examination examination(input_, audit::Purpose::kList, context);
     audit::Rules rules = gap_rules();
-    rules.push_back(&audit::kBadCall);
+    rules.insert(rules.end(), {&audit::kNotRead, &audit::kBadCall});
     audit::Findings findings = examination.apply(rules);
     lower_to_warnings(findings);
     print_findings(context, context.err, std::move(findings));

@@ -7,6 +7,7 @@
 #include "fs/path.h"
 #include "support/text.h"
 #include "walk/file_language.h"
+#include "walk/unread_forms.h"
 
 namespace assertcat::image {
 namespace {
@@ -47,10 +48,11 @@ bool is_likely_read(std::string_view path, std::string_view head, uint64_t size)
   if (language == Language::kJava || language == Language::kDotnet) {
     return size <= kMaxCompiledBytes;
   }
-  if (size > kMaxTextBytes || language == Language::kJavaScript) return false;
-  return language || is_read_by_name(path) || without_bom(head).starts_with("#!") ||
-         is_python_script(head) || is_within(path, kDefaultTemplates) ||
-         (contains(path, "/include/") && is_text(head));
+  if (size > kMaxTextBytes) return false;
+  if (language == Language::kJavaScript) return !contains(path, "/node_modules/");
+  return language || may_have_unread_form(path) || is_read_by_name(path) ||
+         without_bom(head).starts_with("#!") || is_python_script(head) ||
+         is_within(path, kDefaultTemplates) || (contains(path, "/include/") && is_text(head));
 }
 
 }  // namespace

@@ -9,14 +9,15 @@ namespace assertcat {
 
 struct BuildResult {
   audit::Findings findings;
-  std::string manifest;          // the file; empty if it was not written
-  std::string environment_line;  // empty if the variable already names the manifest
+  std::string manifest;                       // the file; empty if it was not written
+  std::vector<std::string> dockerfile_lines;  // that register it
   size_t properties = 0;
   size_t sites = 0;  // those that are not left out
   size_t files = 0;
   size_t unresolved = 0;
   size_t left_out = 0;
   size_t inactive = 0;
+  size_t not_read = 0;  // files
 
   void count(const Catalog& catalog, size_t declarations);
 };

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "audit/queries.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 
@@ -88,8 +89,11 @@ void print_list_table(const Terminal& out, const Catalog& catalog) {
     }
     out.stream << '\n';
   }
-  out.stream << fmt::format("{} in {}, {} unresolved\n", counted(catalog.sites.size(), "assertion"),
-                            counted(file_count, "file"), catalog.unresolved.size());
+  const size_t not_read = audit::count_files_not_read(catalog);
+  out.stream << fmt::format(
+      "{} in {}, {} unresolved{}\n", counted(catalog.sites.size(), "assertion"),
+      counted(file_count, "file"), catalog.unresolved.size(),
+      not_read > 0 ? fmt::format(", {} not read", counted(not_read, "file")) : "");
 }
 
 void print_list_json(llvm::raw_ostream& out, const Catalog& catalog) {
@@ -110,10 +114,7 @@ void print_list_json(llvm::raw_ostream& out, const Catalog& catalog) {
     });
     json.attributeArray("unread", [&] {
       for (const Observation& observation : catalog.observations) {
-        if (observation.type != Observation::Type::kUnreadable &&
-            observation.type != Observation::Type::kSyntaxError) {
-          continue;
-        }
+        if (!audit::leaves_file_unread(observation)) continue;
         json.object([&] {
           write_place(json, observation.location);
           write_text(json, "reason", observation.detail);

@@ -1,13 +1,16 @@
 #include "scan/scan.h"
 
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "dotnet/dotnet.h"
 #include "fs/path.h"
+#include "fs/read_monitor.h"
 #include "java/java.h"
 #include "python/python.h"
+#include "scan/not_read.h"
 #include "support/text.h"
 
 namespace assertcat {
@@ -45,6 +48,38 @@ Catalog extract_language(Language language, const FileSystem& files, const Walk&
               counted(sources.size(), "JavaScript file was", "JavaScript files were"))}};
 }
 
+// A front end may have taken a file that it could not read for one that is not there.
+void add_failed_reads(const ReadMonitor& monitor, const Walk& walked, Catalog& catalog) {
+  monitor.check();
+  ReadMonitor::Failures failures = monitor.denied();
+  const ReadMonitor::Failures absent = monitor.absent();
+  if (failures.empty() && absent.empty()) return;
+
+  std::set<std::string, std::less<>> accounted_for;
+  for (const Observation& seen : catalog.observations) {
+    if (seen.type == Observation::Type::kUnreadable) accounted_for.insert(seen.location.file);
+  }
+  std::map<std::string_view, std::string_view> shown_paths;
+  for (const WalkEntry& entry : walked.entries) {
+    if (entry.ignored == Ignored::kExcluded || accounted_for.contains(entry.path)) {
+      accounted_for.insert(entry.target);
+    }
+    if (const auto gone = absent.find(entry.target); gone != absent.end() && entry.selected()) {
+      failures.insert(*gone);
+    }
+    if (failures.contains(entry.target)) shown_paths.emplace(entry.target, entry.path);
+  }
+  for (const auto& [path, error] : failures) {
+    if (is_within_any(path, accounted_for)) continue;
+    accounted_for.insert(path);
+    const auto shown = shown_paths.find(path);
+    catalog.observations.push_back(
+        {{.file = shown == shown_paths.end() ? path : std::string(shown->second)},
+         Observation::Type::kUnreadable,
+         error.message()});
+  }
+}
+
 }  // namespace
 
 Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& options,
@@ -54,15 +89,19 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
     if (!entry.selected()) continue;
     by_language[*entry.language].push_back({entry.path, entry.target, *entry.language});
   }
+  NotReadFinder not_read(options.shortcuts);
+  const ReadMonitor monitor(files, std::bind_front(&NotReadFinder::observe, &not_read));
   Catalog catalog;
   for (const auto& [language, sources] : by_language) {
-    catalog.append(extract_language(language, files, walked, sources, options, workers));
+    catalog.append(extract_language(language, monitor, walked, sources, options, workers));
   }
+  catalog.append({.observations = not_read.find(files, walked, catalog, workers)});
   for (const WalkEntry& entry : walked.entries) {
     if (entry.ignored != Ignored::kUnreadable) continue;
     catalog.observations.push_back(
         {{.file = entry.path}, Observation::Type::kUnreadable, entry.detail});
   }
+  add_failed_reads(monitor, walked, catalog);
   if (!options.image.empty()) {
     for (auto& site : catalog.sites) site.location.image = options.image;
     for (auto& site : catalog.unresolved) site.location.image = options.image;

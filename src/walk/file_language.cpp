@@ -28,12 +28,16 @@ std::optional<Language> language_by_name(std::string_view path) {
 }
 
 bool may_be_script(std::string_view path) {
+  // Every installed Python package has these.
+  if (parent_of(path).ends_with(".dist-info")) return false;
   return llvm::StringSwitch<bool>(ending_of(path))
       .Cases(".pyc", ".pyi", ".pyx", ".so", ".a", ".o", ".rlib", ".mo", ".wasm", ".deb", false)
       .Cases(".c", ".cs", ".go", ".java", ".rs", ".ts", ".pm", ".rb", ".sql", ".proto", false)
       .Cases(".txt", ".md", ".rst", ".html", ".css", ".map", ".log", ".csv", ".dat", ".pdf", false)
       .Cases(".json", ".jsonl", ".toml", ".xml", ".yaml", ".yml", ".cmake", ".lock", ".pem", false)
       .Cases(".gz", ".xz", ".zst", ".zip", ".whl", ".png", ".jpg", ".gif", ".svg", ".ttf", false)
+      .Cases(".po", ".pot", ".pxd", ".pxi", ".typed", ".npy", ".npz", ".pkl", ".ini", ".cfg", false)
+      .Cases(".f", ".f90", ".kt", ".scala", ".jpeg", ".ico", ".woff", ".woff2", ".rmeta", false)
       // Copies that editors and tools leave beside a script never run.
       .Cases(".bak", ".orig", ".rej", ".swp", ".patch", ".diff", false)
       .Default(!path.ends_with('~'));

@@ -10,8 +10,10 @@
 #include "fs/path.h"
 #include "support/error.h"
 #include "support/huge_pages.h"
+#include "support/text.h"
 #include "walk/excludes.h"
 #include "walk/file_language.h"
+#include "walk/unread_forms.h"
 
 namespace assertcat {
 namespace {
@@ -89,6 +91,11 @@ class Walker {
     return flatten(folders, count);
   }
 
+  [[nodiscard]] bool keeps(const WalkEntry& entry) const {
+    return mode_ == WalkOptions::Mode::kCatalog || entry.ignored != Ignored::kOtherType ||
+           entry.has_shebang || is_shell_by_name(entry.path);
+  }
+
   void judge(WalkEntry& entry) const {
     if (entry.path.ends_with("/.git") || entry.path == ".git" || excludes_.match(entry.path)) {
       entry.ignored = Ignored::kExcluded;
@@ -154,8 +161,7 @@ class Walker {
                       .type = type,
                       .crossed_link = parent.crossed_link};
       judge(entry);
-      if (sources_only && entry.ignored == Ignored::kOtherType) continue;
-      folder.children.push_back(std::move(entry));
+      if (keeps(entry)) folder.children.push_back(std::move(entry));
     }
     if (!std::ranges::is_sorted(folder.children, comes_before))
       std::ranges::sort(folder.children, comes_before);
@@ -206,6 +212,7 @@ class Walker {
         ignore_for_error(entry, head.getError());
         return;
       }
+      entry.has_shebang = without_bom(*head).starts_with("#!");
       if (is_python_script(*head)) entry.language = Language::kPython;
     }
     if (!entry.language) entry.ignored = Ignored::kOtherType;
@@ -244,7 +251,7 @@ Walk walk(const FileSystem& files, const std::string& catalog, const WalkOptions
   } else {
     if (top.path.empty()) top.path = file_name_of(catalog);
     walker.judge(top);
-    result.entries.push_back(std::move(top));
+    if (walker.keeps(top)) result.entries.push_back(std::move(top));
   }
   return result;
 }

@@ -37,6 +37,7 @@ struct WalkEntry {
   std::optional<Ignored> ignored;
   std::optional<Language> language;
   bool crossed_link = false;  // it is a link that was followed, or lies below one
+  bool has_shebang = false;   // looked for only where the name gives no language
 
   [[nodiscard]] bool selected() const { return !ignored && type == FileType::kRegular; }
   [[nodiscard]] bool is_top_level() const { return path.find('/') == std::string::npos; }
@@ -51,8 +52,8 @@ struct Walk {
 struct WalkOptions {
   enum class Mode {
     kCatalog,
-    // A plain listing: no link is followed or listed, paths are absolute, and files of no known
-    // language are left out.
+    // A plain listing: no link is followed or listed, paths are absolute, and of the files in no
+    // known language only scripts are kept.
     kSources,
   };
 

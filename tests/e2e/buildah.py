@@ -14,8 +14,9 @@ from harness import PROGRAM, ROOT, SANITIZED, python_sdk, write_tree
 needs_static_program = pytest.mark.skipif(SANITIZED, reason="sanitizer builds are not static")
 
 STEP = """\
-ENV ANTITHESIS_ASSERTION_CATALOG=/antithesis-manifest
-RUN --mount=type=bind,from=assertcat,source=/assertcat,target=/assertcat ["/assertcat", "build"]
+COPY --from=assertcat /assertcat /assertcat
+RUN ["/assertcat", "build", "-o", "/antithesis-manifest"]
+ENTRYPOINT ["/assertcat", "register", "/antithesis-manifest", "--"]
 """
 
 # The C++ SDK is in no registry. This is enough for the example to compile.

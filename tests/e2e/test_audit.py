@@ -177,14 +177,54 @@ def test_a_baseline_shows_what_changed(tmp_path):
         ("added-property", "note", 9, 'the always property "a coupon is used once" is new'),
         (
             "reworded-property",
-            "note",
+            "warning",
             6,
-            '"the cart was emtied" was reworded to "the cart was emptied"',
+            'the reachable property "the cart was emtied" is gone; '
+            '"the cart was emptied" may be its new wording',
         ),
         ("changed-kind", "note", 7, '"has arguments" changed in kind from always to sometimes'),
     ]
     text = assertcat("audit", source, "--baseline", tmp_path / "old", "--strict", code=1).stdout
     assert "was removed\n  why:" in text, "a removed property has no excerpt"
+
+
+def changes(folder, before, after):
+    header = "import sys\nfrom antithesis.assertions import *\n"
+    assertcat("build", write_tree(folder / "src", {"a.py": header + before}), "-o", folder / "old")
+    write_tree(folder / "src", {"a.py": header + after})
+    findings = audit(folder / "src", "--baseline", folder / "old", "--ignore", "platform-misses")
+    return [(finding["rule"], finding["severity"], finding["message"]) for finding in findings]
+
+
+def test_a_message_that_a_loop_no_longer_makes_is_removed(tmp_path):
+    loop = 'for kind in ("Payment", "{}"):\n    reachable("seen : " + kind, {{}})\n'
+    assert changes(tmp_path, loop.format("TicketUse"), loop.format("DepositPreauth")) == [
+        ("removed-property", "warning", 'the reachable property "seen : TicketUse" was removed'),
+        ("added-property", "note", 'the reachable property "seen : DepositPreauth" is new'),
+    ]
+
+
+RAW = 'assert_raw(sys.argv, "m", {{}}, "", "", "", 0, 0, True, {}, "{}", "Shown", "m")\n'
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "severity", "change"),
+    [
+        ("sometimes", True, "warning", "`must_hit` from true to false"),
+        ("always", True, "warning", "always_or_unreachable, and `must_hit` from true to false"),
+        ("always", False, "note", "to always, and `must_hit` from false to true"),
+    ],
+)
+def test_a_change_of_must_hit_is_reported_as_that(tmp_path, kind, before, severity, change):
+    (found,) = changes(tmp_path, RAW.format(before, kind), RAW.format(not before, kind))
+    assert found[:2] == ("changed-kind", severity) and found[2].endswith(change)
+
+
+@pytest.mark.skipif(os.path.lexists(CATALOG), reason="this machine has a catalog")
+def test_an_audit_of_nothing_is_no_pass(tmp_path):
+    assert "error[missing-catalog]" in assertcat("audit", code=1, cwd=tmp_path).stdout
+    write_tree(tmp_path, {"t/anytime_a": "#!/bin/sh\n"})
+    assert "1 test command: 1 note" in assertcat("audit", "--templates", "t", cwd=tmp_path).stdout
 
 
 def test_unreadable_folders_are_findings_inside_the_catalog_and_a_note_outside(tmp_path):
@@ -200,3 +240,5 @@ def test_unreadable_folders_are_findings_inside_the_catalog_and_a_note_outside(t
     (finding,) = json.loads(done.stdout)["findings"]
     assert (done.returncode, finding["rule"], finding["file"]) == (1, "unreadable-source", "shut")
     assert "1 place outside the catalog, such as /root: Permission denied" in done.stderr
+    text = subprocess.run(command[:-2], capture_output=True, text=True).stdout
+    assert text.endswith("(1 file and 1 place outside the catalog not read): 1 error\n")

@@ -82,3 +82,13 @@ def test_a_second_link_hides_a_program(tmp_path, built):
 def test_the_sdk_alone_needs_no_catalog(tmp_path, built):
     (finding,) = audit(tmp_path, built[2]).values()
     assert (finding["rule"], finding["severity"]) == ("missing-catalog", "note")
+
+
+def test_a_source_is_not_read_until_its_compiled_form_is_in_the_catalog(tmp_path, built):
+    name, program, _ = built
+    ending, text = (".java", JAVA) if name.endswith(".jar") else (".cs", CSHARP)
+    source = {f"{CATALOG}/src/Depot{ending}": text}
+    assert set(audit(tmp_path, source)) == {"not-read"}
+    assert set(audit(tmp_path, {f"{CATALOG}/out/{name}": program})) == FAULTS
+    other = {f"{CATALOG}/src/Yard{ending}": text.replace("Depot", "Yard")}
+    assert audit(tmp_path, other)["not-read"]["file"] == f"src/Yard{ending}"

@@ -80,6 +80,7 @@ def test_interpreters_are_looked_up_on_the_images_path(tmp_path):
         ({"Entrypoint": ["tini", "--"], "Cmd": ["python3.12", "-u", f"/{COMMAND}"]}, True),
         ({"Cmd": ["./anytime_look"], "WorkingDir": f"/{TEMPLATE}"}, True),
         ({"Cmd": ["anytime_look"], "Env": [f"PATH=/bin:/{TEMPLATE}"]}, True),
+        ({"Entrypoint": ["assertcat", "register", "m", "--"], "Cmd": [f"/{COMMAND}"]}, True),
         ({"Entrypoint": ["/app/tool"]}, True),
         ({"Entrypoint": ["/app/tool", "serve"]}, False),
         ({"Cmd": ["sh", "-c", f"chmod +x /{COMMAND}; sleep infinity"]}, False),
@@ -93,43 +94,69 @@ def test_the_entry_point(tmp_path, settings, is_command):
 
 @pytest.fixture
 def manifest(tmp_path):
-    """The entries of a manifest of BASE, in /m."""
+    """The entries of a manifest of BASE in /m, and the program that registers it."""
     source = write_tree(tmp_path / "src", {"a.py": BASE[f"{CATALOG}/a.py"]})
     assertcat("build", source, "-o", tmp_path / "m")
-    return {str(p.relative_to(tmp_path)): p.read_text() for p in tmp_path.glob("m/*/*")}
+    entries = {str(p.relative_to(tmp_path)): p.read_text() for p in tmp_path.glob("m/*/*")}
+    return entries | {"assertcat": b"\x7fELF"}
 
 
-def test_the_environment_must_lead_to_the_manifest(tmp_path, manifest):
-    def says(value, more=None, **settings):
-        findings = audit(tmp_path, manifest | (more or {}), Env=[f"{VARIABLE}={value}"], **settings)
+def registering(path):
+    return {"Entrypoint": ["/assertcat", "register", path, "--"], "Cmd": ["serve"]}
+
+
+def test_the_entry_point_must_register_the_manifest(tmp_path, manifest):
+    def says(more=None, **settings):
+        findings = audit(tmp_path, manifest | (more or {}), **settings)
         assert rules_of(findings) in ([], ["manifest-not-loaded"])
         return "".join(f"{finding['message']}\n{finding['help']}" for finding in findings)
 
     file = "/m/python-a55e27ca7000/assertion_catalog.json"
-    assert says("/m") == says("/m/") == says(file) == ""
-    assert "does not set" in says("") and says("").endswith(f"ENV {VARIABLE}=/m")
-    assert "does not exist" in says("/n")
-    assert "0 subfolders" in says("/m/python-a55e27ca7000")
-    assert "2 subfolders" in says("/m", {"m/other": FOLDER})
-    assert "takes only a folder" in says(file, {"usr/lib/antithesis-0.2.0.dist-info": FOLDER})
-    assert says("", Entrypoint=["/assertcat", "register", "/m", "--", "serve"]) == ""
-    assert says("", {"start": f"#!/bin/sh\nexport {VARIABLE}=/m\n"}, Cmd=["/start"]) == ""
+    for path in "/m", "/m/", "/m/python-a55e27ca7000", file:
+        assert says(**registering(path)) == ""
+    assert says(Entrypoint=["tini", "--"], Cmd=["serve", "a b"]).splitlines()[-2:] == [
+        'ENTRYPOINT ["/assertcat", "register", "/m", "--", "tini", "--"]',
+        'CMD ["serve", "a b"]',
+    ]
+    assert "/n does not exist" in says(**registering("/n"))
+    assert "holds no manifest" in says(**registering("/bin"))
+    assert "2 subfolders" in says({"m/other": FOLDER}, **registering("/m"))
+    unmounted = ["/mnt/assertcat", "register", "/m", "--"]
+    assert "/mnt/assertcat is not in the image" in says(Entrypoint=unmounted)
 
-    assert 'lacks "closed"' in says("/m", {f"{CATALOG}/b.py": asserting("closed")})
-    assert "no longer" in says("/m", {f"{CATALOG}/a.py": "", f"{CATALOG}/a.js": ""})
-    assert "cannot be read" in says("/m", {file[1:]: "{"})
+    script = '#!/bin/sh\n{}exec assertcat register "$MANIFEST" -- serve\n'
+    assert says({"start": script.format("")}, Cmd=["/start"]) == ""
+    assert "does not run" in says({"start": script.format("# ")}, Cmd=["/start"])
+
+    sound = registering("/m")
+    assert 'lacks "closed"' in says({f"{CATALOG}/b.py": asserting("closed")}, **sound)
+    assert "no longer" in says({f"{CATALOG}/a.py": "", f"{CATALOG}/a.js": ""}, **sound)
+    assert "cannot be read" in says({file[1:]: "{"}, **sound)
 
 
-def test_a_loaded_manifest_makes_up_for_the_platforms_scanner(tmp_path, manifest):
+def test_a_registered_manifest_makes_up_for_the_platforms_scanner(tmp_path, manifest):
     by_keyword = 'from antithesis.assertions import reachable\nreachable(message="opened")\n'
     files = manifest | {f"{CATALOG}/a.py": by_keyword}
-    assert audit(tmp_path, files, Env=[f"{VARIABLE}=/m"]) == []
+    assert audit(tmp_path, files, **registering("/m")) == []
     assert set(rules_of(audit(tmp_path, files))) == {"platform-misses", "manifest-not-loaded"}
 
 
-def test_the_variable_may_lead_nowhere(tmp_path):
-    (finding,) = audit(tmp_path, {}, Env=[f"{VARIABLE}=/m"])
-    assert (finding["rule"], finding["file"]) == ("manifest-not-loaded", "/m")
+def test_an_image_leaves_the_platforms_variables_alone(tmp_path, manifest):
+    (finding,) = audit(tmp_path, manifest, Env=[f"{VARIABLE}=/m"])
+    assert (finding["rule"], finding["severity"]) == ("platform-variable", "warning")
+    assert finding["help"].endswith('ENTRYPOINT ["/assertcat", "register", "/m", "--"]')
+
+    (finding,) = audit(tmp_path, manifest, Env=[f"{VARIABLE}=/m"], **registering("/m"))
+    assert finding["help"] == "Remove that ENV line."
+
+    (finding,) = audit(tmp_path, {}, Env=["ANTITHESIS_OUTPUT_DIR=/out", "ANTITHESIS_OWN=1"])
+    assert (finding["rule"], finding["severity"]) == ("platform-variable", "error")
+
+
+def test_what_is_not_read_is_found_in_an_image(tmp_path):
+    padding = "// " + "-" * 300 + "\n"
+    files = {f"{CATALOG}/a.rs": padding + 'antithesis_sdk::assert_reachable!("a");\n'}
+    assert rules_of(audit(tmp_path, files)) == ["not-read"]
 
 
 def test_several_images_are_one_system(tmp_path):

@@ -19,6 +19,7 @@ GAPS = {
     "sdk-compiled-out": ({"b.cpp": CPP + 'void f() { REACHABLE("b"); }'}, ["-DNO_ANTITHESIS_SDK"]),
 }
 DOUBTS = {
+    "not-read": {"b.go": 'package b\nimport "github.com/antithesishq/antithesis-sdk-go/assert"\n'},
     "dynamic-message": {"b.py": IMPORT + "reachable(sys.argv[1], {})\n"},
     "dangling-link": {"deep/gone": Path("absent")},
     "conflicting-kinds": {"b.py": IMPORT + 'unreachable("opened", {})\n'},
@@ -34,27 +35,52 @@ def messages_in(folder):
     return [json.loads(line)["message"] for line in (folder / MANIFEST).read_text().splitlines()]
 
 
-def test_where_it_writes_and_when_it_prints_the_env_line(tmp_path):
+def lines_for(folder):
+    return [
+        "COPY --from=assertcat /assertcat /assertcat",
+        f'ENTRYPOINT ["/assertcat", "register", "{folder}", "--"]',
+    ]
+
+
+def test_where_it_writes_and_the_lines_that_declare_it(tmp_path):
     write_tree(tmp_path / "src", SOUND)
     done = assertcat("build", "src", cwd=tmp_path)
     assert done.stdout.splitlines() == [
         f"Wrote 1 property from 1 assertion in 1 file to antithesis-manifest/{MANIFEST}",
-        "For the SDK to load it, the image needs:",
-        f"ENV {VARIABLE}={tmp_path}/antithesis-manifest",
+        "To declare it to the platform, the image needs:",
+        *lines_for(tmp_path / "antithesis-manifest"),
     ]
     assert done.stderr == ""
 
     named = {"cwd": tmp_path, "env": {VARIABLE: tmp_path / "named"}}
-    assert len(assertcat("build", "src", **named).stdout.splitlines()) == 1
+    assert "leave it to the platform" in assertcat("build", "src", **named).stderr
     assert messages_in(tmp_path / "named") == ["opened"]
-    assert "ENV" not in assertcat("build", "src", "-o", "./named/", **named).stdout
-    assert f"={tmp_path}/other\n" in assertcat("build", "src", "-o", "other", **named).stdout
+    done = assertcat("build", "src", "-o", "other", **named)
+    assert (done.stdout.splitlines()[2:], done.stderr) == (lines_for(tmp_path / "other"), "")
 
 
-def test_the_env_line_names_the_folder_as_the_root_sees_it(tmp_path):
+def test_the_lines_name_the_folder_as_the_root_sees_it(tmp_path):
     write_tree(tmp_path / "opt/antithesis/catalog", SOUND)
     done = assertcat("build", "--root", tmp_path, "-o", tmp_path / "opt/manifest")
-    assert done.stdout.endswith(f"ENV {VARIABLE}=/opt/manifest\n")
+    assert done.stdout.splitlines()[2:] == lines_for("/opt/manifest")
+
+
+def test_a_link_back_up_the_tree_may_hide_assertions(tmp_path):
+    files = {"catalog/app": Path("../srv/app"), "srv/app/a.py": SOUND["a.py"]}
+    files |= {"srv/app/up": Path(".."), "srv/b.py": IMPORT + 'reachable("hidden", {})\n'}
+    done = assertcat("build", write_tree(tmp_path, files) / "catalog", "-o", tmp_path / "out")
+    assert "app/up: warning[hidden-assertions]: this link is ignored, and hides 1" in done.stderr
+
+
+def test_every_summary_counts_the_files_that_were_not_read(tmp_path):
+    source = write_tree(tmp_path / "src", SOUND | DOUBTS["not-read"])
+    built = assertcat("build", source, "-o", tmp_path / "out").stdout
+    assert built.splitlines()[0].endswith("; 1 file not read")
+    listed = assertcat("list", source)
+    assert listed.stdout.endswith("1 assertion in 1 file, 0 unresolved, 1 file not read\n")
+    assert "b.go:2: warning[not-read]" in listed.stderr
+    assert [row["file"] for row in assertcat_json("list", source)["unread"]] == ["b.go"]
+    assert assertcat("audit", source).stdout.endswith("catalog (1 file not read): 1 warning\n")
 
 
 @pytest.mark.parametrize("rule", GAPS)
@@ -90,6 +116,7 @@ def test_a_doubt_only_warns_unless_strict(tmp_path, rule):
     [
         ({"a.py": "print(1)\n"}, "no assertion was found"),
         ({"a.js": "assert(1)\n"}, "JavaScript"),
+        (DOUBTS["not-read"], "only files that are not read assert"),
         (DOUBTS["dynamic-message"], "no site's message can be known"),
         ({"a.cpp": CPP + 'template <class T> void f() { REACHABLE("a"); }'}, "leaves out each"),
     ],
@@ -120,7 +147,6 @@ def test_cpp_sites_that_stay_out_are_counted_and_named(tmp_path):
     command = ["build", source, "-o", tmp_path / "out"]
     done = assertcat(*command)
     assert done.stdout.splitlines()[0].endswith("; 1 left out, 1 in branches not taken")
-    assert "assertcat register" in done.stderr, "no Python SDK is there to load it"
     assert "a.cpp:" not in done.stderr
     named = assertcat(*command, "-v").stderr
     assert "a.cpp:3:" in named and "a.cpp:5:" in named
@@ -135,7 +161,8 @@ def test_json(tmp_path):
     assert result == {
         "written": True,
         "manifest": f"out/{MANIFEST}",
-        "env": f"ENV {VARIABLE}={tmp_path}/out",
+        "dockerfile": "\n".join(lines_for(tmp_path / "out")),
+        "not_read": 0,
         **{"properties": 1, "sites": 1, "files": 1, "unresolved": 1, "left_out": 0, "inactive": 0},
     }
     refused = assertcat_json("build", "src", "--strict", cwd=tmp_path, code=1)

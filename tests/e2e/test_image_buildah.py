@@ -44,7 +44,7 @@ def buildah():
         shutil.copytree(ROOT / "examples/shop", context / "shop")
         builder.build("busybox", context, BUSYBOX)
         builder.build("sources", context, SHOP, "--layers")
-        builder.build("shop", context, "FROM sources\n" + STEP)
+        builder.build("shop", context, "FROM sources\n" + STEP, "--layers")
         yield builder
 
 
@@ -135,8 +135,9 @@ AUDITS = {
     "sound": (WITH_TEMPLATES, set()),
     "user": (WITH_USER + f"RUN chmod 744 {COMMAND}\nUSER app", {"not-executable"}),
     "group": (WITH_USER + f"RUN chown :50 {COMMAND} && chmod 750 {COMMAND}\nUSER app", set()),
-    "entry": (WITH_TEMPLATES + f'ENTRYPOINT ["{COMMAND}"]', {"command-as-entrypoint"}),
-    "variable": ("FROM shop\nENV ANTITHESIS_ASSERTION_CATALOG=/app", {"manifest-not-loaded"}),
+    "entry": (WITH_TEMPLATES + f'CMD ["{COMMAND}"]', {"command-as-entrypoint"}),
+    "variable": ("FROM shop\nENV ANTITHESIS_ASSERTION_CATALOG=/app", {"platform-variable"}),
+    "unregistered": ('FROM shop\nENTRYPOINT ["sleep", "9"]', {"manifest-not-loaded"}),
     "stale": ("FROM shop\nCOPY retired.py /app/checkout/", {"manifest-not-loaded"}),
 }
 

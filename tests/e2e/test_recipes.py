@@ -37,26 +37,26 @@ def buildah():
 
 
 def start(buildah, name, *command, env):
-    """Runs a command, or else the image's own, with a folder /out that any user may write."""
+    """Starts the image, with its own command or another, and a folder /out that any user may write."""
     container, root = buildah.container(name)
     (root / "out").mkdir()
     (root / "out").chmod(0o777)
     settings = buildah.configuration(name)["config"]
-    command = command or [*settings.get("Entrypoint", []), *settings["Cmd"]]
+    command = [*settings["Entrypoint"], *(command or settings["Cmd"])]
     return buildah.run(container, *command, env=env), root
 
 
 def test_the_manual_shows_the_step_that_is_tested():
-    for page in "docs/images.md", "docs/recipes.md", "examples/shop/Dockerfile":
+    for page in "README.md", "docs/images.md", "docs/recipes.md", "examples/shop/Dockerfile":
         assert STEP in (ROOT / page).read_text()
 
 
 @needs_static_program
 def test_the_example_builds_runs_and_passes_the_audit(buildah):
     buildah.build("example", SHOP, (SHOP / "Dockerfile").read_text())
-    output, root = start(buildah, "example", env={"ANTITHESIS_SDK_LOCAL_OUTPUT": "/out/log"})
+    output, root = start(buildah, "example", env={"ANTITHESIS_OUTPUT_DIR": "/out"})
     assert output.endswith("orders paid")
-    assert declared_in(root / "out/log") == messages_of(SHOP)
+    assert declared_in(root / "out/sdk.jsonl") == messages_of(SHOP)
     assertcat("audit", "--strict", "--image", buildah.save("example", "oci-archive"))
 
 
@@ -64,8 +64,8 @@ def test_the_example_builds_runs_and_passes_the_audit(buildah):
 def test_a_python_service(buildah):
     buildah.build("service", SHOP, recipe("A Python service", "dockerfile"))
     command = ["python3", "-c", "import checkout.orders"]
-    _, root = start(buildah, "service", *command, env={"ANTITHESIS_SDK_LOCAL_OUTPUT": "/out/log"})
-    assert declared_in(root / "out/log") == messages_of(SHOP / "checkout")
+    _, root = start(buildah, "service", *command, env={"ANTITHESIS_OUTPUT_DIR": "/out"})
+    assert declared_in(root / "out/sdk.jsonl") == messages_of(SHOP / "checkout")
     assertcat("audit", "--strict", "--image", buildah.save("service", "oci-archive"))
 
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/baseline.h"
 #include "audit/rules/rules.h"
@@ -8,12 +9,25 @@ namespace assertcat::audit {
 namespace {
 
 void compare(const Facts& facts, Findings& findings) {
-  for (const auto& [before, after] : changes_since_baseline(facts).changed_in_kind) {
-    findings.push_back(
-        {.place = {after.location},
-         .message = fmt::format("{} changed in kind from {} to {}", in_quotes(after.message),
-                                name_of(before.kind), name_of(after.kind)),
-         .help = "Check that the new kind is not weaker than you meant."});
+  for (const auto& [before, after, must_hit] : changes_since_baseline(facts).changed_in_kind) {
+    std::vector<std::string> changes;
+    if (before.kind != after.kind) {
+      changes.push_back(
+          fmt::format("in kind from {} to {}", name_of(before.kind), name_of(after.kind)));
+    }
+    const bool had_to_be_hit = traits_of(before.kind).must_hit;
+    if (had_to_be_hit != must_hit) {
+      changes.push_back(fmt::format("`must_hit` from {} to {}", had_to_be_hit, must_hit));
+    }
+    Finding finding{.place = {after.location},
+                    .message = fmt::format("{} changed {}", in_quotes(after.message),
+                                           llvm::join(changes, ", and ")),
+                    .help = "Check that the new kind is not weaker than you meant."};
+    if (had_to_be_hit && !must_hit) {
+      finding.help = "It no longer fails if it is never reached. Check that this was meant.";
+      finding.severity = Severity::kWarning;
+    }
+    findings.push_back(std::move(finding));
   }
 }
 
@@ -23,9 +37,9 @@ constinit const Rule kChangedKind = {
     .id = "changed-kind",
     .severity = Severity::kNote,
     .topic = Topic::kBaseline,
-    .summary = "A property's kind differs from the baseline's",
+    .summary = "A property's kind or `must_hit` differs from the baseline's",
     .why = "It keeps its name, but passes and fails on other terms than before.",
-    .details = "It needs `--baseline`.",
+    .details = "It needs `--baseline`. It is a warning where the property need no longer be hit.",
     .example_language = "diff",
     .bad =
         "-always(synced, \"replicas agree\", {})\n"

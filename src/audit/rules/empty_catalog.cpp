@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "audit/catalog_links.h"
 #include "audit/rules/rules.h"
@@ -46,6 +48,12 @@ Finding nothing_to_declare(const Facts& facts, const Survey& survey) {
     return about(survey, "the manifest would be empty: no site's message can be known",
                  "Give the assertions constant messages.");
   }
+  if (llvm::is_contained(llvm::map_range(catalog.observations, std::mem_fn(&Observation::type)),
+                         Observation::Type::kNotRead)) {
+    return about(survey, "the manifest would be empty: only files that are not read assert",
+                 "Scan the compiled form of Java, Kotlin or C#. Go, Rust and C programs declare "
+                 "their assertions without a manifest.");
+  }
   return nothing_asserts(facts, survey);
 }
 
@@ -86,8 +94,8 @@ constinit const Rule kEmptyCatalog = {
         "An empty catalog declares no property. Usually it was filled from the wrong folder, or "
         "before the code was copied in.",
     .details =
-        "It stays quiet where the catalog holds JavaScript, a native program, or Go, Rust or "
-        "TypeScript sources that name the SDK, since we do not read those, and where another "
+        "It stays quiet where the catalog holds JavaScript, a native program, or "
+        "TypeScript that names the SDK, since we do not read those, and where another "
         "finding explains why no assertion was seen. `build` reports it whenever the manifest "
         "would be empty.",
     .example_language = "dockerfile",

@@ -4,6 +4,7 @@
 
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
+#include "support/json_writer.h"
 #include "support/text.h"
 #include "walk/file_language.h"
 
@@ -28,7 +29,8 @@ std::string why_stale(const Facts& facts, const Survey& survey, const ManifestFa
   std::set<std::string_view> declared;
   for (const Declaration& declaration : manifest.declarations) declared.insert(declaration.message);
   for (const Site& site : survey.catalog.sites) {
-    if (site.language != Language::kCpp && !declared.contains(site.message)) {
+    if (site.language != Language::kCpp && site.left_out.empty() &&
+        !declared.contains(site.message)) {
       return fmt::format("it is stale: it lacks {} of {}", in_quotes(site.message),
                          to_string(site.location));
     }
@@ -46,34 +48,33 @@ std::string why_stale(const Facts& facts, const Survey& survey, const ManifestFa
   return "";
 }
 
-void check_variable(const Survey& survey, const ManifestVariable& variable, Findings& findings) {
-  if (variable.value && variable.fault.empty()) return;
-  const std::string cause =
-      variable.value
-          ? fmt::format("{} is {}, which {}", kManifestVariable, *variable.value, variable.fault)
-          : fmt::format("the image does not set {}", kManifestVariable);
-  for (const ManifestFacts& manifest : survey.manifests) {
-    Finding finding{
-        .place = {{.file = manifest.file}},
-        .message = "the SDK will not load this manifest: " + cause,
-        .help = "Add to the Dockerfile:",
-        .paste = {fmt::format("ENV {}={}", kManifestVariable, shell_word(manifest.folder))}};
-    if (manifest.folder == variable.value) {
-      finding.help = "Remove the other subfolders.";
-      finding.paste.clear();
-    }
-    findings.push_back(std::move(finding));
+void check_registration(const Survey& survey, const Registration& registration,
+                        Findings& findings) {
+  if (!registration.fault.empty()) {
+    const std::string folder =
+        survey.manifests.empty() ? registration.manifest : survey.manifests.front().folder;
+    findings.push_back(
+        {.place = {{.file = registration.manifest.empty() ? "/" : registration.manifest}},
+         .message = "`assertcat register` will declare nothing: " + registration.fault,
+         .help = "Keep the program in the image, and give both commands one folder that holds "
+                 "nothing else:",
+         .paste = {"COPY --from=assertcat /assertcat /assertcat",
+                   fmt::format(R"(RUN ["/assertcat", "build", "-o", {}])",
+                               json_string(folder.empty() ? "/antithesis-manifest" : folder))}});
   }
-  if (variable.value && survey.manifests.empty()) {
-    findings.push_back({.place = {{.file = *variable.value}},
-                        .message = "the SDK will load no manifest: " + cause,
-                        .help = "Write one there, after the code is copied in:",
-                        .paste = {"RUN assertcat build"}});
+  if (registration.is_run) return;
+  for (const ManifestFacts& manifest : survey.manifests) {
+    if (is_named_by_variable(survey, manifest)) continue;  // platform-variable says it
+    findings.push_back(
+        {.place = {{.file = manifest.file}},
+         .message = "nothing declares this manifest: the image does not run `assertcat register`",
+         .help = "Add to the Dockerfile:",
+         .paste = lines_to_register(manifest.folder, *survey.config)});
   }
 }
 
 void check(const Facts& facts, const Survey& survey, Findings& findings) {
-  if (survey.variable) check_variable(survey, *survey.variable, findings);
+  if (survey.registration) check_registration(survey, *survey.registration, findings);
   for (const ManifestFacts& manifest : survey.manifests) {
     std::string cause = why_stale(facts, survey, manifest);
     if (cause.empty()) continue;
@@ -91,24 +92,24 @@ constinit const Rule kManifestNotLoaded = {
     .severity = Severity::kWarning,
     .topic = Topic::kCatalog,
     .silenced = Silenced::kNever,
-    .summary = "The image's manifest is stale, or its environment does not point to it",
+    .summary = "The image's manifest is stale, or nothing declares it",
     .why =
-        "The Python SDK declares what is in the manifest that `ANTITHESIS_ASSERTION_CATALOG` "
-        "names. A property that is missing there is never reported as unreached, and one that is "
-        "gone from the code fails every run.",
+        "`assertcat register` declares what is in the manifest when the container starts. A "
+        "property that it does not declare is never reported as unreached, and one that is gone "
+        "from the code fails every run.",
     .details =
-        "The environment is known only with `--image`; an entry point that sets the variable or "
-        "runs `assertcat register` will do too. A manifest is stale if it lacks a property of the "
-        "catalog, or has one that no code in the image has. C++ properties count only where their "
-        "source is in the catalog and does not depend on flags.",
+        "The entry point is known only with `--image`. It may run `register` itself or in its "
+        "script; a test command that does will do too. A manifest is stale if it lacks a property "
+        "of the catalog, or has one that no code in the image has. C++ properties count only where "
+        "their source is in the catalog and does not depend on flags.",
     .example_language = "dockerfile",
     .bad =
-        "RUN assertcat build -o /opt/antithesis/manifest\n"
+        "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"
         "COPY shop/ /app/shop/",
     .good =
-        "ENV ANTITHESIS_ASSERTION_CATALOG=/opt/antithesis/manifest\n"
         "COPY shop/ /app/shop/\n"
-        "RUN assertcat build",
+        "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"
+        "ENTRYPOINT [\"/assertcat\", \"register\", \"/antithesis-manifest\", \"--\"]",
     .check = check,
 };
 

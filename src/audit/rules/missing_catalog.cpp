@@ -14,6 +14,12 @@ void check(const Facts& facts, const Survey& survey, Findings& findings) {
   if (survey.catalog_fault.empty()) return;
   std::vector<LostFile> files = lost_files(facts, survey);
   Finding finding{.place = {{.file = survey.catalog_path}}};
+  if (files.empty() && !survey.is_whole_system && !survey.names_templates) {
+    finding.message = fmt::format("the catalog {}, so no source was checked", survey.catalog_fault);
+    finding.help = "Name a folder, as in `assertcat audit .`, or give --root or --image.";
+    findings.push_back(std::move(finding));
+    return;
+  }
   if (files.empty()) {
     finding.message =
         fmt::format("the catalog {}; no Python, Java or .NET code {}needs one",
@@ -55,8 +61,9 @@ constinit const Rule kMissingCatalog = {
         "The platform looks for Python, Java and .NET assertions only in the catalog. One that it "
         "does not know is never reported as unreached, so a run can pass without having tried it.",
     .details =
-        "An error where Python, Java or .NET code asserts. Otherwise a note: C++, Go and Rust "
-        "programs declare their assertions themselves.",
+        "An error where Python, Java or .NET code asserts, and where `audit` was given nothing "
+        "else to look at. Otherwise a note: C++, Go and Rust programs declare their assertions "
+        "themselves.",
     .example_language = "dockerfile",
     .bad = "COPY shop/ /app/shop/",
     .good =

@@ -14,8 +14,9 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
         {.place = {{.file = facts.command.path}},
          .message = "the command " + facts.why_not_executable,
          .help = !survey.is_whole_system ? "Give it the permission:"
-                 : survey.user.empty()   ? "Add to the Dockerfile:"
-                                         : "Add to the Dockerfile, before USER:",
+                 : !survey.config || survey.config->user.empty()
+                     ? "Add to the Dockerfile:"
+                     : "Add to the Dockerfile, before USER:",
          .paste = {fmt::format("{}chmod a+rx {}", survey.is_whole_system ? "RUN " : "",
                                shell_word(is_folder ? facts.closed_folder : facts.command.path))}});
   }

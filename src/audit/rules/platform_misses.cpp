@@ -53,11 +53,13 @@ std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
   return misses;
 }
 
-// What a manifest in the image declares, unless the environment is known not to lead to it.
+// What a manifest in the image declares, unless it is known that nothing loads it.
 std::unordered_set<std::string_view> declared_by_manifest(const Survey& survey) {
+  const auto& registration = survey.registration;
+  const bool may_register = !registration || (registration->is_run && registration->fault.empty());
   std::unordered_set<std::string_view> messages;
-  if (survey.variable && (!survey.variable->value || !survey.variable->fault.empty())) return {};
   for (const ManifestFacts& manifest : survey.manifests) {
+    if (!may_register && !is_named_by_variable(survey, manifest)) continue;
     for (const Declaration& declared : manifest.declarations) messages.insert(declared.message);
   }
   return messages;
@@ -71,7 +73,9 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   }
   std::set<Location> reported = bad_calls_of(survey);
   for (const Site& site : survey.catalog.sites) {
-    if (site.language != Language::kPython || declared.contains(site.message)) continue;
+    if (site.language != Language::kPython || !site.left_out.empty() ||
+        declared.contains(site.message))
+      continue;
     const auto by_path = misses.find(site.location.file);
     if (by_path == misses.end() && site.platform_miss.empty()) continue;
     if (!reported.insert(site.location).second) continue;
@@ -84,8 +88,10 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
          .message = fmt::format("the platform's scanner misses {}: {}", in_quotes(site.message),
                                 miss.cause),
          .help = site.assertion == nullptr
-                     ? "Declare it with `assertcat build`, or by a raw call with `hit` false."
-                     : fmt::format("{}, or declare it with `assertcat build`.", miss.fix)});
+                     ? "Declare it with `assertcat build` and `register`, or by a raw call with "
+                       "`hit` false."
+                     : fmt::format("{}, or declare it with `assertcat build` and `register`.",
+                                   miss.fix)});
   }
 }
 
@@ -98,7 +104,8 @@ constinit const Rule kPlatformMisses = {
     .summary = "The platform's own scanner would not find a Python assertion",
     .why =
         "That scanner takes only plain calls with a literal message, in `.py` files. Unless a "
-        "manifest from `assertcat build` is loaded, this assertion is not declared, and nothing "
+        "manifest from `assertcat build` is registered, this assertion is not declared, and "
+        "nothing "
         "fails if it is never reached.",
     .details =
         "It also skips folders whose names start with `.` or `__`, and links below the top level "

@@ -8,11 +8,14 @@ namespace assertcat::audit {
 namespace {
 
 void compare(const Facts& facts, Findings& findings) {
-  for (const auto& [before, after] : changes_since_baseline(facts).reworded) {
-    findings.push_back({.place = {after.location},
-                        .message = fmt::format("{} was reworded to {}", in_quotes(before.message),
-                                               in_quotes(after.message)),
-                        .help = "Keep the old message if its history matters."});
+  for (const Change& change : changes_since_baseline(facts).reworded) {
+    findings.push_back(
+        {.place = {change.after.location},
+         .message = fmt::format("the {} property {} is gone; {} may be its new wording",
+                                name_of(change.before.kind), in_quotes(change.before.message),
+                                in_quotes(change.after.message)),
+         .help = "Put the old message back, or write a new baseline with `assertcat build` if "
+                 "that was meant."});
   }
 }
 
@@ -20,15 +23,17 @@ void compare(const Facts& facts, Findings& findings) {
 
 constinit const Rule kRewordedProperty = {
     .id = "reworded-property",
-    .severity = Severity::kNote,
+    .severity = Severity::kWarning,
     .topic = Topic::kBaseline,
-    .summary = "A property's message differs from the baseline's",
+    .silenced = Silenced::kNever,
+    .summary = "A property of the baseline is gone, and a similar one is new",
     .why =
-        "The message is the property's identity: under a new one, its history in the reports "
-        "starts again.",
+        "The message is the property's identity. Nothing checks the old one any more, and its "
+        "history in the reports ends.",
     .details =
         "It needs `--baseline`. A removed and an added property count as one if they have the same "
-        "file and kind, and either the same line and function or much the same text.",
+        "file and kind, and either the same line and function or much the same text. A call "
+        "that makes several messages, as in a loop, rewords none.",
     .example_language = "diff",
     .bad =
         "-reachable(\"order payed\", {})\n"

@@ -24,7 +24,9 @@ constinit const Rule kUnreadableSource = {
     .why = "Any assertions in it are missing from the catalog.",
     .details =
         "The message names the cause: permissions, an encoding, a damaged archive, or one of our "
-        "limits. Outside the catalog such files are only counted, in a note on standard error.",
+        "limits. Outside the catalog such files are only counted, in the summary and a note. "
+        "Where the machine is at fault, as with an I/O error, the command stops with exit status "
+        "2.",
     .example_language = "dockerfile",
     .bad =
         "COPY --chmod=600 shop/ /app/shop/\n"

@@ -1,0 +1,127 @@
+#include "scan/not_read.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "fs/path.h"
+#include "support/text.h"
+#include "walk/unread_forms.h"
+
+namespace assertcat {
+namespace {
+
+constexpr uint64_t kMaxBytes = uint64_t{1} << 30;
+
+bool is_in_installed_package(std::string_view path) {
+  return contains(path, "site-packages/") || contains(path, "dist-packages/") ||
+         contains(path, "node_modules/");
+}
+
+// Tells whether a source's classes are among those in which a front end found calls.
+class CompiledClasses {
+ public:
+  CompiledClasses(const Catalog& found, Language language) {
+    for (const Site& site : found.sites) {
+      if (site.language != language) continue;
+      if (language == Language::kJava && !site.source.empty()) {
+        std::string package(parent_of(site.source));
+        std::ranges::replace(package, '/', '.');
+        packages_by_file_[file_name_of(site.source)].insert(package);
+      } else {
+        classes_.insert(site.class_name.empty() ? "Program" : site.class_name);
+      }
+    }
+    // These name their class only in the reason.
+    for (const UnresolvedSite& site : found.unresolved) {
+      if (site.language != language) continue;
+      llvm::SmallVector<llvm::StringRef> words;
+      llvm::SplitString(llvm::StringRef(site.reason).split(',').first, words, " ./()");
+      for (const llvm::StringRef word : words) classes_.insert(word);
+    }
+  }
+
+  [[nodiscard]] bool include(std::string_view path, std::string_view text) const {
+    const llvm::StringRef name = file_name_of(path);
+    if (const auto packages = packages_by_file_.find(name); packages != packages_by_file_.end()) {
+      for (const llvm::StringRef package : packages->second.keys()) {
+        if (package.empty() || contains(text, "package " + package.str())) return true;
+      }
+    }
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(text, words, " \t\r\n:;{(<");
+    for (size_t index = 1; index < words.size(); ++index) {
+      const bool is_declared = llvm::is_contained(
+          {"class", "struct", "record", "interface", "enum", "object"}, words[index - 1]);
+      if (is_declared && classes_.contains(words[index])) return true;
+    }
+    return classes_.contains(name.split('.').first);
+  }
+
+ private:
+  llvm::StringMap<llvm::StringSet<>> packages_by_file_;
+  llvm::StringSet<> classes_;
+};
+
+}  // namespace
+
+void NotReadFinder::observe(const std::string& real_path, std::string_view bytes) {
+  if (!may_mix_in_unread_form(bytes)) return;
+  const std::scoped_lock lock(mutex_);
+  suspects_.insert(real_path);
+}
+
+bool NotReadFinder::must_search(const WalkEntry& entry) const {
+  if (entry.ignored == Ignored::kOtherType) {
+    if (!entry.has_shebang && !may_have_unread_form(entry.target)) return false;
+  } else if (!entry.selected() || entry.language == Language::kJava ||
+             entry.language == Language::kDotnet) {
+    return false;
+  } else if (entry.language != Language::kJavaScript && shortcuts_ == Shortcuts::kOn) {
+    if (!suspects_.contains(entry.target)) return false;
+  }
+  return !is_in_installed_package(entry.path);
+}
+
+std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk& walked,
+                                             const Catalog& found, const Workers& workers) const {
+  std::vector<const WalkEntry*> entries;
+  llvm::DenseSet<llvm::StringRef> real_paths;
+  for (const WalkEntry& entry : walked.entries) {
+    if (must_search(entry) && real_paths.insert(entry.target).second) entries.push_back(&entry);
+  }
+  if (entries.empty()) return {};
+
+  const CompiledClasses java(found, Language::kJava);
+  const CompiledClasses dotnet(found, Language::kDotnet);
+  std::vector<std::optional<Observation>> results(entries.size());
+  workers.for_each("Searching other sources", entries.size(), [&](size_t item, unsigned) {
+    const WalkEntry& entry = *entries[item];
+    const ErrorOr<std::string> text = files.read(entry.target, kMaxBytes);
+    if (!text) {
+      // A front end has spoken for its own file.
+      if (entry.selected() && entry.language != Language::kJavaScript) return;
+      results[item] = {{.file = entry.path},
+                       Observation::Type::kUnreadable,
+                       describe_read_error(text.getError(), kMaxBytes)};
+      return;
+    }
+    const std::optional<UnreadUse> use = find_unread_use(entry.target, *text);
+    if (!use) return;
+    const CompiledClasses& compiled = use->compiles_to == Language::kJava ? java : dotnet;
+    if (use->compiles_to && compiled.include(entry.target, *text)) return;
+    results[item] = {{.file = entry.path, .line = use->line},
+                     Observation::Type::kNotRead,
+                     std::string(use->description)};
+  });
+  std::vector<Observation> observations;
+  for (std::optional<Observation>& result : results) {
+    if (result) observations.push_back(std::move(*result));
+  }
+  return observations;
+}
+
+}  // namespace assertcat

@@ -1,0 +1,34 @@
+// Finds the files that assert in a form that no front end reads, so that nobody takes a catalog
+// without them for a whole one.
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/catalog.h"
+#include "walk/walk.h"
+
+namespace assertcat {
+
+class NotReadFinder {
+ public:
+  explicit NotReadFinder(Shortcuts shortcuts) : shortcuts_(shortcuts) {}
+
+  // Give it what the front ends read, which spares reading their files again. Any thread may call.
+  void observe(const std::string& real_path, std::string_view bytes);
+
+  // `found` is what the front ends made of the same walk.
+  [[nodiscard]] std::vector<Observation> find(const FileSystem& files, const Walk& walked,
+                                              const Catalog& found, const Workers& workers) const;
+
+ private:
+  [[nodiscard]] bool must_search(const WalkEntry& entry) const;
+
+  Shortcuts shortcuts_;
+  std::mutex mutex_;
+  std::set<std::string> suspects_;
+};
+
+}  // namespace assertcat
