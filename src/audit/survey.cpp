@@ -128,7 +128,7 @@ Survey survey(const Subject& subject, Purpose purpose, const Workers& workers) {
 
   Walk system;
   if (purpose == Purpose::kAudit && subject.is_whole_system) {
-    system = list_sources(subject, "/", workers);
+    system = list_system(subject, found.walk, workers);
   }
   const Walk& installed = system.entries.empty() ? found.walk : system;
   found.python_sdk_version = newest_python_sdk(installed);

@@ -53,7 +53,8 @@ class Candidates {
   void add_below(const std::string& path, WithCpp with_cpp) {
     if (!listed_.insert(path).second) return;
     try {
-      add(list_sources(subject_, path, workers_), with_cpp);
+      const WalkOptions options{WalkOptions::Mode::kSources, subject_.scan.walk.excludes};
+      add(walk(*subject_.files, path, options, workers_), with_cpp);
     } catch (const Error& error) {
       add({.entries = {{.path = path,
                         .target = path,
@@ -188,9 +189,21 @@ void set_unreadable_files_aside(Survey& found) {
 
 }  // namespace
 
-Walk list_sources(const Subject& subject, const std::string& path, const Workers& workers) {
-  return walk(*subject.files, path, {WalkOptions::Mode::kSources, subject.scan.walk.excludes},
-              workers);
+Walk list_system(const Subject& subject, const Walk& catalog, const Workers& workers) {
+  WalkOptions options{WalkOptions::Mode::kSources, subject.scan.walk.excludes};
+  std::vector<WalkEntry> known;
+  // The catalog may hold most of the tree, such as a virtual environment.
+  if (subject.scan.shortcuts == Shortcuts::kOn && catalog.catalog != "/") {
+    for (const WalkEntry& entry : catalog.entries) {
+      if (entry.ignored) continue;
+      const bool is_folder = entry.type == FileType::kDirectory;
+      if (is_folder && !options.walked_folders.insert(entry.target).second) continue;
+      known.emplace_back(entry).path = entry.target;
+    }
+  }
+  Walk system = walk(*subject.files, "/", options, workers);
+  std::ranges::move(known, std::back_inserter(system.entries));
+  return system;
 }
 
 void survey_outside(const Subject& subject, const Walk& system, const Workers& workers,

@@ -5,9 +5,8 @@
 
 namespace assertcat::audit {
 
-// The sources at or below `path`, by real path, without what the user excluded.
-[[nodiscard]] Walk list_sources(const Subject& subject, const std::string& path,
-                                const Workers& workers);
+// The folders and sources of the whole tree, by real path, without what the user excluded.
+[[nodiscard]] Walk list_system(const Subject& subject, const Walk& catalog, const Workers& workers);
 
 // Looks behind ignored links, in the templates, and in `system`, the listing of a whole tree if
 // there is one. Fills in `ignored_links`, `outside` and the commands' `setup_calls`.

@@ -70,7 +70,7 @@ void select_each_file_once(std::vector<WalkEntry>& entries) {
 class Walker {
  public:
   Walker(const FileSystem& files, std::string_view catalog, const WalkOptions& options)
-      : files_(files), catalog_(catalog), mode_(options.mode), excludes_(options.excludes) {}
+      : files_(files), catalog_(catalog), options_(options), excludes_(options.excludes) {}
 
   // Folders of one depth are listed side by side.
   std::vector<WalkEntry> walk_below(WalkEntry& top, const Workers& workers) const {
@@ -92,7 +92,8 @@ class Walker {
   }
 
   [[nodiscard]] bool keeps(const WalkEntry& entry) const {
-    return mode_ == WalkOptions::Mode::kCatalog || entry.ignored != Ignored::kOtherType ||
+    if (entry.type == FileType::kDirectory) return !options_.walked_folders.contains(entry.target);
+    return options_.mode == WalkOptions::Mode::kCatalog || entry.ignored != Ignored::kOtherType ||
            entry.has_shebang || is_shell_by_name(entry.path);
   }
 
@@ -150,7 +151,7 @@ class Walker {
       ignore_for_error(parent, listing.getError());
       return;
     }
-    const bool sources_only = mode_ == WalkOptions::Mode::kSources;
+    const bool sources_only = options_.mode == WalkOptions::Mode::kSources;
     // Names are cheaper to sort than entries, and their order is nearly always the right one.
     std::ranges::sort(*listing, {}, &DirectoryEntry::name);
     folder.children.reserve(listing->size());
@@ -220,7 +221,7 @@ class Walker {
 
   const FileSystem& files_;
   std::string_view catalog_;
-  WalkOptions::Mode mode_;
+  const WalkOptions& options_;
   Excludes excludes_;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,8 @@ struct WalkOptions {
 
   Mode mode = Mode::kCatalog;
   std::vector<std::string> excludes;
+  // Real paths of folders to leave out, as the caller has their entries from another walk.
+  std::set<std::string_view> walked_folders;
 };
 
 // `catalog` is absolute, and a folder or one file. Throws Error if it cannot be opened.
