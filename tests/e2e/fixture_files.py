@@ -4,7 +4,9 @@ import os
 import shlex
 from dataclasses import dataclass, field
 
-from harness import ROOT
+from harness import ROOT, write_tree
+
+INTERPRETERS = dict.fromkeys(["/bin/sh", "/usr/bin/env", "/usr/bin/python3"], "#!")
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Member:
 @dataclass
 class Fixture:
     name: str
+    description: str = ""
     settings: list[tuple[str, str]] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
 
@@ -54,6 +57,8 @@ class Fixture:
             path = tree / inside.lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
             member.write(path, tree)
+        if rooted and self.name.startswith("audit/"):
+            write_tree(tree, INTERPRETERS)
         more = shlex.split(" ".join(self.values("options")).replace("@TREE@", str(tree)))
         return [*(["--root"] if rooted else []), tree, *more]
 
@@ -71,4 +76,6 @@ def load(*folders):
                 fixtures[-1].members[-1].lines.append(line)
             elif line.startswith("@"):
                 fixtures[-1].settings.append(tuple(line[1:].split(" ", 1)))
+            elif line:
+                fixtures[-1].description += line + "\n"
     return fixtures

@@ -5,10 +5,9 @@ import re
 
 import fixture_files
 import pytest
-from harness import assertcat, assertcat_json, write_tree
+from harness import assertcat, assertcat_json
 
 MARK = re.compile(r'!! ([a-z-]+)(?: "([^"]*)")?')
-INTERPRETERS = dict.fromkeys(["/bin/sh", "/usr/bin/env", "/usr/bin/python3"], "#!")
 FIXTURES = fixture_files.load("audit")
 
 
@@ -24,8 +23,6 @@ def stated_findings(fixture):
 @pytest.mark.parametrize("fixture", FIXTURES, ids=str)
 def test_finds_what_the_fixture_says(fixture, tmp_path):
     arguments = ["audit", *fixture.lay_out(tmp_path), "--format", "json"]
-    if "--root" in arguments:
-        write_tree(tmp_path, INTERPRETERS)
     done = assertcat(*arguments, code=None)
     found = json.loads(done.stdout)["findings"]
     assert done.returncode == any(finding["severity"] == "error" for finding in found)

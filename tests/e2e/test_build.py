@@ -18,7 +18,7 @@ GAPS = {
     "syntax-error": ({"b.py": IMPORT + 'reachable("torn", {}\n'}, []),
     "sdk-compiled-out": ({"b.cpp": CPP + 'void f() { REACHABLE("b"); }'}, ["-DNO_ANTITHESIS_SDK"]),
 }
-DOUBTS = {
+WARNINGS = {
     "not-read": {"b.go": 'package b\nimport "github.com/antithesishq/antithesis-sdk-go/assert"\n'},
     "dynamic-message": {"b.py": IMPORT + "reachable(sys.argv[1], {})\n"},
     "dangling-link": {"deep/gone": Path("absent")},
@@ -73,7 +73,7 @@ def test_a_link_back_up_the_tree_may_hide_assertions(tmp_path):
 
 
 def test_every_summary_counts_the_files_that_were_not_read(tmp_path):
-    source = write_tree(tmp_path / "src", SOUND | DOUBTS["not-read"])
+    source = write_tree(tmp_path / "src", SOUND | WARNINGS["not-read"])
     built = assertcat("build", source, "-o", tmp_path / "out").stdout
     assert built.splitlines()[0].endswith("; 1 file not read")
     listed = assertcat("list", source)
@@ -99,9 +99,14 @@ def test_a_gap_keeps_the_old_manifest_unless_told_to_keep_going(tmp_path, rule):
     assert f"warning[{rule}]" in assertcat("list", source, *flags).stderr
 
 
-@pytest.mark.parametrize("rule", DOUBTS)
-def test_a_doubt_only_warns_unless_strict(tmp_path, rule):
-    command = ["build", write_tree(tmp_path / "src", SOUND | DOUBTS[rule]), "-o", tmp_path / "out"]
+@pytest.mark.parametrize("rule", WARNINGS)
+def test_a_warning_fails_the_build_only_if_strict(tmp_path, rule):
+    command = [
+        "build",
+        write_tree(tmp_path / "src", SOUND | WARNINGS[rule]),
+        "-o",
+        tmp_path / "out",
+    ]
     assertcat(*command, "--strict", code=1)
     assert not (tmp_path / "out").exists()
     assertcat(*command, "--strict", "--keep-going", code=1)
@@ -116,8 +121,8 @@ def test_a_doubt_only_warns_unless_strict(tmp_path, rule):
     [
         ({"a.py": "print(1)\n"}, "no assertion was found"),
         ({"a.js": "assert(1)\n"}, "JavaScript"),
-        (DOUBTS["not-read"], "only files that are not read assert"),
-        (DOUBTS["dynamic-message"], "no site's message can be known"),
+        (WARNINGS["not-read"], "only files that are not read assert"),
+        (WARNINGS["dynamic-message"], "no site's message can be known"),
         ({"a.cpp": CPP + 'template <class T> void f() { REACHABLE("a"); }'}, "leaves out each"),
     ],
 )
@@ -155,7 +160,7 @@ def test_cpp_sites_that_stay_out_are_counted_and_named(tmp_path):
 
 
 def test_json(tmp_path):
-    write_tree(tmp_path / "src", SOUND | DOUBTS["dynamic-message"])
+    write_tree(tmp_path / "src", SOUND | WARNINGS["dynamic-message"])
     result = assertcat_json("build", "src", "-o", "out", cwd=tmp_path)
     assert [finding["rule"] for finding in result.pop("findings")] == ["dynamic-message"]
     assert result == {

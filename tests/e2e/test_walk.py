@@ -2,12 +2,15 @@
 
 import os
 import random
+import re
 from pathlib import Path
 
+import fixture_files
 import pytest
-from harness import assertcat, assertcat_json, write_tree
+from harness import ROOT, assertcat, assertcat_json, write_tree
 
 CATALOG = "/opt/antithesis/catalog"
+FIXTURES = fixture_files.load("links")
 
 
 def verdicts(root, files, *options):
@@ -17,66 +20,20 @@ def verdicts(root, files, *options):
     return {entry["path"]: entry.get("reason", entry["target"]) for entry in entries}
 
 
-def test_links_on_the_way_to_the_catalog_are_free(tmp_path):
-    files = {"/opt": Path("a"), "/a/antithesis/catalog": Path("/b"), "/b": Path("c")}
-    files |= {"/c/x.py": Path("/lib/y.py"), "/lib/y.py": ""}
-    assert verdicts(tmp_path, files) == {"x.py": "/lib/y.py"}
+@pytest.mark.parametrize("fixture", FIXTURES, ids=str)
+def test_walks_as_the_fixture_says(fixture, tmp_path):
+    entries = assertcat_json("walk", *fixture.lay_out(tmp_path))["entries"]
+    found = [f"{entry['path']} {entry.get('reason', entry['target'])}" for entry in entries]
+    assert found == fixture.values("walk")
 
 
-@pytest.mark.parametrize("tail", ["", "/", "/.", "/././/"])
-def test_a_link_to_a_link_is_ignored(tail, tmp_path):
-    files = {"app": Path("/v/new"), "/v/new": Path("2"), "/v/2/a.py": "", "b": Path("/v/2")}
-    write_tree(tmp_path, {f"{CATALOG}/c.py": ""})
-    os.symlink("/v/new" + tail, tmp_path / CATALOG[1:] / "tail")
-    assert verdicts(tmp_path, files) == {
-        "app": "second-symlink",
-        "b/a.py": "/v/2/a.py",
-        "c.py": f"{CATALOG}/c.py",
-        "tail": "second-symlink",
-    }
-
-
-def test_each_path_may_cross_one_link_at_any_depth(tmp_path):
-    files = {"d/e/link": Path("/x"), "/x/a.jar": "", "/x/more": Path("/y"), "/y/b.jar": ""}
-    assert verdicts(tmp_path, files) == {
-        "d/e/link/a.jar": "/x/a.jar",
-        "d/e/link/more": "second-symlink",
-    }
-
-
-def test_links_among_a_targets_parents_do_not_count(tmp_path):
-    files = {"a.dll": Path("/bin/a.dll"), "/bin": Path("usr/bin"), "/usr/bin/a.dll": ""}
-    assert verdicts(tmp_path, files) == {"a.dll": "/usr/bin/a.dll"}
-
-
-def test_relative_targets_start_at_the_real_folder_and_stop_at_the_root(tmp_path):
-    files = {CATALOG: Path("/srv/cat"), "/srv/cat/a.py": Path("../a.py"), "/srv/a.py": ""}
-    files |= {"/srv/cat/host": Path("../../../../../../../../etc")}
-    assert verdicts(tmp_path, files) == {"a.py": "/srv/a.py", "host": "dangling"}
-
-
-def test_a_file_reached_twice_is_selected_once(tmp_path):
-    files = {"a.py": Path("z.py"), "z.py": "", "b": Path("/x"), "b-c": Path("/x"), "/x/f.cc": ""}
-    assert verdicts(tmp_path, files) == {
-        "a.py": "duplicate",
-        "b-c/f.cc": "/x/f.cc",
-        "b/f.cc": "duplicate",
-        "z.py": f"{CATALOG}/z.py",
-    }
-
-
-def test_what_is_never_entered_or_opened(tmp_path):
-    write_tree(tmp_path, {f"{CATALOG}/.hidden/a.py": ""})
-    os.mkfifo(tmp_path / CATALOG[1:] / "pipe")
-    files = {".git/a.py": "", "p": Path("/proc"), "/proc/a.py": "", "self": Path("self")}
-    assert verdicts(tmp_path, files | {"notes": "text"}) == {
-        ".git": "excluded",
-        ".hidden/a.py": f"{CATALOG}/.hidden/a.py",
-        "notes": "other-type",
-        "p": "excluded",
-        "pipe": "special-file",
-        "self": "loop",
-    }
+def test_every_documented_rule_and_reason_has_a_fixture():
+    page = (ROOT / "docs/links.md").read_text().split("## Link rules")[1].split("\n## ")[0]
+    rules = {fixture.description.split(":")[0] for fixture in FIXTURES}
+    assert {f"Rule {number}" for number in re.findall(r"^(\d)\. ", page, re.MULTILINE)} < rules
+    stated = {value.split()[1] for fixture in FIXTURES for value in fixture.values("walk")}
+    reasons = set(re.findall(r"^\| `(\S+)` \|", page, re.MULTILINE))
+    assert {verdict for verdict in stated if not verdict.startswith("/")} == reasons
 
 
 @pytest.mark.parametrize(
@@ -98,12 +55,6 @@ def test_exclude(glob, left, tmp_path):
     files = dict.fromkeys(["a.py", "vendor/b.py", "t/vendor/c.py", "t/test_a.py"], "")
     found = verdicts(tmp_path, files, "--exclude", glob)
     assert [path for path, verdict in found.items() if verdict != "excluded"] == left
-
-
-def test_a_glob_for_a_file_spares_a_folder_that_starts_alike(tmp_path):
-    files = dict.fromkeys(["test_harness/driver.py", "test_harness/test_driver.py"], "")
-    found = verdicts(tmp_path, files, "--exclude", "test_*.py")
-    assert [path for path in found if found[path] == "excluded"] == ["test_harness/test_driver.py"]
 
 
 def test_a_malformed_glob_is_named(tmp_path):
