@@ -39,6 +39,10 @@ struct Step {
   uint32_t pushes = 0;
   uint32_t operand = 0;
 
+  [[nodiscard]] bool loads_text() const {
+    return action == Action::kConstant && constant == Constant::Type::kText;
+  }
+
   void push_constant(Constant::Type type, uint32_t value) {
     action = Action::kConstant;
     constant = type;

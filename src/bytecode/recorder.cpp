@@ -18,6 +18,12 @@ Condition condition_of(const Value& value) {
   return constant->value != 0 ? Condition::kTrue : Condition::kFalse;
 }
 
+std::string_view assertion_named(Language language, std::string_view name) {
+  if (const Assertion* assertion = find_assertion(language, name))
+    return assertion->name_in(language);
+  return name == raw_name_in(language) ? raw_name_in(language) : "";
+}
+
 void Recorder::add_call(const Origin& origin, const Assertion& assertion, const Call& call,
                         TextOf text_of) {
   Form form{assertion.name_in(file_.language), assertion.kind, &assertion};
@@ -27,6 +33,30 @@ void Recorder::add_call(const Origin& origin, const Assertion& assertion, const 
   }
   if (assertion.operands == Operands::kCondition) form.condition = condition_of(call.arguments[0]);
   add_sites(origin, form, call.arguments[assertion.message_index()], text_of);
+}
+
+void Recorder::add_raw_call(const Origin& origin, std::string_view assert_type, const Call& call,
+                            TextOf text_of) {
+  enum Argument { kCondition = 8, kMessage = 9, kHit = 11, kMustHit = 12 };
+  const std::string_view name = raw_name_in(file_.language);
+  const Condition must_hit = call.arguments.size() > kMustHit
+                                 ? condition_of(call.arguments[kMustHit])
+                                 : Condition::kVaries;
+  const std::optional<RawForm> raw = raw_form(assert_type, must_hit == Condition::kTrue);
+  if (!raw || must_hit == Condition::kVaries) {
+    return add_unresolved(
+        origin, name,
+        fmt::format("the kind is only known at run time; pass {}, and true or false for mustHit",
+                    file_.language == Language::kJava
+                        ? "an AssertType constant"
+                        : R"("always", "sometimes" or "reachability" for assertType)"));
+  }
+  Form form{.call = name, .kind = raw->kind, .left_out = raw->left_out};
+  // The condition of a declaration, which is a call without `hit`, means nothing.
+  if (assert_type != "reachability" && condition_of(call.arguments[kHit]) == Condition::kTrue) {
+    form.condition = condition_of(call.arguments[kCondition]);
+  }
+  add_sites(origin, form, call.arguments[kMessage], text_of);
 }
 
 void Recorder::add_sites(const Origin& origin, const Form& form, const Value& message,
@@ -50,6 +80,11 @@ void Recorder::add_sites(const Origin& origin, const Form& form, const Value& me
                     file_.language == Language::kJava ? "constant" : "const field"));
     return;
   }
+  if (texts.size() > 1 && message.retested) {
+    return add_unresolved(origin, form.call,
+                          "a test chooses the message, and another of the same variable may rule "
+                          "some out; give each message its own call");
+  }
   for (const Constant text : texts) {
     Site site{.location = location_of(origin),
               .message = text_of(text.value),
@@ -60,7 +95,8 @@ void Recorder::add_sites(const Origin& origin, const Form& form, const Value& me
               .function = origin.function,
               .class_name = origin.class_name,
               .source = origin.source,
-              .condition = form.condition};
+              .condition = form.condition,
+              .left_out = form.left_out};
     budget_.spend_on_results(sizeof(Site) + site.message.size() + site.function.size() +
                              site.class_name.size() + site.source.size());
     catalog_.sites.push_back(std::move(site));
@@ -71,6 +107,12 @@ void Recorder::add_indirect_use(const Origin& origin, std::string_view call) {
   add_unresolved(origin, call,
                  "the assertion is called through a reference to its method, which hides the "
                  "message; call it directly, with a string literal");
+}
+
+void Recorder::add_unknown_use(const Origin& origin) {
+  add_unresolved(origin, "Assert",
+                 "the class Assert is used with no assertion's name in sight; call its assertions "
+                 "directly, with a string literal");
 }
 
 void Recorder::add_unresolved(const Origin& origin, std::string_view call, std::string_view why) {

@@ -31,11 +31,19 @@ struct Form {
   Kind kind = Kind::kAlways;
   const Assertion* assertion = nullptr;
   Condition condition = Condition::kVaries;
+  std::string_view left_out;  // as in Site
 };
 
 using TextOf = llvm::function_ref<std::string(uint32_t constant)>;
 
 [[nodiscard]] Condition condition_of(const Value& value);
+
+[[nodiscard]] constexpr std::string_view raw_name_in(Language language) {
+  return language == Language::kJava ? "rawAssert" : "Raw";
+}
+
+// The name as static text, or "" if it is not that of an assertion, raw or not.
+[[nodiscard]] std::string_view assertion_named(Language language, std::string_view name);
 
 class Recorder {
  public:
@@ -45,10 +53,16 @@ class Recorder {
 
   // A call of one of the SDK's table of assertions, whose arguments take one slot each.
   void add_call(const Origin& origin, const Assertion& assertion, const Call& call, TextOf text_of);
+  // Java's rawAssert or .NET's Raw. `assert_type` is its first argument, or "" if that varies.
+  void add_raw_call(const Origin& origin, std::string_view assert_type, const Call& call,
+                    TextOf text_of);
   // A site for each text that `message` can be, or else an unresolved site.
   void add_sites(const Origin& origin, const Form& form, const Value& message, TextOf text_of);
   // The method is named but not called here, as in a method reference.
   void add_indirect_use(const Origin& origin, std::string_view call);
+  // The class Assert is used, but by no name of an assertion: at run time, or as a later SDK
+  // allows.
+  void add_unknown_use(const Origin& origin);
   void add_unresolved(const Origin& origin, std::string_view call, std::string_view why);
   void add_setup_complete(const Origin& origin);
   void add_unreadable(std::string detail);

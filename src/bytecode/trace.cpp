@@ -7,6 +7,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
 
 #include "bytecode/reader.h"
 
@@ -24,6 +25,12 @@ constexpr ValueId kTooMany = 1;
 struct Frame {
   std::vector<ValueId> locals;
   std::vector<ValueId> stack;
+};
+
+// How a block ends that can go on in several ways. All are indexes of steps.
+struct Test {
+  size_t branch = 0;
+  std::vector<size_t> successors;
 };
 
 [[noreturn]] void throw_invalid() { throw_corrupt("code"); }
@@ -44,7 +51,7 @@ class Tracer {
       Call& call = calls.emplace_back(Call{code_.steps[index].offset, code_.steps[index].operand});
       for (const ValueId id : arguments) {
         charge(sizeof(Value) / sizeof(ValueId) + 2 * values_[id].size());
-        call.arguments.push_back({values_[id], id == kTooMany});
+        call.arguments.push_back({values_[id], id == kTooMany, is_retested(id, index)});
       }
     }
     budget_.spend_on_analysis(work_);
@@ -129,6 +136,7 @@ class Tracer {
                const std::vector<ValueId>& stack) {
     if (index == code_.steps.size()) throw_invalid();
     charge(32 + locals.size() + stack.size());
+    predecessors_[index].insert(block_);
     const auto [entry, added] = entries_.try_emplace(index);
     Frame& known = entry->second;
     if (added) known = {locals, stack};
@@ -147,6 +155,7 @@ class Tracer {
   }
 
   void run_block(size_t index) {
+    block_ = index;
     Frame frame = entries_.at(index);
     bool handlers_are_current = false;
     for (;; ++index) {
@@ -160,10 +169,59 @@ class Tracer {
       if (!step.falls_through || starts_block_[index + 1] || index + 1 == code_.steps.size()) break;
     }
     const Step& last = code_.steps[index];
+    std::vector<size_t> successors;
     for (const Jump& jump : std::ranges::equal_range(code_.jumps, last.offset, {}, &Jump::from)) {
-      flow_to(step_at(jump.to), frame.locals, frame.stack);
+      successors.push_back(step_at(jump.to));
     }
-    if (last.falls_through) flow_to(index + 1, frame.locals, frame.stack);
+    if (last.falls_through) successors.push_back(index + 1);
+    for (const size_t next : successors) flow_to(next, frame.locals, frame.stack);
+    if (successors.size() > 1 && last.pops > 0) tests_[block_] = {index, std::move(successors)};
+  }
+
+  [[nodiscard]] size_t block_of(size_t index) const {
+    return std::prev(entries_.upper_bound(index))->first;
+  }
+
+  bool holds(size_t block, ValueId id) {
+    const auto& [locals, stack] = entries_.at(block);
+    charge(32 + locals.size() + stack.size());
+    return llvm::is_contained(locals, id) || llvm::is_contained(stack, id);
+  }
+
+  // As in `text = x ? "a" : "b"; if (x) call(text);`, where "b" never arrives.
+  bool is_retested(ValueId id, size_t call) {
+    const std::vector<Constant>& constants = values_[id];
+    if (std::ranges::count(constants, Constant::Type::kText, &Constant::type) < 2) return false;
+    llvm::SetVector<size_t> on_the_way;
+    on_the_way.insert(block_of(call));
+    for (size_t i = 0; i < on_the_way.size(); ++i) {
+      for (const size_t block : predecessors_.at(on_the_way[i])) {
+        if (holds(block, id)) on_the_way.insert(block);
+      }
+    }
+    const auto leads_away = [&](size_t block) { return !on_the_way.contains(block); };
+    for (const size_t block : llvm::drop_begin(on_the_way)) {
+      const auto test = tests_.find(block);
+      if (test == tests_.end() || llvm::none_of(test->second.successors, leads_away)) continue;
+      for (size_t index = block; index < test->second.branch; ++index) {
+        const Step& step = code_.steps[index];
+        if (step.action == Action::kLoad && chose(step.operand, id, index)) return true;
+      }
+    }
+    return false;
+  }
+
+  // Whether the local, as it stands at step `index`, was tested before `id` was made.
+  bool chose(uint32_t local, ValueId id, size_t index) {
+    while (index-- > 0) {
+      charge(1);
+      const Step& step = code_.steps[index];
+      if (step.operand != local) continue;
+      if (step.action == Action::kStore) break;
+      const size_t block = block_of(index);
+      if (step.action == Action::kLoad && tests_.contains(block) && !holds(block, id)) return true;
+    }
+    return false;
   }
 
   void execute(size_t index, Frame& frame) {
@@ -217,6 +275,9 @@ class Tracer {
   std::vector<bool> starts_block_;  // by step, as is all below
   std::vector<bool> may_throw_;
   std::map<size_t, Frame> entries_;
+  std::map<size_t, std::set<size_t>> predecessors_;
+  std::map<size_t, Test> tests_;
+  size_t block_ = 0;          // that is being run
   std::set<size_t> pending_;  // earliest first, so that branches meet before what follows is run
   std::map<size_t, std::vector<ValueId>> arguments_;
 

@@ -17,6 +17,9 @@ inline constexpr size_t kMaxAlternatives = 256;
 struct Value {
   std::vector<Constant> constants;  // sorted; empty if any path brings something else
   bool too_many = false;            // empty only because there are more than kMaxAlternatives
+  // On the way here, a variable that helped to choose among them is tested again, so some may never
+  // arrive.
+  bool retested = false;
 
   // The constant, if it is the only one and is of this type.
   [[nodiscard]] const Constant* only(Constant::Type type) const {

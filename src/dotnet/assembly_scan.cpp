@@ -10,6 +10,7 @@
 #include "dotnet/lower.h"
 #include "dotnet/method_body.h"
 #include "dotnet/names.h"
+#include "support/text.h"
 
 namespace assertcat::dotnet {
 namespace {
@@ -19,6 +20,8 @@ using bytecode::Call;
 using bytecode::Origin;
 using bytecode::Step;
 using Type = bytecode::Constant::Type;
+
+constexpr std::string_view kRaw = bytecode::raw_name_in(Language::kDotnet);
 
 enum class SdkType { kAssert, kCatalog, kLifecycle, kLocationInfo };
 
@@ -88,8 +91,11 @@ class AssemblyScan {
     if (type == types_.end()) return;
     const std::string_view name = metadata_.name(token, name_column);
     const SdkMember member{type->second, name, find_assertion(Language::kDotnet, name)};
-    const bool wanted = member.type == SdkType::kLifecycle
-                            ? name == "SetupComplete"
+    // Where the SDK is merged in, its private methods are in sight too.
+    const bool is_foreign = table_of(parent) == Table::kTypeRef;
+    const bool wanted = member.type == SdkType::kLifecycle ? name == "SetupComplete"
+                        : member.type == SdkType::kAssert
+                            ? member.assertion != nullptr || name == kRaw || is_foreign
                             : member.type == SdkType::kLocationInfo || member.assertion != nullptr;
     if (wanted) members_.emplace(token, member);
   }
@@ -106,10 +112,17 @@ class AssemblyScan {
     return type != types_.end() && type->second == SdkType::kAssert;
   }
 
+  [[nodiscard]] bool looks_method_up(const Step& step) const {
+    if (step.action != Action::kCall || table_of(step.operand) != Table::kMemberRef) return false;
+    const std::string_view name = metadata_.name(step.operand, column::kMemberName);
+    return contains(name, "Method") || contains(name, "Member");
+  }
+
   void scan_method(Token method) {
     const bytecode::Code code = lower(file_, metadata_, method, budget_);
-    const bool reflects =
-        std::ranges::any_of(code.steps, [&](const Step& step) { return loads_assert_type(step); });
+    const auto reflection =
+        std::ranges::find_if(code.steps, [&](const Step& step) { return loads_assert_type(step); });
+    const bool reflects = reflection != code.steps.end();
     const bool names_member = std::ranges::any_of(code.steps, [&](const Step& step) {
       return (step.action == Action::kCall || step.action == Action::kMention) &&
              sdk_member(step.operand) != nullptr;
@@ -123,14 +136,22 @@ class AssemblyScan {
       origin.offset = call.offset;
       record_call(origin, call, declared_place);
     }
+    bool names_assertion = false;
     for (const Step& step : code.steps) {
       origin.offset = step.offset;
       if (step.action == Action::kMention) {
         record_reference(origin, sdk_member(step.operand));
-      } else if (reflects && step.action == Action::kConstant && step.constant == Type::kText) {
-        const Assertion* named = find_assertion(Language::kDotnet, literal(step.operand));
-        if (named != nullptr) calls_.add_indirect_use(origin, named->dotnet);
+      } else if (reflects && step.loads_text()) {
+        const std::string_view name =
+            bytecode::assertion_named(Language::kDotnet, literal(step.operand));
+        names_assertion |= !name.empty();
+        if (!name.empty()) calls_.add_indirect_use(origin, name);
       }
+    }
+    const auto binds = [&](const Step& step) { return looks_method_up(step); };
+    if (reflects && !names_assertion && std::ranges::any_of(code.steps, binds)) {
+      origin.offset = reflection->offset;
+      calls_.add_unknown_use(origin);
     }
   }
 
@@ -143,8 +164,16 @@ class AssemblyScan {
   void record_reference(const Origin& origin, const SdkMember* member) {
     if (member == nullptr) return;
     if (member->type == SdkType::kLifecycle) calls_.add_setup_complete(origin);
-    if (member->type == SdkType::kAssert)
-      calls_.add_indirect_use(origin, member->assertion->dotnet);
+    if (member->type != SdkType::kAssert) return;
+    const std::string_view name = bytecode::assertion_named(Language::kDotnet, member->name);
+    if (name.empty()) return calls_.add_unknown_use(origin);
+    calls_.add_indirect_use(origin, name);
+  }
+
+  [[nodiscard]] std::string assert_type_of(const Call& call) const {
+    const bytecode::Constant* type =
+        call.arguments.empty() ? nullptr : call.arguments[0].only(Type::kText);
+    return type != nullptr ? literal(type->value) : "";
   }
 
   // A declaration is the making of a LocationInfo, which fills `place`, and then a call of Catalog.
@@ -153,6 +182,10 @@ class AssemblyScan {
     const SdkMember& member = *sdk_member(call.callee);
     switch (member.type) {
       case SdkType::kAssert:
+        if (member.name == kRaw) {
+          return calls_.add_raw_call(origin, assert_type_of(call), call, text_of);
+        }
+        if (member.assertion == nullptr) return calls_.add_unknown_use(origin);
         return calls_.add_call(origin, *member.assertion, call, text_of);
       case SdkType::kLifecycle:
         return calls_.add_setup_complete(origin);
@@ -202,7 +235,14 @@ Catalog scan_assembly(const SourceFile& source, std::string_view bytes, bytecode
   const PeFile file(bytes);
   const Metadata metadata(file.metadata());
   std::map<Token, SdkType> types = find_sdk_types(metadata);
-  if (types.empty()) return {};
+  if (types.empty()) {
+    constexpr std::u16string_view kName = u"Antithesis.SDK.Assert";
+    if (!contains(file.metadata(), {reinterpret_cast<const char*>(kName.data()), 2 * kName.size()}))
+      return {};
+    return {.observations = {{{.file = source.path},
+                              Observation::Type::kNotRead,
+                              "it finds the SDK's class Assert by name, at run time"}}};
+  }
   if (metadata.rows(Table::kMethodPtr) > 0) {
     throw bytecode::Unreadable("it was saved while being edited in a debugger; build it again");
   }

@@ -40,6 +40,13 @@ int MethodBody::line_at(uint32_t offset) const {
   return after == lines.begin() ? 0 : std::prev(after)->line;
 }
 
+int release_of(std::string_view bytes) {
+  if (!bytes.starts_with(kClassMagic)) return 0;
+  constexpr int kMajorVersionOffset = 6;
+  constexpr int kVersionBeforeJava1 = 44;
+  return std::max(1, Reader(bytes, "class file", kMajorVersionOffset).u16() - kVersionBeforeJava1);
+}
+
 ClassFile read_class(std::string_view bytes) {
   if (bytes.empty()) throw bytecode::Unreadable("it is empty");
   if (!bytes.starts_with(kClassMagic)) throw bytecode::Unreadable("it is not a class file");

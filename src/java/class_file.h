@@ -43,6 +43,9 @@ struct MethodBody {
   [[nodiscard]] int line_at(uint32_t offset) const;
 };
 
+// The oldest Java that can load the class, as in 17; 0 for other bytes.
+[[nodiscard]] int release_of(std::string_view bytes);
+
 // Walks the whole file, so that one which was cut short is always noticed, but decodes little.
 [[nodiscard]] ClassFile read_class(std::string_view bytes);
 [[nodiscard]] MethodBody read_body(const ClassFile& file, const Method& method);

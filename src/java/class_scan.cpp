@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "java/class_file.h"
@@ -23,16 +24,9 @@ using Type = bytecode::Constant::Type;
 constexpr std::string_view kAssert = "com/antithesis/sdk/Assert";
 constexpr std::string_view kAssertType = "com/antithesis/sdk/Assert$AssertType";
 constexpr std::string_view kLifecycle = "com/antithesis/sdk/Lifecycle";
-constexpr std::string_view kRawAssert = "rawAssert";
+constexpr std::string_view kRawAssert = bytecode::raw_name_in(Language::kJava);
 constexpr std::string_view kSetupComplete = "setupComplete";
-
-enum RawArgument {
-  kRawType = 0,
-  kRawCondition = 8,
-  kRawMessage = 9,
-  kRawHit = 11,
-  kRawMustHit = 12
-};
+constexpr std::string_view kUnknownMethod = "?";
 
 // Shading may have put a prefix before the SDK's package.
 bool is_class(std::string_view name, std::string_view sdk_class) {
@@ -41,20 +35,17 @@ bool is_class(std::string_view name, std::string_view sdk_class) {
   return name.empty() || name.ends_with('/');
 }
 
-// Every use of a class, of whatever kind, goes through a class constant.
+// As Class.forName takes it.
+bool spells_assert(std::string_view text) { return text.ends_with("com.antithesis.sdk.Assert"); }
+
 bool names_sdk(const ConstantPool& pool) {
   for (size_t index = 1; index < pool.size(); ++index) {
+    if (pool.tag(index) == Tag::kString && spells_assert(pool.string(index))) return true;
     if (pool.tag(index) != Tag::kClass) continue;
     const std::string_view name = pool.class_name(index);
     if (is_class(name, kAssert) || is_class(name, kLifecycle)) return true;
   }
   return false;
-}
-
-// The name as static text, or "" if it is not that of an assertion.
-std::string_view assertion_named(std::string_view name) {
-  if (const Assertion* assertion = find_assertion(Language::kJava, name)) return assertion->java;
-  return name == kRawAssert ? kRawAssert : "";
 }
 
 class ClassScan {
@@ -91,7 +82,10 @@ class ClassScan {
   // The SDK's name for the member, as static text, or "" if we do not look for it.
   [[nodiscard]] std::string_view sdk_method(uint32_t index) const {
     const Member member = pool_.member(index);
-    if (is_class(member.owner, kAssert)) return assertion_named(member.name);
+    if (is_class(member.owner, kAssert)) {
+      const std::string_view name = bytecode::assertion_named(Language::kJava, member.name);
+      return name.empty() && member.descriptor.starts_with('(') ? kUnknownMethod : name;
+    }
     return is_class(member.owner, kLifecycle) && member.name == kSetupComplete ? kSetupComplete
                                                                                : "";
   }
@@ -109,8 +103,21 @@ class ClassScan {
   }
 
   [[nodiscard]] bool loads_assert_class(const Step& step) const {
+    if (step.loads_text()) return spells_assert(pool_.string(step.operand));
     return step.action == Action::kMention && pool_.tag(step.operand) == Tag::kClass &&
            is_class(pool_.class_name(step.operand), kAssert);
+  }
+
+  // It looks a class or method up at run time, as reflection and every call in Groovy do.
+  [[nodiscard]] bool binds_late(const Step& step) const {
+    const bool is_dynamic =
+        step.action == Action::kMention && pool_.tag(step.operand) == Tag::kInvokeDynamic;
+    if (!is_dynamic && step.action != Action::kCall) return false;
+    const Member callee = pool_.member(step.operand);
+    return callee.owner.starts_with("org/codehaus/groovy/") ||
+           llvm::is_contained({"invoke", "forName", "loadClass", "findStatic", "getMethod",
+                               "getMethods", "getDeclaredMethod", "getDeclaredMethods"},
+                              callee.name);
   }
 
   // Notes the lambdas that the method makes, and says whether it uses the SDK.
@@ -152,21 +159,32 @@ class ClassScan {
     const auto watched = [&](uint32_t callee) { return !sdk_method(callee).empty(); };
     for (const Call& call : trace_calls(code, watched, budget_)) record_call(at(call.offset), call);
 
-    const bool reflects =
-        std::ranges::any_of(code.steps, [&](const Step& step) { return loads_assert_class(step); });
+    const auto reflection = std::ranges::find_if(
+        code.steps, [&](const Step& step) { return loads_assert_class(step); });
+    const bool reflects = reflection != code.steps.end();
+    bool names_assertion = false;
     for (const Step& step : code.steps) {
       for (const uint16_t index : referred_to(step)) {
         record_reference(at(step.offset), sdk_method(index));
       }
-      if (reflects && step.action == Action::kConstant && step.constant == Type::kText) {
-        record_reference(at(step.offset), assertion_named(pool_.string(step.operand)));
+      if (reflects && step.loads_text()) {
+        const std::string_view name =
+            bytecode::assertion_named(Language::kJava, pool_.string(step.operand));
+        names_assertion |= !name.empty();
+        record_reference(at(step.offset), name);
       }
+    }
+    const auto binds = [&](const Step& step) { return binds_late(step); };
+    if (reflects && !names_assertion && std::ranges::any_of(code.steps, binds)) {
+      recorder_.add_unknown_use(at(reflection->offset));
     }
   }
 
   void record_reference(const Origin& origin, std::string_view name) {
     if (name == kSetupComplete) {
       recorder_.add_setup_complete(origin);
+    } else if (name == kUnknownMethod) {
+      recorder_.add_unknown_use(origin);
     } else if (!name.empty()) {
       recorder_.add_indirect_use(origin, name);
     }
@@ -175,38 +193,21 @@ class ClassScan {
   void record_call(const Origin& origin, const Call& call) {
     const auto text_of = [&](uint32_t index) { return decode(pool_.string(index)); };
     const std::string_view name = sdk_method(call.callee);
-    if (name == kSetupComplete) {
-      recorder_.add_setup_complete(origin);
-    } else if (name != kRawAssert) {
-      recorder_.add_call(origin, *find_assertion(Language::kJava, name), call, text_of);
-    } else if (const std::optional<bytecode::Form> form = raw_form(call)) {
-      recorder_.add_sites(origin, *form, call.arguments[kRawMessage], text_of);
+    if (const Assertion* assertion = find_assertion(Language::kJava, name)) {
+      recorder_.add_call(origin, *assertion, call, text_of);
+    } else if (name == kRawAssert) {
+      recorder_.add_raw_call(origin, assert_type_of(call), call, text_of);
     } else {
-      recorder_.add_unresolved(origin, name,
-                               "the kind is only known at run time; pass an AssertType constant, "
-                               "and true or false for mustHit");
+      record_reference(origin, name);
     }
   }
 
-  [[nodiscard]] std::optional<bytecode::Form> raw_form(const Call& call) const {
-    if (call.arguments.size() <= kRawMustHit) return std::nullopt;
-    const bytecode::Constant* type = call.arguments[kRawType].only(Type::kStaticField);
-    if (type == nullptr) return std::nullopt;
+  [[nodiscard]] std::string assert_type_of(const Call& call) const {
+    const bytecode::Constant* type =
+        call.arguments.empty() ? nullptr : call.arguments[0].only(Type::kStaticField);
+    if (type == nullptr) return {};
     const Member field = pool_.member(type->value);
-    if (!is_class(field.owner, kAssertType)) return std::nullopt;
-
-    const std::string assert_type = llvm::StringRef(field.name).lower();
-    const Condition must_hit = condition_of(call.arguments[kRawMustHit]);
-    const std::optional<Kind> kind = kind_of(assert_type, must_hit != Condition::kFalse);
-    if (!kind || must_hit != (traits_of(*kind).must_hit ? Condition::kTrue : Condition::kFalse)) {
-      return std::nullopt;
-    }
-    // The condition of a declaration, which is a call without `hit`, means nothing.
-    const bool judged =
-        assert_type != "reachability" && condition_of(call.arguments[kRawHit]) == Condition::kTrue;
-    return bytecode::Form{
-        kRawAssert, *kind, nullptr,
-        judged ? condition_of(call.arguments[kRawCondition]) : Condition::kVaries};
+    return is_class(field.owner, kAssertType) ? llvm::StringRef(field.name).lower() : "";
   }
 
   const ClassFile& file_;
@@ -223,7 +224,8 @@ class ClassScan {
 
 void scan_class(std::string_view bytes, bytecode::Recorder& recorder, bytecode::Budget& budget) {
   const ClassFile file = read_class(bytes);
-  const bool is_sdk = is_class(file.name, kAssert) || is_class(file.name, kLifecycle);
+  const std::string_view outermost = file.name.substr(0, file.name.find('$'));
+  const bool is_sdk = is_class(outermost, kAssert) || is_class(outermost, kLifecycle);
   if (!is_sdk && names_sdk(file.pool)) ClassScan(file, recorder, budget).run();
 }
 

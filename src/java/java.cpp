@@ -1,6 +1,7 @@
 #include "java/java.h"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -9,7 +10,9 @@
 #include "fs/path.h"
 #include "java/class_file.h"
 #include "java/class_scan.h"
+#include "java/releases.h"
 #include "java/zip.h"
+#include "support/text.h"
 
 namespace assertcat::java {
 namespace {
@@ -37,18 +40,23 @@ bool is_apple_double(std::string_view path, std::string_view bytes) {
 
 // Small items get a thread each. Large ones take turns and get all threads, so that one large
 // archive uses every core, and only one is in memory at a time.
-Catalog scan_each(size_t count, const Workers& workers, llvm::function_ref<bool(size_t)> is_large,
-                  llvm::function_ref<Catalog(size_t, const Workers&)> scan) {
+std::vector<ScannedEntry> scan_each(size_t count, const Workers& workers,
+                                    llvm::function_ref<bool(size_t)> is_large,
+                                    llvm::function_ref<ScannedEntry(size_t, const Workers&)> scan) {
   std::vector<size_t> small;
   std::vector<size_t> large;
   for (size_t item = 0; item < count; ++item) (is_large(item) ? large : small).push_back(item);
-  std::vector<Catalog> results(count);
+  std::vector<ScannedEntry> results(count);
   const Workers alone(1);
   workers.for_each("Reading Java", small.size(),
                    [&](size_t i, unsigned) { results[small[i]] = scan(small[i], alone); });
   for (const size_t item : large) results[item] = scan(item, workers);
+  return results;
+}
+
+Catalog joined(std::vector<ScannedEntry> entries) {
   Catalog catalog;
-  for (Catalog& result : results) catalog.append(std::move(result));
+  for (ScannedEntry& entry : entries) catalog.append(std::move(entry.catalog));
   return catalog;
 }
 
@@ -80,6 +88,9 @@ class FileScan {
       throw Unreadable(fmt::format("archives are nested deeper than the limit of {}", kMaxNesting));
     }
     std::vector<ZipEntry> entries = list_zip(archive);
+    const auto found = std::ranges::find(entries, kJarManifest, &ZipEntry::name);
+    const std::optional<ZipEntry> manifest =
+        found != entries.end() ? std::optional(*found) : std::nullopt;
     std::erase_if(entries, [](const ZipEntry& entry) {
       return !is_class_name(entry.name) && !is_archive_name(entry.name);
     });
@@ -90,22 +101,30 @@ class FileScan {
       budget_.spend_on_expansion(
           std::max(entry.size, std::min<uint64_t>(entry.packed_size, archive.size())));
     }
-    return scan_each(
+    std::vector<ScannedEntry> scanned = scan_each(
         entries.size(), workers, [&](size_t item) { return entries[item].size >= kLargeBytes; },
         [&](size_t item, const Workers& share) {
           return scan_entry(archive, entries[item], depth + 1, share);
         });
+    if (std::ranges::any_of(entries, is_versioned, &ZipEntry::name)) {
+      if (manifest) budget_.spend_on_expansion(manifest->size);
+      choose_releases(scanned, manifest ? unpack(archive, *manifest).bytes : "");
+    }
+    return joined(std::move(scanned));
   }
 
-  Catalog scan_entry(std::string_view archive, const ZipEntry& entry, int depth,
-                     const Workers& workers) {
+  ScannedEntry scan_entry(std::string_view archive, const ZipEntry& entry, int depth,
+                          const Workers& workers) {
     Catalog catalog;
+    int release = 0;
     try {
       if (entry.size > limit_on(entry)) {
         throw Unreadable(
             fmt::format("it expands to more than the limit of {} MiB", limit_on(entry) / kMiB));
       }
-      catalog = scan(entry.name, unpack(archive, entry).bytes, depth, workers);
+      const ZipContent content = unpack(archive, entry);
+      catalog = scan(entry.name, content.bytes, depth, workers);
+      release = release_of(content.bytes);
     } catch (const Unreadable& fault) {
       Recorder(source_, budget_, catalog).add_unreadable(fault.what());
     }
@@ -114,7 +133,7 @@ class FileScan {
       budget_.spend_on_results(entry.name.size());
       observation.detail = fmt::format("{}: {}", entry.name, observation.detail);
     }
-    return catalog;
+    return {entry.name, std::move(catalog), release};
   }
 
   const SourceFile& source_;
@@ -130,12 +149,17 @@ Catalog extract(const FileSystem& files, std::span<const SourceFile> sources, Sh
     const ErrorOr<FileStatus> status = files.status(sources[item].real_path);
     return sources.size() == 1 || (status && status->size >= kLargeBytes);
   };
-  return scan_each(sources.size(), workers, is_large, [&](size_t item, const Workers& share) {
-    const SourceFile& source = sources[item];
-    return bytecode::scan_file(files, source, [&](std::string_view bytes, Budget& budget) {
-      return FileScan(source, budget).scan(source.path, bytes, 0, share);
-    });
-  });
+  return joined(
+      scan_each(sources.size(), workers, is_large, [&](size_t item, const Workers& share) {
+        const SourceFile& source = sources[item];
+        Catalog catalog =
+            bytecode::scan_file(files, source, [&](std::string_view bytes, Budget& budget) {
+              return FileScan(source, budget).scan(source.path, bytes, 0, share);
+            });
+        if (is_class_name(source.path) && contains(source.real_path, "/META-INF/versions/"))
+          leave_out_copy(catalog);
+        return ScannedEntry{source.path, std::move(catalog)};
+      }));
 }
 
 }  // namespace assertcat::java

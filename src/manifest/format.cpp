@@ -23,14 +23,6 @@ void append_record(std::string& text, const Declaration& declaration) {
       json_string(declaration.class_name), declaration.location.line, declaration.location.column);
 }
 
-// The Java and .NET SDKs steer the numeric `sometimes` forms the other way.
-bool maximizes(const Site& site) {
-  const bool inverted = (site.language == Language::kJava || site.language == Language::kDotnet) &&
-                        site.kind == Kind::kSometimes &&
-                        site.assertion->operands == Operands::kLeftRight;
-  return site.assertion->maximize != inverted;
-}
-
 }  // namespace
 
 std::vector<Declaration> declarations_of(std::span<const Site> sites) {
@@ -45,7 +37,7 @@ std::vector<Declaration> declarations_of(std::span<const Site> sites) {
     if (!site.source.empty()) declaration.location.file = site.source;
     if (site.assertion != nullptr) {
       declaration.guidance_type = site.assertion->guidance_type();
-      declaration.maximize = maximizes(site);
+      declaration.maximize = site.assertion->maximize;
     }
   }
   return declarations;

@@ -149,3 +149,25 @@ def test_random_damage_never_crashes(program, tmp_path):
     answer = listing(write_tree(tmp_path, {f"{i}.dll": copy for i, copy in enumerate(copies)}))
     assert answer["unread"]
     assert answer["assertions"]
+
+
+def test_raw_calls_give_their_kind(sdk, tmp_path):
+    forms = [("always", "true"), ("always", "false"), ("sometimes", "false")]
+    calls = "".join(
+        f'Assert.Raw("{kind}", "x", "c", "f", "s", 1, 2, "id", b, "m{n}", null, true, {must_hit});'
+        for n, (kind, must_hit) in enumerate(forms)
+    )
+    text = (
+        f'using Antithesis.SDK; class A {{ void F(bool b) {{ {calls} Assert.OfALaterSdk(""); }} }}'
+    )
+    source = write_tree(tmp_path, {"a.cs": text}) / "a.cs"
+    answer = listing(mcs(tmp_path / "a.dll", [source], f"-r:{sdk}"))
+    assert [
+        (s["call"], s["message"], s["kind"], s["in_manifest"]) for s in answer["assertions"]
+    ] == [
+        ("Raw", "m0", "always", True),
+        ("Raw", "m1", "always_or_unreachable", True),
+        ("Raw", "m2", "sometimes", False),
+    ]
+    (site,) = answer["unresolved"]
+    assert "no assertion's name" in site["reason"]

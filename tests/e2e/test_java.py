@@ -98,7 +98,12 @@ def test_the_manifest_declares_what_the_sdk_logs(main_jar, log, tmp_path):
     assert kinds(lines) == kinds(logged(log, "antithesis_assert"))
     declared = guidance(r["antithesis_guidance"] for r in lines if "antithesis_guidance" in r)
     assert len(declared) == 10
-    assert declared == guidance(logged(log, "antithesis_guidance"))
+    # SDK 1.4.4 steers the numeric `sometimes` forms the wrong way, which 1.8.0 corrects.
+    sometimes = {r["id"] for r in lines if r["assert_type"] == "sometimes"}
+    assert declared == {
+        (name, kind, maximize != (kind == "numeric" and name in sometimes))
+        for name, kind, maximize in guidance(logged(log, "antithesis_guidance"))
+    }
 
 
 def test_loose_classes_give_the_same(classes, main_jar, tmp_path):
@@ -154,3 +159,45 @@ def test_too_many_alternatives_are_unresolved(tmp_path):
 def test_half_a_surrogate_pair_stays_valid_text(tmp_path):
     out = compile_class(tmp_path, r'void f() { Assert.reachable("a\ud83d", null); }')
     assert messages(assertcat_json("list", out)) == ["a\ufffd"]
+
+
+def test_a_raw_sometimes_that_need_not_be_hit_is_left_out(tmp_path):
+    arguments = '"x", "c", "f", "s", 1, 2, "m", b, "m", null, true, false'
+    body = f"void f(boolean b) {{ Assert.rawAssert(Assert.AssertType.Sometimes, {arguments}); }}"
+    (site,) = listing(compile_class(tmp_path, body))["assertions"]
+    assert (site["kind"], site["in_manifest"]) == ("sometimes", False)
+
+
+def copy_of_class(folder, name, release):
+    calls = f'Assert.reachable("all", null); Assert.reachable("{name}", null);'
+    inner = f'new Object() {{ {{ Assert.reachable("in {name}", null); }} }};' * (name == "base")
+    main = f"public static void main(String[] a) {{ {calls} {inner} }}"
+    text = "\n" * release + f"import com.antithesis.sdk.Assert; public class A {{ {main} }}"
+    source = write_tree(folder / name, {"A.java": text}) / "A.java"
+    return javac(folder / name / "out", [source], "--release", release)
+
+
+@pytest.mark.parametrize(
+    ("release", "attribute", "declared", "left_out"),
+    [
+        (11, "Multi-Release: true", {"all", "newer"}, set()),
+        (8, "Multi-Release: true", {"all"}, {"base", "in base", "newer"}),
+        (8, "Created-By: a test", {"all", "base", "in base"}, set()),
+    ],
+)
+def test_a_multi_release_jar_declares_only_what_java_loads(
+    tmp_path, release, attribute, declared, left_out
+):
+    entries = {
+        "META-INF/MANIFEST.MF": f"Manifest-Version: 1.0\r\n{attribute}\r\n",
+        "META-INF/versions/11/A.class": copy_of_class(tmp_path, "newer", 11)["A.class"],
+    } | copy_of_class(tmp_path, "base", release)
+    archive = write_tree(tmp_path, {"a.jar": jar(entries)}) / "a.jar"
+    listed = [(site["message"], site["in_manifest"]) for site in listing(archive)["assertions"]]
+    assert sorted(listed) == sorted([(m, m in declared) for m in declared | left_out])
+
+    path = tmp_path / "sdk.jsonl"
+    environment = os.environ | {"ANTITHESIS_SDK_LOCAL_OUTPUT": str(path)}
+    run("java", "-cp", class_path(archive), "A", env=environment)
+    hits = {record["message"] for record in logged(path, "antithesis_assert")}
+    assert declared <= hits <= declared | left_out
