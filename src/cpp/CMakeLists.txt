@@ -5,7 +5,9 @@ llvm_archives(
   clangFrontend clangDriver clangSerialization clangParse clangSema clangAPINotes clangAnalysis
   clangASTMatchers clangEdit clangAST clangLex clangSupport clangBasic
   LLVMFrontendOpenMP LLVMFrontendHLSL LLVMCore LLVMOption LLVMTargetParser LLVMBinaryFormat
-  LLVMBitstreamReader LLVMRemarks LLVMMC LLVMMCParser LLVMDebugInfoCodeView)
+  LLVMBitstreamReader LLVMRemarks LLVMMC LLVMMCParser LLVMDebugInfoCodeView
+  LLVMProfileData LLVMWindowsDriver LLVMObject LLVMDebugInfoDWARF LLVMTextAPI LLVMBitReader
+  LLVMIRReader LLVMAsmParser)
 
 # The headers that come with the compiler, not the C library, and that the C library includes.
 file(GLOB built_in_folder ${LLVM_PREFIX}/lib/clang/*/include)

@@ -38,6 +38,27 @@ bool is_function_name(const clang::Token& token) {
   return token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__, tok::kw___PRETTY_FUNCTION__);
 }
 
+// Why the program may not declare a site that stands there; empty if it does.
+std::string_view why_undeclared(const Enclosing& enclosing) {
+  // Test frameworks make templates under such names.
+  if (enclosing.in_template || contains(enclosing.unknown_macro, "TYPED_TEST") ||
+      contains(enclosing.unknown_macro, "TEMPLATE")) {
+    return "in a template";
+  }
+  if (enclosing.in_if_constexpr) return "in a branch of `if constexpr`";
+  switch (enclosing.unused) {
+    case Unused::kUnevaluatedOperand:
+      return "in an operand that is not evaluated";
+    case Unused::kDefaultArgument:
+      return "in a default argument";
+    case Unused::kMemberInitializer:
+      return "in a default member initializer";
+    case Unused::kNo:
+      break;
+  }
+  return "";
+}
+
 std::string shortened(std::string text) {
   constexpr size_t kLongest = 60;
   if (text.size() > kLongest) text.replace(kLongest, std::string::npos, "...");
@@ -60,6 +81,8 @@ void Calls::add(const clang::Token& token) {
   }
   if (named_ && token.is(tok::l_paren)) open_.push_back(std::move(*named_));
   named_.reset();
+  if (token.is(tok::l_paren)) callees_.push_back(last_.kind == tok::identifier ? last_.word : "");
+  if (token.is(tok::r_paren) && !callees_.empty()) callees_.pop_back();
   if (!open_.empty()) add_to_call(token);
   if (token.is(tok::identifier)) consider_name(token, code.word);
   if (open_.empty() && token.getLocation().isFileID()) state_.counter_uses = 0;
@@ -142,7 +165,7 @@ void Calls::add_to_call(const clang::Token& token) {
 
 void Calls::close(const Call& call) {
   const std::optional<Place> place = state_.place_of(call.location);
-  if (!place) return;
+  if (!place || is_dropped_by_callee(*place->file)) return;
   if (call.type == Call::Type::kUndefined) return close_undefined(call, *place);
   if (call.type == Call::Type::kSetup) {
     return state_.observe(place->location, Observation::Type::kSetupComplete, "");
@@ -166,14 +189,28 @@ void Calls::close(const Call& call) {
     state_.reading.sensitive.push_back(place->file);
   }
   if (site.assertion == nullptr) {
-    const std::optional<Kind> kind = kind_of_raw(call);
-    if (!kind)
+    const std::optional<RawForm> form = form_of_raw(call);
+    if (!form) {
       return refuse(site,
                     "its kind is not known: write must_hit and assert_type as literals of one of "
                     "the five kinds");
-    site.kind = *kind;
+    }
+    site.kind = form->kind;
+    if (!form->left_out.empty()) site.left_out = form->left_out;
   }
   find_message(std::move(site), *place->file, message);
+}
+
+// What looks like a function around the call may be a system macro that drops its argument.
+bool Calls::is_dropped_by_callee(const File& file) {
+  for (const std::string_view callee : callees_) {
+    if (!callee.empty()) state_.depend_on({.names = {callee}}, file);
+  }
+  if (!llvm::is_contained(callees_, "assert")) return false;
+  // The tree may lack <cassert>, and any header may define NDEBUG.
+  state_.reading.wanted.all_includes = true;
+  state_.reading.sensitive.push_back(&file);
+  return state_.compiler.preprocessor.isMacroDefined("NDEBUG");
 }
 
 void Calls::close_undefined(const Call& call, const Place& place) {
@@ -208,12 +245,7 @@ Site Calls::site_for(const Call& call, const Place& place) {
     const auto* macro = state_.compiler.preprocessor.getIdentifierInfo(enclosing.unknown_macro);
     state_.depend_on({.names = {macro->getName()}}, *place.file);
   }
-  if (enclosing.in_if_constexpr) site.left_out = "in a branch of `if constexpr`";
-  // Test frameworks make templates under such names.
-  if (enclosing.in_template || contains(enclosing.unknown_macro, "TYPED_TEST") ||
-      contains(enclosing.unknown_macro, "TEMPLATE")) {
-    site.left_out = "in a template";
-  }
+  if (const std::string_view why = why_undeclared(enclosing); !why.empty()) site.left_out = why;
   if (site.assertion != nullptr) {
     site.kind = site.assertion->kind;
     if (site.assertion->operands == Operands::kCondition) {
@@ -223,12 +255,12 @@ Site Calls::site_for(const Call& call, const Place& place) {
   return site;
 }
 
-std::optional<Kind> Calls::kind_of_raw(const Call& call) {
+std::optional<RawForm> Calls::form_of_raw(const Call& call) {
   if (call.name == kRawMacro) {
     const std::string type = spelling_of(call.argument(0));
     for (const Assertion& assertion : sdk_assertions()) {
       if (type.substr(type.rfind(':') + 1) == fmt::format("{}_ASSERTION", assertion.cpp)) {
-        return assertion.kind;
+        return RawForm{assertion.kind};
       }
     }
     return std::nullopt;
@@ -239,10 +271,7 @@ std::optional<Kind> Calls::kind_of_raw(const Call& call) {
     const Condition must_hit = condition_of(call.argument(index - 1));
     const std::optional<std::string> type = literal_of(call.argument(index));
     if (type && (must_hit == Condition::kTrue || must_hit == Condition::kFalse)) {
-      const std::optional<Kind> kind = kind_of(*type, must_hit == Condition::kTrue);
-      // No kind is a `sometimes` that need not be hit.
-      return kind && traits_of(*kind).must_hit == (must_hit == Condition::kTrue) ? kind
-                                                                                 : std::nullopt;
+      return raw_form(*type, must_hit == Condition::kTrue);
     }
   }
   return std::nullopt;

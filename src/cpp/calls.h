@@ -42,9 +42,10 @@ class Calls {
   void consider_name(const clang::Token& token, std::string_view word);
   void add_to_call(const clang::Token& token);
   void close(const Call& call);
+  [[nodiscard]] bool is_dropped_by_callee(const File& file);
   void close_undefined(const Call& call, const Place& place);
   [[nodiscard]] Site site_for(const Call& call, const Place& place);
-  [[nodiscard]] std::optional<Kind> kind_of_raw(const Call& call);
+  [[nodiscard]] std::optional<RawForm> form_of_raw(const Call& call);
   void find_message(Site site, const File& file, Tokens tokens);
   void accept(Site site, std::string message);
   void refuse(const Site& site, std::string reason);
@@ -55,7 +56,8 @@ class Calls {
   Scopes scopes_;
   Skeleton skeleton_;
   std::vector<Call> open_;
-  std::optional<Call> named_;  // a call if "(" comes next
+  std::optional<Call> named_;              // a call if "(" comes next
+  std::vector<std::string_view> callees_;  // the name before each open "(", if any
   CodeToken last_;
   CodeToken before_last_;
   bool bad_call_ = false;

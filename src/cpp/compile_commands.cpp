@@ -6,13 +6,12 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/StringSaver.h>
 #include <nlohmann/json.hpp>
 
 #include "cpp/bounds.h"
+#include "cpp/command_line.h"
 #include "fs/disk.h"
 #include "fs/path.h"
 #include "support/error.h"
@@ -25,20 +24,19 @@ struct Entry {
   std::string directory;
   std::string file;  // absolute
   std::vector<std::string> words;
+  bool on_windows = false;
 };
 
-std::string normalized(std::string_view folder, std::string_view path) {
-  llvm::SmallString<128> result(join_path(folder, path));
-  llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
-  return std::string(result);
+bool has_drive(std::string_view path) {
+  return llvm::sys::path::is_absolute(path, llvm::sys::path::Style::windows) && path[1] == ':';
 }
 
-std::vector<std::string> split_words(std::string_view line) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char*, 64> words;
-  llvm::cl::TokenizeGNUCommandLine(without_bom(line), saver, words);
-  return {words.begin(), words.end()};
+// "C:\src" becomes "/C:/src".
+std::string normalized(std::string_view folder, std::string_view path) {
+  llvm::SmallString<128> result(join_path(has_drive(path) ? "/" : folder, path));
+  if (has_drive(result.substr(1))) std::ranges::replace(result, '\\', '/');
+  llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
+  return std::string(result);
 }
 
 // Throws Error with the cause alone.
@@ -56,9 +54,12 @@ std::vector<Entry> parse_entries(std::string_view text, std::string_view databas
                                 entries.size() + 1));
       }
       Entry entry{.directory = normalized(database_folder, item.value("directory", "."))};
+      entry.on_windows = has_drive(std::string_view(entry.directory).substr(1));
       entry.file = normalized(entry.directory, item["file"].get<std::string>());
-      entry.words = item.contains("arguments") ? item["arguments"].get<std::vector<std::string>>()
-                                               : split_words(item["command"].get<std::string>());
+      entry.words = item.contains("arguments")
+                        ? item["arguments"].get<std::vector<std::string>>()
+                        : split_words(item["command"].get<std::string>(),
+                                      entry.on_windows ? Quoting::kWindows : Quoting::kShell);
       entries.push_back(std::move(entry));
     }
   } catch (const nlohmann::json::exception& error) {
@@ -84,13 +85,11 @@ struct Move {
 Move find_move(std::span<const Entry> entries, Files& files) {
   std::map<Move, std::pair<size_t, size_t>> votes;
   for (const Entry& entry : entries) {
-    const File* file = files.file_at(entry.file);
-    if (file != nullptr && file->in_catalog) return {};
+    if (llvm::is_contained(files.walked_named(file_name_of(entry.file)), entry.file)) return {};
   }
   for (const Entry& entry : entries) {
-    for (const File* source : files.sources_named(file_name_of(entry.file))) {
+    for (std::string_view to : files.walked_named(file_name_of(entry.file))) {
       std::string_view from = entry.file;
-      std::string_view to = source->real_path;
       size_t shared = 0;
       for (; from.size() > 1 && to.size() > 1 && file_name_of(from) == file_name_of(to); ++shared) {
         from = parent_of(from);
@@ -106,11 +105,11 @@ Move find_move(std::span<const Entry> entries, Files& files) {
   return best != votes.end() ? best->first : Move{};
 }
 
-std::optional<std::string> read_regular(const FileSystem& tree, std::string_view path) {
+ErrorOr<std::string> read_regular(const FileSystem& tree, std::string_view path) {
   const ErrorOr<Resolved> found = resolve(tree, path);
-  if (!found || found->status.type != FileType::kRegular) return std::nullopt;
-  ErrorOr<std::string> text = tree.read(found->path, kMaxDatabaseBytes);
-  return text ? std::optional(std::move(*text)) : std::nullopt;
+  if (!found) return found.getError();
+  if (found->status.type != FileType::kRegular) return std::errc::not_supported;
+  return tree.read(found->path, kMaxDatabaseBytes);
 }
 
 class Database {
@@ -121,7 +120,9 @@ class Database {
 
   std::vector<Command> commands(std::string_view text) {
     std::vector<Entry> entries = parse_entries(text, parent_of(path_));
-    std::erase_if(entries, [](const Entry& entry) { return !is_unit_name(entry.file); });
+    std::erase_if(entries, [](const Entry& entry) {
+      return !is_unit_name(entry.file) && !forces_cpp(entry.words, entry.file);
+    });
     move_ = find_move(entries, files_);
     if (!move_.from.empty()) {
       notes_.push_back(fmt::format("the compile commands were written for {}, which is read as {}",
@@ -146,16 +147,19 @@ class Database {
     const auto locate = [&](std::string_view path) {
       return move_.apply(normalized(entry.directory, path));
     };
-    Command command{.file = &file, .flags = parse_flags(entry.words, locate)};
+    // To cl, a path such as /Data/a.cc would be an option.
+    const auto input = std::ranges::find_if(entry.words, [&](const std::string& word) {
+      return word.ends_with(file_name_of(entry.file)) &&
+             normalized(entry.directory, word) == entry.file;
+    });
+    Command command{.file = &file};
+    if (input != entry.words.end()) command.spelling = std::exchange(*input, "input");
+    command.flags = parse_flags(entry.words, locate);
+    if (entry.file.ends_with(".cu")) command.flags.macros.push_back({"__CUDACC__"});
+    files_.make_source(file);
     command.flags.incomplete = !complete;
     for (std::string& name : command.flags.forced_includes) {
       if (files_.file_at(locate(name)) != nullptr) name = locate(name);
-    }
-    for (const std::string& word : entry.words) {
-      if (word.ends_with(file_name_of(entry.file)) &&
-          normalized(entry.directory, word) == entry.file) {
-        command.spelling = word;
-      }
     }
     return command;
   }
@@ -172,19 +176,38 @@ class Database {
       const std::string name = word->substr(1);
       const std::string path = normalized(entry.directory, name);
       word = words.erase(word);
-      std::optional<std::string> text = read_regular(home_, path);
-      if (!text) text = read_regular(files_.tree(), move_.apply(path));
-      if (!text) text = read_regular(home_, normalized(parent_of(path_), name));
+      const ErrorOr<std::string> text = read_response_file(path, name);
       if (text && ++expanded <= kMaxResponseFiles) {
-        const std::vector<std::string> more = split_words(*text);
+        const std::vector<std::string> more =
+            split_words(*text, entry.on_windows ? Quoting::kWindows : Quoting::kResponseFile);
         word = words.insert(word, more.begin(), more.end());
-      } else if (!name.ends_with(
-                     ".modmap")) {  // CMake makes these late, and they hold no flag of ours
+      } else if (text || may_exist_despite(text.getError())) {
+        complete = false;
+        files_.note_unreadable(
+            files_.reported_path(move_.apply(path)),
+            text ? fmt::format("its command has more than the limit of {} response files",
+                               kMaxResponseFiles)
+                 : describe_read_error(text.getError(), kMaxDatabaseBytes));
+      } else if (!name.ends_with(".modmap")) {  // CMake makes these late, with no flag of ours
         complete = false;
         if (unread_.empty()) unread_ = path;
       }
     }
     return complete;
+  }
+
+  // Where it was written, where the tree has moved, or beside the database. Gives the worst error.
+  ErrorOr<std::string> read_response_file(const std::string& path, std::string_view name) const {
+    std::error_code error = std::make_error_code(std::errc::no_such_file_or_directory);
+    for (const auto& [tree, place] :
+         {std::pair(&home_, &home_ == &files_.tree() ? move_.apply(path) : path),
+          {&files_.tree(), move_.apply(path)},
+          {&home_, normalized(parent_of(path_), name)}}) {
+      ErrorOr<std::string> text = read_regular(*tree, place);
+      if (text) return text;
+      if (may_exist_despite(text.getError())) error = text.getError();
+    }
+    return error;
   }
 
   const FileSystem& home_;
@@ -222,10 +245,14 @@ std::vector<Command> read_found(std::vector<std::string> paths, Files& files,
   llvm::DenseSet<const File*> covered;
   for (const std::string& path : paths) {
     const File* database = files.file_at(path);
-    const std::string name = printable(database != nullptr ? database->path : path);
+    const std::string reported = database != nullptr ? database->path : path;
+    const std::string name = printable(reported);
+    const ErrorOr<std::string> text = read_regular(files.tree(), path);
+    if (!text) {
+      files.note_unreadable(reported, describe_read_error(text.getError(), kMaxDatabaseBytes));
+      continue;
+    }
     try {
-      const std::optional<std::string> text = read_regular(files.tree(), path);
-      if (!text) throw Error("it cannot be read");
       std::vector<std::string> remarks;
       std::vector<Command> commands = Database(files.tree(), path, files, remarks).commands(*text);
       std::erase_if(commands,

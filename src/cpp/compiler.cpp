@@ -1,9 +1,8 @@
 #include "cpp/compiler.h"
 
 #include <clang/Basic/Builtins.h>
-#include <clang/Basic/CodeGenOptions.h>
 #include <clang/Basic/DiagnosticOptions.h>
-#include <clang/Frontend/FrontendOptions.h>
+#include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -20,48 +19,27 @@ namespace {
 
 const char* stack_position() { return static_cast<const char*>(__builtin_frame_address(0)); }
 
-// What Clang's driver asks of its front end on Linux.
-clang::LangOptions language_for(const DialectFlags& flags, const llvm::Triple& triple) {
-  clang::LangOptions language;
-  std::vector<std::string> implicit_includes;
-  clang::LangOptions::setLangDefaults(language, clang::Language::CXX, triple, implicit_includes,
-                                      clang::LangStandard::getLangKind(flags.standard));
-  language.GNUCVersion = 40201;
-  language.GNUKeywords = language.GNUMode;
-  language.CXXOperatorNames = language.WChar = language.Deprecated = true;
-  language.Char8 = language.Coroutines = language.CPlusPlus20;
-  language.AlignedAllocation = language.CPlusPlus17;
-  language.SizedDeallocation = language.CPlusPlus14;
-  language.Exceptions = language.CXXExceptions = flags.exceptions;
-  language.RTTI = language.RTTIData = flags.rtti;
-  language.Optimize = flags.optimize;
-  language.NoInlineDefine = !flags.optimize;
-  language.POSIXThreads = flags.threads;
-  language.PICLevel = 2;
-  for (const std::string& name : flags.sanitizers) {
-    language.Sanitize.Mask |=
-        clang::expandSanitizerGroups(clang::parseSanitizerValue(name, /*AllowGroups=*/true));
-  }
-  return language;
-}
-
-bool set_target(const DialectFlags& flags, Dialect& dialect) {
-  clang::IgnoringDiagConsumer silence;
-  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
-                                       &silence, /*ShouldOwnClient=*/false);
-  dialect.target_options = std::make_shared<clang::TargetOptions>();
-  clang::TargetOptions& options = *dialect.target_options;
-  options.Triple = llvm::Triple::normalize(flags.target);
-  const llvm::Triple triple(options.Triple);
-  if (triple.getArch() == llvm::Triple::x86_64) {
-    options.CPU = flags.cpu.empty() ? "x86-64" : flags.cpu;
-    options.FeaturesAsWritten = flags.features;
-  }
-  dialect.target = clang::TargetInfo::CreateTargetInfo(diagnostics, dialect.target_options);
-  if (!dialect.target) return false;
-  dialect.language = language_for(flags, triple);
-  dialect.target->adjust(diagnostics, dialect.language);
-  return true;
+// What Clang's driver asks of its front end, for the machine that Antithesis runs unless the flags
+// name another. It is shown no file. Null if it cannot make sense of them.
+std::unique_ptr<clang::CompilerInvocation> invocation_for(const DialectFlags& flags,
+                                                          Dialect& dialect) {
+  const std::string standard = "-std=" + flags.standard;
+  std::vector<const char*> words = {"clang++", "--no-default-config",
+                                    "--target=x86_64-pc-linux-gnu", standard.c_str(), "unit.cc"};
+  for (const std::string& word : flags.processor) words.push_back(word.c_str());
+  for (const std::string& word : flags.options) words.push_back(word.c_str());
+  const auto diagnostics = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+      new clang::DiagnosticIDs, new clang::DiagnosticOptions, new clang::IgnoringDiagConsumer);
+  std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(
+      words, {.Diags = diagnostics,
+              .VFS = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>(),
+              .RecoverOnError = true});
+  if (!invocation) return nullptr;
+  dialect.target = clang::TargetInfo::CreateTargetInfo(*diagnostics, invocation->TargetOpts);
+  if (!dialect.target) return nullptr;
+  dialect.language = invocation->getLangOpts();
+  dialect.target->adjust(*diagnostics, dialect.language);
+  return invocation;
 }
 
 std::string mentioned_part(std::string_view predefines, const Project& project) {
@@ -84,17 +62,15 @@ std::string mentioned_part(std::string_view predefines, const Project& project) 
 
 std::shared_ptr<const Dialect> make_dialect(const DialectFlags& flags, const Project& project) {
   auto dialect = std::make_shared<Dialect>();
-  if (!set_target(flags, *dialect)) {
-    DialectFlags plain = flags;
-    plain.target = DialectFlags().target;
-    plain.cpu.clear();
-    set_target(plain, *dialect);
-  }
+  auto invocation = invocation_for(flags, *dialect);
+  if (!invocation)
+    invocation = invocation_for({.standard = flags.standard, .options = flags.options}, *dialect);
+  if (!invocation) invocation = invocation_for({.standard = flags.standard}, *dialect);
   clang::IgnoringDiagConsumer silence;
   Compiler compiler(dialect->language, *dialect->target, silence);
   clang::InitializePreprocessor(compiler.preprocessor, compiler.preprocessor.getPreprocessorOpts(),
-                                clang::RawPCHContainerReader(), clang::FrontendOptions(),
-                                clang::CodeGenOptions());
+                                clang::RawPCHContainerReader(), invocation->getFrontendOpts(),
+                                invocation->getCodeGenOpts());
   dialect->predefines = compiler.preprocessor.getPredefines();
   dialect->few_predefines = mentioned_part(dialect->predefines, project);
   return dialect;

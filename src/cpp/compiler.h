@@ -1,4 +1,4 @@
-// One Clang preprocessor and what it stands on. A CompilerInstance and its driver would cost more
+// One Clang preprocessor and what it stands on. A CompilerInstance would cost more
 // to set up than most units cost to read.
 #pragma once
 
@@ -17,7 +17,6 @@ namespace assertcat::cpp {
 
 struct Dialect {
   clang::LangOptions language;
-  std::shared_ptr<clang::TargetOptions> target_options;
   llvm::IntrusiveRefCntPtr<clang::TargetInfo> target;
   std::string predefines;
   // Those that the project mentions. All of them would take longer than most units.

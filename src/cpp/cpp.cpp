@@ -62,7 +62,7 @@ class Rounds {
       return members_.contains(&file) || (shortcuts == Shortcuts::kOff && !file.system);
     };
     const auto is_source = [&](const File& file) {
-      return is_unit_name(file.path) && !built_.contains(file.real_path) && counts(file);
+      return file.is_source && !built_.contains(file.real_path) && counts(file);
     };
     const std::string_view unbuilt = commands_decide_ ? "the compile commands do not build it" : "";
     constexpr std::string_view kOrphan = "in a header that nothing includes";
@@ -77,13 +77,17 @@ class Rounds {
     }
     if (commands_decide_) schedule.read(std::exchange(units, {}));
     llvm::append_range(units, units_for(unbuilt, [&](const File& file) {
-                         return is_source(file) && !included_.contains(&file);
+                         return is_source(file) && !included_.contains(&file) &&
+                                !is_for_other_platform(file);
                        }));
     schedule.read(units);
+    schedule.read(units_for("in a file for another platform", [&](const File& file) {
+      return is_source(file) && !included_.contains(&file) && is_for_other_platform(file);
+    }));
     schedule.read(units_for(
         unbuilt, [&](const File& file) { return is_source(file) && included_.contains(&file); }));
     schedule.read(units_for(kOrphan, [&](const File& file) {
-      return !is_unit_name(file.path) && members_.contains(&file) && !included_.contains(&file);
+      return !file.is_source && members_.contains(&file) && !included_.contains(&file);
     }));
     // What is left is included only in branches that are not taken, or in a circle.
     for (const bool fragments : {false, true}) {
@@ -96,6 +100,22 @@ class Rounds {
   }
 
  private:
+  // It cannot be compiled without a header that Linux does not have.
+  [[nodiscard]] bool is_for_other_platform(const File& file) const {
+    constexpr auto kStarts = std::to_array<std::string_view>(
+        {"<windows.h", "<winsock", "<ws2tcpip.h", "<tchar.h", "<mach/", "<mach-o/",
+         "<corefoundation/", "<sys/event.h", "<emscripten"});
+    return !commands_decide_ &&
+           llvm::any_of(project_.files().outline(file).includes,
+                        [&](const Outline::Include& include) {
+                          const auto starts = [&](std::string_view start) {
+                            return llvm::StringRef(include.header).starts_with_insensitive(start);
+                          };
+                          return !include.conditional && llvm::any_of(kStarts, starts) &&
+                                 project_.targets_of(include, file).empty();
+                        });
+  }
+
   std::vector<Unit> units_for(std::string_view left_out,
                               llvm::function_ref<bool(const File&)> select) {
     std::vector<Unit> units;
@@ -135,12 +155,12 @@ Catalog extract(const FileSystem& tree, std::span<const SourceFile> sources, con
                 Shortcuts shortcuts, const Workers& workers) {
   const Flags own = own_flags(options);
   const bool commands_decide = !options.compile_commands.empty();
-  Files files(tree, sources, options.catalog);
+  Files files(tree, sources, options);
   const HeaderSearch search(files);
   std::vector<std::string> notes;
   const std::vector<Command> commands = read_commands(options, files, notes);
-  Survey surveyed = survey(files, search, commands, own, workers);
-  if (surveyed.suspects.empty()) return {.observations = std::move(surveyed.unreadable)};
+  const Survey surveyed = survey(files, search, commands, own, workers);
+  if (surveyed.suspects.empty()) return {.observations = files.unreadable()};
   if (commands_decide &&
       llvm::none_of(commands, [](const Command& command) { return command.file->in_catalog; })) {
     notes.emplace_back("the compile commands name no C++ file of the catalog");
@@ -153,8 +173,7 @@ Catalog extract(const FileSystem& tree, std::span<const SourceFile> sources, con
                       : find_switches(project, commands, configurations, notes);
   Catalog catalog = merge(Rounds(project, commands, commands_decide, configurations, switches)
                               .read(shortcuts, workers));
-  llvm::append_range(catalog.observations, surveyed.unreadable);
-  llvm::append_range(catalog.observations, project.unreadable());
+  llvm::append_range(catalog.observations, files.unreadable());
   catalog.notes = std::move(notes);
   return catalog;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct Options {
   // Filled in by the scan, as paths in the scanned tree:
   std::string catalog;                       // its real path
   std::vector<std::string> found_databases;  // each compile_commands.json that the walk passed
+  std::vector<SourceFile> other_files;       // of no known language; a command may make one C++
+  // Of a file or folder, by its reported path or its real one.
+  std::function<bool(std::string_view)> is_excluded;
 };
 
 // Throws Error only where `options.compile_commands` or `options.standard` cannot be used.

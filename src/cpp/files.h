@@ -6,14 +6,17 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <llvm/ADT/StringMap.h>
 
+#include "cpp/cpp.h"
 #include "cpp/outline.h"
-#include "fs/file_system.h"
+#include "fs/path.h"
 #include "model/catalog.h"
 
 namespace assertcat::cpp {
@@ -32,6 +35,8 @@ struct File {
   std::string real_path;
   std::string path;           // as reported
   bool in_catalog = false;    // the walk selected it
+  bool is_source = false;     // not a header or a fragment
+  bool excluded = false;      // by the user; its macros still count
   bool special = false;       // a device or a pipe
   std::string_view built_in;  // its text, if we carry it
 
@@ -72,6 +77,8 @@ struct Folder {
     std::atomic<File*> file = nullptr;
   };
   std::once_flag listed_;
+  // Above the catalog, a folder such as a home may only be passed, so names are looked up singly.
+  bool unlistable_ = false;
   llvm::StringMap<Entry> entries_;
 };
 
@@ -83,13 +90,17 @@ struct SourceText {
 
 class Files {
  public:
-  Files(const FileSystem& tree, std::span<const SourceFile> sources, std::string catalog);
+  Files(const FileSystem& tree, std::span<const SourceFile> sources, const Options& options);
 
   [[nodiscard]] const FileSystem& tree() const { return tree_; }
-  [[nodiscard]] const std::string& catalog() const { return catalog_; }
+  [[nodiscard]] const std::string& catalog() const { return options_.catalog; }
   // In the walk's order.
   [[nodiscard]] std::span<File* const> sources() const { return sources_; }
   [[nodiscard]] std::span<File* const> sources_named(std::string_view name) const;
+  // The real paths of all files of this name that the walk passed, C++ or not.
+  [[nodiscard]] std::vector<std::string_view> walked_named(std::string_view name) const;
+  // A command compiles it as C++, whatever its name. For one thread.
+  void make_source(File& file);
   // Stands for the SDK's header, wherever it is and even if it is nowhere.
   [[nodiscard]] File& sdk() { return *sdk_; }
   // Clang's own headers, such as stddef.h.
@@ -103,19 +114,28 @@ class Files {
   [[nodiscard]] Folder* folder_at(std::string_view path);
   [[nodiscard]] Folder* folder_of(const File& file);
 
+  [[nodiscard]] std::vector<DirectoryEntry> list(std::string_view folder);
+
+  [[nodiscard]] std::string reported_path(const std::string& real_path) const;
+  // For what may exist, yet cannot be read. The functions here note their own failures.
+  void note_unreadable(std::string path, std::string cause) const;
+  [[nodiscard]] std::vector<Observation> unreadable() const;
+
   // Not kept: each call reads the file.
   [[nodiscard]] SourceText read(const File& file) const;
   [[nodiscard]] const Outline& outline(const File& file) const;
 
  private:
   File& add(const std::string& real_path, FileType type);
-  [[nodiscard]] std::string reported_path(const std::string& real_path) const;
+  [[nodiscard]] bool is_excluded(std::string_view reported) const;
+  [[nodiscard]] std::optional<Resolved> look_up(std::string_view path) const;
   Folder::Entry* entry_in(Folder& folder, std::string_view name);
 
   const FileSystem& tree_;
-  std::string catalog_;
+  const Options& options_;
   std::vector<File*> sources_;
   llvm::StringMap<std::vector<File*>> sources_by_name_;
+  llvm::StringMap<std::vector<const SourceFile*>> others_by_name_;
   llvm::StringMap<std::string> reported_folders_;
   File* sdk_;
   Folder built_in_folder_;
@@ -125,7 +145,13 @@ class Files {
   std::deque<Folder> folders_;
   llvm::StringMap<File*> files_by_path_;
   llvm::StringMap<Folder*> folders_by_path_;
+
+  mutable std::mutex unreadable_mutex_;
+  mutable std::set<Observation> unreadable_;
 };
+
+// False where a look-up failed only because nothing is there.
+[[nodiscard]] bool may_exist_despite(std::error_code error);
 
 // False for headers and fragments.
 [[nodiscard]] bool is_unit_name(std::string_view path);

@@ -14,14 +14,8 @@ namespace assertcat::cpp {
 // What decides the predefined macros.
 struct DialectFlags {
   std::string standard = "c++20";
-  std::string target = "x86_64-pc-linux-gnu";  // what Antithesis runs
-  std::string cpu;
-  std::vector<std::string> features;  // "+avx2"
-  std::vector<std::string> sanitizers;
-  bool exceptions = true;
-  bool rtti = true;
-  bool optimize = false;
-  bool threads = false;
+  std::vector<std::string> processor;  // as Clang's driver takes them: "-march=haswell"
+  std::vector<std::string> options;    // likewise: "-fopenmp"
 
   auto operator<=>(const DialectFlags&) const = default;
 };
@@ -55,6 +49,9 @@ struct Flags {
 // the command into one in the tree.
 [[nodiscard]] Flags parse_flags(std::span<const std::string> words,
                                 llvm::function_ref<std::string(std::string_view)> locate);
+
+// Whether the command compiles `file` as C++, whatever its ending.
+[[nodiscard]] bool forces_cpp(std::span<const std::string> words, std::string_view file);
 
 [[nodiscard]] bool is_cpp_standard(std::string_view name);
 

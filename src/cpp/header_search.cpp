@@ -11,14 +11,10 @@ namespace assertcat::cpp {
 namespace {
 
 // Of the names in `folder` that `accept` takes, the last, with numbers compared by value.
-std::string last_name_in(const FileSystem& tree, const std::string& folder,
+std::string last_name_in(Files& files, const std::string& folder,
                          llvm::function_ref<bool(llvm::StringRef)> accept) {
-  const ErrorOr<Resolved> real = resolve(tree, folder);
-  if (!real) return {};
-  const auto entries = tree.list(real->path);
   std::string last;
-  if (!entries) return last;
-  for (const DirectoryEntry& entry : *entries) {
+  for (const DirectoryEntry& entry : files.list(folder)) {
     if (accept(entry.name) && llvm::StringRef(entry.name).compare_numeric(last) > 0) {
       last = entry.name;
     }
@@ -52,14 +48,14 @@ HeaderSearch::HeaderSearch(Files& files) : files_(files) {
   const auto is_triple = [](llvm::StringRef name) { return name.contains("-linux"); };
   const std::string triple = files.folder_at("/usr/include/x86_64-linux-gnu") != nullptr
                                  ? "x86_64-linux-gnu"
-                                 : last_name_in(files.tree(), "/usr/include", is_triple);
-  const std::string version = last_name_in(files.tree(), "/usr/include/c++",
-                                           [](llvm::StringRef name) { return name[0] <= '9'; });
+                                 : last_name_in(files, "/usr/include", is_triple);
+  const std::string version =
+      last_name_in(files, "/usr/include/c++", [](llvm::StringRef name) { return name[0] <= '9'; });
   if (!version.empty()) {
     const std::string library = "/usr/include/c++/" + version;
     add(library);
     add("/usr/include/" + triple + "/c++/" + version);
-    add(library + "/" + last_name_in(files.tree(), library, is_triple));
+    add(library + "/" + last_name_in(files, library, is_triple));
     add(library + "/backward");
   }
   default_folders_.push_back(&files.built_in_folder());

@@ -19,7 +19,7 @@ class Finder {
   }
 
   FileList influences_on(const File& file) {
-    if (file.nests || is_unit_name(file.path)) return {&file};
+    if (file.nests || file.is_source) return {&file};
     // A header's private part, such as its .ipp, leans on what that header includes.
     const File* owner = only_includer_.lookup(&file);
     const bool has_owner = owner != nullptr && !owner->nests && is_read_once(*owner);

@@ -91,7 +91,7 @@ void MacroIndex::find_wrappers(const Users& users) {
       const Macro& macro = macros_[name];
       const auto in_header = [](const Definition& definition) {
         return definition.file != nullptr && definition.file->reaches_sdk &&
-               !is_unit_name(definition.file->path);
+               !definition.file->is_source;
       };
       if (looks_like_macro(name) && !macro.ever_undefined &&
           std::ranges::any_of(macro.definitions, in_header)) {

@@ -72,28 +72,20 @@ void Project::admit_callers_of_wrappers() {
 
 void Project::make_excerpts() {
   std::vector<std::vector<std::string>> declared(members_.size());
-  std::vector<std::string> problems(members_.size());
   workers_.for_each("Searching C++", members_.size(), [&](size_t item, unsigned) {
     File& file = *members_[item];
     const SourceText source = files_.read(file);
     Excerpt excerpt = excerpt_of(source.text, macros_->watched(), KeepQuiet::kNo);
     if (!source.problem.empty()) {
-      if (excerpt.may_assert || file.names_sdk || (source.text.empty() && !file.special)) {
-        problems[item] = source.problem;
-      }
+      if (excerpt.may_assert || file.names_sdk) files_.note_unreadable(file.path, source.problem);
       return;
     }
     file.examined = excerpt.may_assert;
     file.excerpt = std::move(excerpt.text);
-
     declared[item] = std::move(excerpt.declared);
   });
-  for (size_t item = 0; item < members_.size(); ++item) {
-    for (const std::string& name : declared[item]) declared_.insert(name);
-    if (problems[item].empty()) continue;
-    unreadable_.push_back(
-        {{.file = members_[item]->path}, Observation::Type::kUnreadable, problems[item]});
-  }
+  for (const std::vector<std::string>& names : declared)
+    declared_.insert(names.begin(), names.end());
 }
 
 // A file included between braces takes its function and class from the includer.
@@ -127,7 +119,7 @@ void Project::find_needs(File& file) const {
   }
   file.test_needs = macros_->needs_of(outline.tested);
   file.gates_includes = file.hazardous;
-  const bool is_header = !is_unit_name(file.path);
+  const bool is_header = !file.is_source;
   for (const Outline::Include& include : outline.includes) {
     if (!include.conditional && !(include.leading && is_header)) continue;
     for (File* target : targets_of(include, file)) {

@@ -30,7 +30,6 @@ class Project {
   [[nodiscard]] const MacroIndex& macros() const { return *macros_; }
   // The suspects and all that they include, other than system headers. In path order.
   [[nodiscard]] std::span<File* const> members() const { return members_; }
-  [[nodiscard]] std::span<const Observation> unreadable() const { return unreadable_; }
   // Above the id of each member and of each file that one includes.
   [[nodiscard]] size_t id_limit() const { return id_limit_; }
 
@@ -70,7 +69,6 @@ class Project {
   llvm::StringSet<> namespaces_;
   llvm::StringSet<> declared_;
   llvm::StringSet<> reserved_words_;
-  std::vector<Observation> unreadable_;
   mutable std::mutex mutex_;
   mutable llvm::DenseMap<const File*, bool> unindexed_;
   mutable std::once_flag system_read_;

@@ -2,20 +2,7 @@
 
 #include <algorithm>
 
-#include "fs/path.h"
-
 namespace assertcat::cpp {
-namespace {
-
-// Of the kind that the walk selects, so that it was the user who had it left out.
-bool is_excluded(const File& file, const std::string& catalog) {
-  const std::string_view extension = extension_of(file.real_path);
-  return !file.in_catalog && is_within(file.real_path, catalog) &&
-         (is_unit_name(file.real_path) || extension.starts_with(".h") || extension == ".inc" ||
-          extension == ".inl" || extension.ends_with("pp"));
-}
-
-}  // namespace
 
 Schedule::Schedule(const Project& project, Shortcuts shortcuts, const Workers& workers)
     : project_(project),
@@ -25,8 +12,7 @@ Schedule::Schedule(const Project& project, Shortcuts shortcuts, const Workers& w
       influences_(find_influences(project)) {}
 
 bool Schedule::reports_on(const File& file, const Unit& unit) const {
-  return !seen_.contains(&file) && (file.in_catalog || unit.file->in_catalog) &&
-         !is_excluded(file, project_.files().catalog());
+  return !seen_.contains(&file) && (file.in_catalog || unit.file->in_catalog) && !file.excluded;
 }
 
 // closure_ is the unit's.

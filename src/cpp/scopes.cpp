@@ -34,6 +34,16 @@ bool may_follow_captures(tok::TokenKind kind) {
                           tok::kw_noexcept, tok::kw_static, tok::kw___attribute});
 }
 
+bool takes_unevaluated_operand(tok::TokenKind kind) {
+  return is_one_of(kind, {tok::kw_decltype, tok::kw_noexcept, tok::kw_sizeof, tok::kw_alignof,
+                          tok::kw___alignof, tok::kw__Alignof, tok::kw_typeid, tok::kw_typeof});
+}
+
+bool declares_template(std::span<const CodeToken> head) {
+  return head.size() > 2 && head[0].kind == tok::kw_template && head[1].kind == tok::less &&
+         head[2].kind != tok::greater;
+}
+
 bool is_generic(std::span<const CodeToken> after_captures) {
   for (const CodeToken& token : after_captures) {
     if (token.kind == tok::kw_auto) return true;
@@ -53,8 +63,11 @@ bool opens_block(std::span<const CodeToken> head) {
 }  // namespace
 
 Enclosing Scopes::enclosing() const {
-  Enclosing names = frames_.back().names;
-  names.in_if_constexpr |= frames_.back().under_if_constexpr;
+  const Frame& frame = frames_.back();
+  Enclosing names = frame.names;
+  names.in_if_constexpr |= frame.under_if_constexpr;
+  names.in_template |= declares_template(frame.head);
+  if (names.unused == Unused::kNo) names.unused = frame.unused;
   return names;
 }
 
@@ -62,6 +75,9 @@ void Scopes::add(const CodeToken& token) {
   Frame& frame = frames_.back();
   if (frame.ended) start_statement(token.kind);
   const tok::TokenKind previous = last_kind(frame.head);
+  if (previous == tok::kw_sizeof && !is_one_of(token.kind, {tok::l_paren, tok::ellipsis})) {
+    mark_unused(Unused::kUnevaluatedOperand);
+  }
   switch (token.kind) {
     case tok::l_brace:
       return open_brace();
@@ -70,6 +86,13 @@ void Scopes::add(const CodeToken& token) {
     case tok::l_paren:
     case tok::l_square:
       frame.brackets.push_back(frame.head.size());
+      if (takes_unevaluated_operand(previous)) mark_unused(Unused::kUnevaluatedOperand);
+      break;
+    case tok::equal:
+      if (previous != tok::kw_operator) add_equals_sign();
+      break;
+    case tok::kw_static:
+      frame.is_static = true;
       break;
     case tok::r_paren:
     case tok::r_square:
@@ -82,6 +105,7 @@ void Scopes::add(const CodeToken& token) {
       frame.ended = frame.kind == Kind::kInitializer && frame.brackets.empty();
       break;
     case tok::colon:
+      frame.initializes |= frame.brackets.empty();
       // Also "public slots:" and "signals:", which a missing header leaves unexpanded.
       frame.ended = frame.kind == Kind::kClass && frame.brackets.empty() &&
                     (is_one_of(previous, {tok::kw_public, tok::kw_protected, tok::kw_private}) ||
@@ -101,12 +125,34 @@ void Scopes::add(const CodeToken& token) {
 
 void Scopes::start_statement(tok::TokenKind first) {
   Frame& frame = frames_.back();
-  frame.ended = false;
+  frame.ended = frame.is_static = frame.initializes = false;
+  frame.unused = Unused::kNo;
   drop_introducers(0);
   const bool after_do = last_kind(frame.head) == tok::kw_do;
   frame.under_if_constexpr &=
       first == tok::kw_else || first == tok::kw_catch || (first == tok::kw_while && after_do);
   frame.head.clear();
+}
+
+void Scopes::mark_unused(Unused why) {
+  Frame& frame = frames_.back();
+  if (frame.unused != Unused::kNo) return;
+  frame.unused = why;
+  frame.unused_depth = frame.brackets.size();
+}
+
+void Scopes::add_equals_sign() {
+  Frame& frame = frames_.back();
+  if (frame.brackets.empty()) {
+    if (frame.kind == Kind::kClass && !frame.is_static) mark_unused(Unused::kMemberInitializer);
+    frame.initializes = true;
+    return;
+  }
+  const bool in_declarator =
+      (frame.kind == Kind::kNamespace || frame.kind == Kind::kClass) && !frame.initializes;
+  const bool after_captures =
+      last_kind(std::span(frame.head).first(frame.brackets.back())) == tok::r_square;
+  if (in_declarator || after_captures) mark_unused(Unused::kDefaultArgument);
 }
 
 void Scopes::drop_introducers(size_t depth) {
@@ -122,7 +168,9 @@ void Scopes::close_bracket() {
   drop_introducers(frame.brackets.size());
   const size_t open = frame.brackets.back();
   frame.brackets.pop_back();
+  if (frame.brackets.size() < frame.unused_depth) frame.unused = Unused::kNo;
   const std::span<const CodeToken> head = frame.head;
+  frame.after_requires = last_kind(head.first(open)) == tok::kw_requires;
   const bool is_attribute = open + 1 < head.size() && head[open + 1].kind == tok::l_square;
   if (head[open].kind == tok::l_square && !is_attribute && may_precede_lambda(head.first(open))) {
     introducers_.push_back({frames_.size(), frame.brackets.size(), head.size() + 1});
@@ -185,6 +233,15 @@ void Scopes::open_brace() {
   }
   if (inner.kind != Kind::kBlock && (outer.kind != Kind::kInitializer || outer.in_function)) {
     apply_head(outer, inner);
+  }
+  const tok::TokenKind last = last_kind(outer.head);
+  if (inner.kind == Kind::kLambda || inner.kind == Kind::kFunction) {
+    inner.names.unused = Unused::kNo;  // a body is compiled wherever it stands
+  } else if (last == tok::kw_requires || (last == tok::r_paren && outer.after_requires)) {
+    inner.names.unused = Unused::kUnevaluatedOperand;
+  } else if (inner.kind == Kind::kInitializer && outer.kind == Kind::kClass && !outer.is_static &&
+             !outer.initializes && outer.brackets.empty()) {
+    inner.names.unused = Unused::kMemberInitializer;
   }
   inner.names.in_inner_function |=
       inner.kind == Kind::kLambda || (inner.kind == Kind::kFunction && outer.in_function);

@@ -11,6 +11,9 @@
 
 namespace assertcat::cpp {
 
+// Code that a compiler instantiates nothing for, or only if something uses it.
+enum class Unused { kNo, kUnevaluatedOperand, kDefaultArgument, kMemberInitializer };
+
 struct Enclosing {
   std::string_view function;
   std::string_view class_name;
@@ -19,6 +22,7 @@ struct Enclosing {
   bool in_inner_function = false;       // a lambda, or a member of a local class
   bool in_template = false;
   bool in_if_constexpr = false;
+  Unused unused = Unused::kNo;
 };
 
 class Scopes {
@@ -41,6 +45,11 @@ class Scopes {
     std::vector<CodeToken> head;
     std::vector<size_t> brackets;  // where in `head` the open ones are
     bool under_if_constexpr = false;
+    bool is_static = false;
+    bool initializes = false;     // a "=" or ":" has come outside brackets
+    bool after_requires = false;  // the last brackets to close followed that keyword
+    Unused unused = Unused::kNo;
+    size_t unused_depth = 0;  // it lasts while so many brackets are open
     bool ended = false;
     Enclosing last_function;  // for the handlers of a function-try-block
   };
@@ -52,6 +61,8 @@ class Scopes {
   };
 
   void start_statement(clang::tok::TokenKind first);
+  void mark_unused(Unused why);
+  void add_equals_sign();
   void close_bracket();
   void open_brace();
   void close_brace();

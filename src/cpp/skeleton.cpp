@@ -43,17 +43,34 @@ size_t after_macro(std::span<const CodeToken> tokens, size_t index) {
   return index;
 }
 
+// The index of the type in "TYPE name" or "TYPE& name".
+size_t type_before(std::span<const CodeToken> tokens, size_t name) {
+  return name - (is_at(tokens, name - 1, {tok::star, tok::amp, tok::ampamp}) ? 2 : 1);
+}
+
+bool seems_declared(std::span<const CodeToken> tokens, size_t name) {
+  const size_t type = type_before(tokens, name);
+  // "decltype(auto) name", and the captures in "[&name = other]" and "auto a = 1, name = 2".
+  if (is_at(tokens, name + 1, {tok::equal}) && (is_at(tokens, type, {tok::l_square, tok::comma}) ||
+                                                is_at(tokens, type - 1, {tok::kw_auto}))) {
+    return true;
+  }
+  if (is_at(tokens, name + 1, {tok::l_paren, tok::l_brace, tok::l_square})) {
+    return is_at(tokens, type, {tok::kw_auto, tok::kw_char, tok::kw_const});
+  }
+  return is_at(tokens, name + 1, {tok::equal, tok::comma, tok::r_paren, tok::semi, tok::colon}) &&
+         is_at(tokens, type, {tok::identifier, tok::kw_auto, tok::kw_char, tok::kw_const});
+}
+
 // Stand-ins for the variables that a dropped statement or signature seems to declare, which hide
 // constants of the same name.
 std::string variables_of(std::span<const CodeToken> tokens) {
   std::string text;
+  bool in_binding = false;  // as in "auto& [a, b]"
   for (size_t i = 1; i < tokens.size(); ++i) {
-    if (tokens[i].kind != tok::identifier ||
-        !is_at(tokens, i + 1, {tok::equal, tok::comma, tok::r_paren, tok::semi, tok::colon})) {
-      continue;
-    }
-    const size_t type = i - (is_at(tokens, i - 1, {tok::star, tok::amp, tok::ampamp}) ? 2 : 1);
-    if (is_at(tokens, type, {tok::identifier, tok::kw_auto, tok::kw_char, tok::kw_const})) {
+    if (is_at(tokens, i, {tok::l_square, tok::r_square})) {
+      in_binding = is_at(tokens, type_before(tokens, i), {tok::kw_auto, tok::kw_const});
+    } else if (tokens[i].kind == tok::identifier && (in_binding || seems_declared(tokens, i))) {
       text += fmt::format("int {};", tokens[i].word);
     }
   }
@@ -63,6 +80,7 @@ std::string variables_of(std::span<const CodeToken> tokens) {
 }  // namespace
 
 void Skeleton::Statement::add(const CodeToken& token, std::string_view spelling) {
+  parentheses += token.kind == tok::l_paren ? 1 : token.kind == tok::r_paren ? -1 : 0;
   too_long |= text.size() > kLongestStatement;
   if (too_long) return;
   tokens.push_back(token);
@@ -74,6 +92,7 @@ void Skeleton::Statement::clear() {
   text.clear();
   tokens.clear();
   offsets.clear();
+  parentheses = 0;
   too_long = false;
 }
 
@@ -141,8 +160,14 @@ void Skeleton::add(const CodeToken& token, std::string_view spelling, Scopes& sc
 }
 
 void Skeleton::add_question(std::string_view question) {
-  blocks_ += question;
+  blocks_ += fmt::format("{{{}{}}}", variables_in_sight(), question);
   asks_ = true;
+}
+
+// Of the statement so far. An `else` also sees those of its `if`.
+std::string Skeleton::variables_in_sight() const {
+  const bool continues = is_at(statement_.tokens, 0, {tok::kw_else});
+  return (continues ? last_variables_.back() : "") + variables_of(statement_.tokens);
 }
 
 void Skeleton::end_declaration() {
@@ -156,22 +181,34 @@ void Skeleton::add_to_body(const CodeToken& token, std::string_view spelling, bo
   whole_body_.add(token, spelling);
   if (is_block_brace) {
     blocks_ += spelling;
-    // Its own block, so that a constant in the body may have the name of a parameter.
-    if (token.kind == tok::l_brace) blocks_ += variables_of(statement_.tokens) + '{';
-    if (token.kind == tok::r_brace) blocks_ += '}';
+    if (token.kind == tok::l_brace) {
+      last_variables_.back() = variables_in_sight();
+      // Its own block, so that a constant in the body may have the name of a parameter.
+      blocks_ += last_variables_.back() + '{';
+      last_variables_.emplace_back();
+    } else {
+      blocks_ += '}';
+      if (last_variables_.size() > 1) last_variables_.pop_back();
+    }
     return statement_.clear();
   }
   statement_.add(token, spelling);
   if (token.kind == tok::colon && is_at(statement_.tokens, 0, {tok::kw_case, tok::kw_default})) {
     return statement_.clear();
   }
-  if (token.kind != tok::semi) return;
+  if (token.kind != tok::semi || statement_.parentheses > 0) return;
+  last_variables_.back() =
+      is_at(statement_.tokens, 0, {tok::kw_if, tok::kw_else}) ? variables_in_sight() : "";
   if (!statement_.too_long && may_start_constant(statement_.tokens[0].kind)) {
     blocks_ += statement_.text;
   } else {
     // What is declared in parentheses does not outlive the statement.
-    const auto open = std::ranges::find(statement_.tokens, tok::l_paren, &CodeToken::kind);
-    blocks_ += variables_of({statement_.tokens.begin(), open});
+    const std::span<const CodeToken> tokens = statement_.tokens;
+    size_t end = 0;
+    while (end < tokens.size() &&
+           (tokens[end].kind != tok::l_paren || is_at(tokens, end - 1, {tok::kw_decltype})))
+      ++end;
+    blocks_ += variables_of(tokens.first(std::min(end + 1, tokens.size())));
   }
   statement_.clear();
 }

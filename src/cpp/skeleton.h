@@ -30,6 +30,7 @@ class Skeleton {
     std::string text;
     std::vector<CodeToken> tokens;
     std::vector<size_t> offsets;
+    int parentheses = 0;  // that are open
     bool too_long = false;
 
     void add(const CodeToken& token, std::string_view spelling);
@@ -39,6 +40,7 @@ class Skeleton {
     [[nodiscard]] std::string without_unknown_macros() const;
   };
 
+  [[nodiscard]] std::string variables_in_sight() const;
   void end_declaration();
   void add_to_body(const CodeToken& token, std::string_view spelling, bool is_block_brace);
   void end_body(Scopes::Kind kind);
@@ -51,6 +53,7 @@ class Skeleton {
   Statement whole_body_;
   Statement statement_;
   std::string blocks_;
+  std::vector<std::string> last_variables_ = {""};  // for each open block, of its last statement
   bool asks_ = false;
 };
 

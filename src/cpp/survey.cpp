@@ -20,7 +20,7 @@ struct Glance {
   File* file = nullptr;
   std::string headers;  // a line each, as Directive::header() gives them
   Mention mention = Mention::kNone;
-  std::string problem;
+  bool wraps_sdk = false;  // a system header that defines a macro by one of the SDK's
 };
 
 bool opens_call(std::string_view text, size_t offset) {
@@ -28,10 +28,12 @@ bool opens_call(std::string_view text, size_t offset) {
   return offset != std::string_view::npos && text[offset] == '(';
 }
 
-// Each of the SDK's names holds one of three stems, and memchr finds a capital in it fastest.
+// Each of the SDK's names holds one of these, and memchr finds a capital in it fastest.
+constexpr auto kStems = std::to_array<std::string_view>({"WAYS", "METIMES", "HABLE"});
+
 Mention find_mention(std::string_view text) {
   Mention mention = Mention::kNone;
-  for (const std::string_view stem : {"WAYS", "METIMES", "HABLE"}) {
+  for (const std::string_view stem : kStems) {
     for (size_t at = text.find(stem); at != std::string_view::npos; at = text.find(stem, at)) {
       size_t start = at;
       while (start > 0 && is_word_character(text[start - 1])) --start;
@@ -42,7 +44,9 @@ Mention find_mention(std::string_view text) {
       mention = Mention::kCommonName;
     }
   }
-  return mention;
+  // As in `import <antithesis_sdk.h>;`.
+  return mention == Mention::kCommonName && contains(text, kSdkHeader) ? Mention::kSdkName
+                                                                       : mention;
 }
 
 // Of `#define HOOKS "hooks.h"`, which some file may include by that name.
@@ -55,10 +59,25 @@ std::string_view header_named_by(Directive definition) {
   return is_path && extension_of(header).starts_with(".h") ? header : "";
 }
 
+bool wraps_assertion(const Directive& definition) {
+  if (llvm::none_of(kStems, [&](std::string_view stem) { return contains(definition.rest, stem); }))
+    return false;
+  bool wraps = false;
+  for_each_word(definition.rest, [&](std::string_view word) {
+    wraps |= word != definition.first_word() && find_assertion(Language::kCpp, word) != nullptr;
+  });
+  return wraps;
+}
+
+// The compiler's and its standard library's headers include no other library's.
+bool is_of_compiler(std::string_view real_path) {
+  return is_in_distribution(real_path) &&
+         (contains(real_path, "/c++/") || real_path.starts_with("/usr/lib/"));
+}
+
 void glance_at(const Files& files, Glance& glance) {
   File& file = *glance.file;
   const SourceText source = files.read(file);
-  if (source.text.empty() && file.in_catalog) glance.problem = source.problem;
   file.is_sdk = file_name_of(file.real_path) == kSdkHeader;
   for_each_hash_line(source.text, [&](const Directive& directive) {
     if (directive.includes()) {
@@ -70,6 +89,7 @@ void glance_at(const Files& files, Glance& glance) {
       // The header keeps this macro under whatever name it is vendored.
       if (directive.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) file.is_sdk = true;
       if (contains(directive.rest, "antithesis_sdk")) file.names_sdk = true;
+      glance.wraps_sdk |= file.system && wraps_assertion(directive);
       const std::string_view header = header_named_by(directive);
       if (!header.empty()) glance.headers.append(header).push_back('\n');
     }
@@ -92,9 +112,6 @@ class Surveyor {
       const std::span<Glance> batch = std::span(glances_).subspan(done);
       workers_.for_each("Reading C++", batch.size(),
                         [&](size_t item, unsigned) { glance_at(files_, batch[item]); });
-      follow_distribution_ |= std::ranges::any_of(batch, [](const Glance& glance) {
-        return glance.file->names_sdk && is_in_distribution(glance.file->real_path);
-      });
       workers_.for_each("Finding C++ headers", batch.size(),
                         [&](size_t item, unsigned) { link(batch[item]); });
       if (done == 0) link_forced_includes(commands);
@@ -148,7 +165,7 @@ class Surveyor {
       file.includes = {&files_.sdk()};
       return;
     }
-    if (file.system && is_in_distribution(file.real_path) && !follow_distribution_) return;
+    if (file.system && is_of_compiler(file.real_path)) return;
     for (const llvm::StringRef header : llvm::split(headers, '\n')) {
       if (header.empty()) continue;
       search_.find_all(HeaderName(header), file, result_.any_path, file.includes);
@@ -168,34 +185,35 @@ class Surveyor {
     }
   }
 
+  // What leads to the SDK or to a wrapper of it is read as the project's own.
   void spread_reach() {
-    std::vector<File*> pending;
-    for (const Glance& glance : glances_) {
-      if (glance.file->names_sdk || llvm::is_contained(glance.file->includes, &files_.sdk())) {
-        pending.push_back(glance.file);
-      }
-    }
-    if (pending.empty()) return;
+    std::vector<File*> users;
+    std::vector<File*> wrappers;
     std::vector<std::vector<File*>> includers(files_.count());
-    for (const Glance& glance : glances_) {
-      for (const File* header : glance.file->includes) includers[header->id].push_back(glance.file);
+    for (const auto& [file, headers, mention, wraps_sdk] : glances_) {
+      if (file->names_sdk || llvm::is_contained(file->includes, &files_.sdk()))
+        users.push_back(file);
+      if (wraps_sdk) wrappers.push_back(file);
+      for (const File* header : file->includes) includers[header->id].push_back(file);
     }
-    while (!pending.empty()) {
-      File* file = pending.back();
-      pending.pop_back();
+    if (users.empty()) return;
+    while (!users.empty()) {
+      File* file = users.back();
+      users.pop_back();
       if (std::exchange(file->reaches_sdk, true)) continue;
       file->system = false;
-      llvm::append_range(pending, includers[file->id]);
+      llvm::append_range(users, includers[file->id]);
+    }
+    while (!wrappers.empty()) {
+      File* file = wrappers.back();
+      wrappers.pop_back();
+      if (std::exchange(file->system, false)) llvm::append_range(wrappers, includers[file->id]);
     }
   }
 
   Survey conclude() {
     bool used = false;
-    for (const auto& [file, headers, mention, problem] : glances_) {
-      if (!problem.empty()) {
-        result_.unreadable.push_back(
-            {{.file = file->path}, Observation::Type::kUnreadable, problem});
-      }
+    for (const auto& [file, headers, mention, wraps_sdk] : glances_) {
       if (file->is_sdk || file->system) continue;
       used |= file->reaches_sdk || mention == Mention::kSdkName;
       if (file->reaches_sdk || mention != Mention::kNone) {
@@ -211,8 +229,6 @@ class Surveyor {
   const Workers& workers_;
   std::vector<const Folder*> own_folders_;
   std::vector<Glance> glances_;
-  // A distribution's headers define no assertion, unless we see one that names the SDK.
-  bool follow_distribution_ = false;
   Survey result_;
 };
 

@@ -14,7 +14,6 @@ namespace assertcat::cpp {
 struct Survey {
   // The files that reach the SDK or call one of its names. Empty if nothing in the tree uses it.
   std::vector<File*> suspects;
-  std::vector<Observation> unreadable;
   SearchPath any_path;  // holds the folders of every command
 };
 

@@ -117,7 +117,7 @@ class Gates {
     std::vector<const File*> pending;
     llvm::DenseSet<const File*> passed;
     for (const File* file : project_.members()) {
-      if (is_unit_name(file->path)) pending.push_back(file);
+      if (file->is_source) pending.push_back(file);
     }
     while (!pending.empty()) {
       const File* file = pending.back();
@@ -242,7 +242,7 @@ class Search {
 
 const Command* command_reaching(const File& gate, std::span<const Command> commands,
                                 IncludeClosure& closure) {
-  if (is_unit_name(gate.path)) {
+  if (gate.is_source) {
     const auto own = std::ranges::find(commands, &gate, &Command::file);
     return own != commands.end() ? &*own : nullptr;
   }

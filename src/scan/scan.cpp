@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringSet.h>
 
 #include "dotnet/dotnet.h"
 #include "fs/path.h"
@@ -12,30 +13,44 @@
 #include "python/python.h"
 #include "scan/not_read.h"
 #include "support/text.h"
+#include "walk/excludes.h"
 
 namespace assertcat {
 namespace {
 
-cpp::Options cpp_options_for(const Walk& walked, cpp::Options options) {
+cpp::Options cpp_options_for(const FileSystem& files, const Walk& walked, const ScanOptions& scan) {
+  cpp::Options options = scan.cpp;
   options.catalog = walked.catalog;
+  llvm::StringSet<> excluded_targets;
   for (const WalkEntry& entry : walked.entries) {
     if (entry.ignored == Ignored::kOtherType &&
         file_name_of(entry.path) == "compile_commands.json") {
       options.found_databases.push_back(entry.target);
+    } else if (entry.ignored == Ignored::kExcluded && entry.type == FileType::kSymlink) {
+      const ErrorOr<Resolved> target = resolve(files, join_path(walked.catalog, entry.path));
+      if (target) excluded_targets.insert(target->path);
     }
+  }
+  options.is_excluded = [globs = std::make_shared<Excludes>(scan.walk.excludes),
+                         targets = std::move(excluded_targets)](std::string_view path) {
+    return globs->match(path) || targets.contains(path);
+  };
+  if (options.compile_commands.empty() && options.found_databases.empty()) return options;
+  for (const WalkEntry& entry : walked.entries) {
+    if (entry.ignored != Ignored::kOtherType) continue;
+    options.other_files.push_back({entry.path, entry.target, Language::kCpp});
   }
   return options;
 }
 
-Catalog extract_language(Language language, const FileSystem& files, const Walk& walked,
-                         std::span<const SourceFile> sources, const ScanOptions& options,
-                         const Workers& workers) {
+Catalog extract_language(Language language, const FileSystem& files,
+                         const cpp::Options& cpp_options, std::span<const SourceFile> sources,
+                         const ScanOptions& options, const Workers& workers) {
   switch (language) {
     case Language::kPython:
       return python::extract(files, sources, options.shortcuts, workers);
     case Language::kCpp:
-      return cpp::extract(files, sources, cpp_options_for(walked, options.cpp), options.shortcuts,
-                          workers);
+      return cpp::extract(files, sources, cpp_options, options.shortcuts, workers);
     case Language::kJava:
       return java::extract(files, sources, options.shortcuts, workers);
     case Language::kDotnet:
@@ -91,9 +106,11 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
   }
   NotReadFinder not_read(options.shortcuts);
   const ReadMonitor monitor(files, std::bind_front(&NotReadFinder::observe, &not_read));
+  const cpp::Options cpp_options = cpp_options_for(files, walked, options);
+  if (!cpp_options.other_files.empty()) by_language.try_emplace(Language::kCpp);
   Catalog catalog;
   for (const auto& [language, sources] : by_language) {
-    catalog.append(extract_language(language, monitor, walked, sources, options, workers));
+    catalog.append(extract_language(language, monitor, cpp_options, sources, options, workers));
   }
   catalog.append({.observations = not_read.find(files, walked, catalog, workers)});
   for (const WalkEntry& entry : walked.entries) {

@@ -6,7 +6,9 @@ import re
 import subprocess
 
 import cpp_corpus
+import fixture_files
 import pytest
+from compiled import run
 from harness import assertcat, assertcat_json, write_tree
 
 NODE = re.compile(r"([ |`-]*)(\w+) (0x\w+)(?: parent (0x\w+))?(.*)")
@@ -140,3 +142,43 @@ def test_generated_projects_declare_what_the_preprocessor_sees(tmp_path, seed):
     assert {site["message"] for site in sites if site["in_manifest"]} == compiled
     slow = assertcat("list", tmp_path, "--format", "json", "-v", "--no-shortcuts")
     assert (slow.stdout, slow.stderr) == (quick.stdout, quick.stderr)
+
+
+# Declares as the SDK does: by a static member of a template, which the assertion uses.
+DECLARING_HEADER = """
+extern "C" int puts(const char*);
+template <int N> struct Text {
+  char bytes[N];
+  constexpr Text(const char (&from)[N]) { for (int i = 0; i < N; ++i) bytes[i] = from[i]; }
+};
+struct Declared { Declared(const char* message) { puts(message); } void hit() {} };
+template <Text message> struct Entry { static inline Declared declared{message.bytes}; };
+#define REACHABLE(message) (Entry<message>::declared.hit())
+"""
+
+
+def test_the_manifest_holds_what_a_program_declares(tmp_path):
+    [fixture] = [f for f in fixture_files.load("cpp") if f.name.endswith("never-be-evaluated")]
+    fixture.lay_out(tmp_path)
+    write_tree(tmp_path, {"antithesis_sdk.h": DECLARING_HEADER})
+    run("clang++-19", "-std=c++20", "-w", "a.cc", cwd=tmp_path)
+    sites = assertcat_json("list", tmp_path)["assertions"]
+    declared = run(tmp_path / "a.out").splitlines()
+    assert sorted(site["message"] for site in sites if site["in_manifest"]) == sorted(declared)
+
+
+def test_a_definition_is_read_as_cmake_passes_it(tmp_path):
+    project = r"""
+cmake_minimum_required(VERSION 3.20)
+project(p CXX)
+add_executable(a a.cc)
+target_compile_definitions(a PRIVATE [[NAME="$5 $$ a\\b 'c' `d`"]])
+"""
+    source = '#include "antithesis_sdk.h"\nint main() { REACHABLE(NAME); }\n'
+    files = {"CMakeLists.txt": project, "a.cc": source, "antithesis_sdk.h": DECLARING_HEADER}
+    sources, out = write_tree(tmp_path / "src", files), tmp_path / "out"
+    settings = ["CXX_COMPILER=clang++-19", "CXX_STANDARD=20", "EXPORT_COMPILE_COMMANDS=ON"]
+    run("cmake", "-S", sources, "-B", out, "-G", "Ninja", *(f"-DCMAKE_{s}" for s in settings))
+    run("cmake", "--build", out)
+    [site] = assertcat_json("list", sources, "-p", out)["assertions"]
+    assert site["message"] + "\n" == run(out / "a")
