@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "report/output.h"
+#include "output/report/output.h"
 #include "support/text.h"
 
 namespace assertcat::cli {

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "run/network.h"
-#include "run/plan.h"
+#include "run/host/network.h"
+#include "run/plan/plan.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -115,15 +115,15 @@ std::set<FaultType> choose_faults(const RunOptions& options, const Context& cont
   if (!faults.contains(FaultType::kNetwork)) return faults;
   if (options.ports.empty()) {
     if (were_named) context.warn("no network faults: they cut a port that --port names");
-  } else if (const std::string why = run::why_no_private_network(); why.empty()) {
+  } else if (const std::optional<std::string> why = run::why_no_private_network(); !why) {
     return faults;
   } else if (were_named) {
     throw Error(fmt::format(
         "network faults are not allowed here: {}. They are never made on the host's network; give "
         "--faults kill,pause to run without them",
-        why));
+        *why));
   } else {
-    context.warn(fmt::format("network faults are not allowed here, so there are none: {}", why));
+    context.warn(fmt::format("network faults are not allowed here, so there are none: {}", *why));
   }
   faults.erase(FaultType::kNetwork);
   return faults;

@@ -3,7 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/manifest_checks.h"
-#include "run/settings.h"
+#include "run/plan/settings.h"
 
 namespace assertcat::cli {
 

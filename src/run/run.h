@@ -1,17 +1,13 @@
 // Runs test templates and leaves a run folder for the report.
-//
-// The timelines run in a child process, the conductor, in a session of its own. It takes the end of
-// its line to us as the order to stop, so Ctrl-C and a kill -9 of this process end the same way:
-// every process is killed, every record is kept, and the folder is completed.
 #pragma once
 
 #include <span>
 #include <string>
 
 #include "manifest/manifest.h"
-#include "run/interrupts.h"
-#include "run/run_folder.h"
-#include "run/settings.h"
+#include "run/host/interrupts.h"
+#include "run/plan/settings.h"
+#include "run/record/run_folder.h"
 #include "support/progress.h"
 
 namespace assertcat::run {

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 #include <array>
+#include <csignal>
 
 #include <fmt/core.h>
 #include <llvm/Support/Errno.h>
@@ -17,6 +17,12 @@ namespace assertcat::run {
 
 void fail_to(std::string_view action) {
   throw Error(fmt::format("cannot {}: {}", action, llvm::sys::StrError()));
+}
+
+pid_t fork_child() {
+  // It may have been inherited as ignored.
+  signal(SIGCHLD, SIG_DFL);
+  return checked(fork(), "start a process");
 }
 
 std::pair<Descriptor, Descriptor> message_pair() {
@@ -44,10 +50,6 @@ bool is_readable(const Descriptor& descriptor) {
 Descriptor open_to_append(const std::string& path) {
   return Descriptor(
       checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "write " + path));
-}
-
-void share_with_other_users(const Descriptor& file) {
-  if (geteuid() == 0) checked(fchmod(file.get(), 0666), "let a service's user write its log");
 }
 
 void make_folder(const std::string& path) {

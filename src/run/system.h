@@ -18,6 +18,9 @@ Result checked(Result result, std::string_view action) {
   return result;
 }
 
+// As fork(), of a child whose exit status can be read.
+[[nodiscard]] pid_t fork_child();
+
 // Two connected ends that keep messages apart.
 [[nodiscard]] std::pair<Descriptor, Descriptor> message_pair();
 // Gives false if the other end is gone. Raises no SIGPIPE.
@@ -27,8 +30,6 @@ bool send_message(const Descriptor& socket, std::string_view message, int flags 
 [[nodiscard]] bool is_readable(const Descriptor& descriptor);
 
 [[nodiscard]] Descriptor open_to_append(const std::string& path);
-// Under root a service may change to any user, and must still be able to log.
-void share_with_other_users(const Descriptor& file);
 void make_folder(const std::string& path);
 
 }  // namespace assertcat::run

@@ -23,8 +23,18 @@ USES = {
     "audit": ["scan", "manifest", "templates"],
     "render": ["audit"],
     "report": ["manifest", "walk"],
+    "output": ["report", "templates"],
     "run": ["report", "templates"],
-    "cli": ["image", "render", "run"],
+    "cli": ["image", "render", "output", "run"],
+}
+# Which subfolders of its own folder each may use, likewise.
+SUBFOLDER_USES = {
+    "report/log": [],
+    "report/judge": ["report/log"],
+    "run/plan": [],
+    "run/engine": ["run/plan"],
+    "run/record": [],
+    "run/host": ["run/plan", "run/record"],
 }
 LIBRARY_HOMES = {"clang": "cpp", "tree_sitter": "python", "unicode": "python", "CLI": "cli"}
 
@@ -54,3 +64,21 @@ def test_includes_point_downwards(folder):
             else:
                 assert LIBRARY_HOMES.get(top, folder) == folder, path
                 assert top not in LIBRARY_HOMES or path.name != f"{folder}.h", path
+
+
+@pytest.mark.parametrize("subfolder", SUBFOLDER_USES)
+def test_subfolders_point_downwards(subfolder):
+    allowed = {subfolder, *SUBFOLDER_USES[subfolder]}
+    if subfolder in ("run/record", "run/host"):
+        allowed |= {"run/system.h", "run/engine/backend.h"}
+    for path in (ROOT / "src" / subfolder).iterdir():
+        for _, top, rest in includes_of(path):
+            if subfolder.startswith(f"{top}/"):
+                assert {f"{top}/{rest}", f"{top}/{rest.split('/')[0]}"} & allowed, path
+
+
+def test_the_engine_and_the_plan_of_a_run_have_no_system_calls_and_no_clock():
+    system = re.compile(r"^#include <(sys/.*|\w+\.h|chrono|csignal|filesystem|fstream)>", re.M)
+    paths = [*ROOT.glob("src/run/engine/*"), *ROOT.glob("src/run/plan/*")]
+    assert paths
+    assert [path for path in paths if system.search(path.read_text())] == []

@@ -108,17 +108,17 @@ def test_an_interrupted_run_tidies_up_and_reports(tmp_path, paused_run, number):
 
 
 @pytest.mark.parametrize(
-    "victims", [["assertcat"], ["run-conductor"], ["assertcat", "run-conductor"]]
+    "victims", [["assertcat"], ["run-controller"], ["assertcat", "run-controller"]]
 )
 def test_nothing_is_left_after_a_kill_of_the_runner(tmp_path, paused_run, victims):
     ours = processes_in(tmp_path)
     for process in [process for process, (name, _) in ours.items() if name in victims]:
         os.kill(process, signal.SIGKILL)
     wait_until(lambda: not processes_in(tmp_path))
-    broke_down = "run-conductor" in victims
+    broke_down = "run-controller" in victims
     report = assertcat_json("report", tmp_path / "out", code=None if broke_down else 0)
     assert broke_down or verdicts(report)["logged"] == "pass"
-    assert victims != ["run-conductor"] or paused_run.wait() == 2
+    assert victims != ["run-controller"] or paused_run.wait() == 2
 
 
 def test_only_the_runner_has_the_runners_command_line(tmp_path, paused_run):

@@ -1,11 +1,11 @@
-#include "report/json_cursor.h"
+#include "report/log/json_cursor.h"
 
 #include <random>
 
 #include <gtest/gtest.h>
 #include <llvm/Support/JSON.h>
 
-#include "report/record.h"
+#include "report/log/record.h"
 
 namespace assertcat::report {
 namespace {
@@ -86,8 +86,11 @@ TEST(Records, ATearAtAnyByteLosesOnlyTheTornRecord) {
     for (size_t size = 1; size < torn.size(); ++size) {
       const std::string line = torn.substr(0, size) + whole;
       std::vector<std::string> messages;
-      ASSERT_FALSE(read_records(
-          line, [&](const Record& read) { messages.push_back(text_of(read.message)); }));
+      bool is_torn = false;
+      read_records(
+          line, [&](const Record& read) { messages.push_back(text_of(read.message)); },
+          [&](std::string_view) { is_torn = true; });
+      ASSERT_TRUE(is_torn);
       ASSERT_EQ(messages, std::vector<std::string>{"whole"}) << line;
     }
   }

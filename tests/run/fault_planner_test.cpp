@@ -1,4 +1,4 @@
-#include "run/fault_planner.h"
+#include "run/plan/fault_planner.h"
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // Plays thousands of timelines against a made-up clock, and checks each rule at each step.
-#include "run/scheduler.h"
+#include "run/plan/scheduler.h"
 
 #include <algorithm>
 #include <set>

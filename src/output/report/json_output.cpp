@@ -1,0 +1,76 @@
+#include <nlohmann/json.hpp>
+
+#include "output/report/output.h"
+#include "support/json_writer.h"
+#include "support/text.h"
+
+namespace assertcat::report {
+namespace {
+
+void write_example(JsonWriter& json, const Example& example) {
+  json.attribute("condition", example.condition);
+  if (nlohmann::json::accept(example.details)) {
+    json.attributeBegin("details");
+    json.rawValue(example.details);
+    json.attributeEnd();
+  } else if (!example.details.empty()) {
+    write_text(json, "details_text", example.details);
+  }
+  if (!example.output.empty()) write_text(json, "output", example.output);
+  if (!example.origin.empty()) write_text(json, "from", example.origin);
+}
+
+void write_property(JsonWriter& json, const Property& property) {
+  write_text(json, "message", property.message);
+  write_text(json, "kind", name_of(property.kind));
+  json.attribute("verdict", property.passed ? "pass" : "fail");
+  json.attribute("true_hits", property.true_hits);
+  json.attribute("false_hits", property.false_hits);
+  write_text(json, "reason", property.reason);
+  json.attribute("declared", property.is_declared);
+  json.attribute("default", property.is_default);
+  if (const Location& location = property.place.location; !location.file.empty()) {
+    write_text(json, "file", location.file);
+    json.attribute("line", location.line);
+    write_text(json, "function", property.place.function);
+  }
+  if (property.example) {
+    json.attributeObject("example", [&] { write_example(json, *property.example); });
+  }
+  if (!property.repeat.empty()) write_text(json, "repeat", property.repeat);
+}
+
+void write_run(JsonWriter& json, const RunRecord& run) {
+  write_text(json, "folder", run.folder);
+  json.attribute("seed", run.seed);
+  json.attribute("timelines", run.timelines.size());
+  write_text(json, "repeat", run.command);
+}
+
+void write_texts(JsonWriter& json, llvm::StringRef key, std::span<const std::string> texts) {
+  json.attributeArray(key, [&] {
+    for (const std::string& text : texts) json.value(valid_utf8(text));
+  });
+}
+
+}  // namespace
+
+void print_json(llvm::raw_ostream& out, const Report& report) {
+  JsonWriter json(out, 2);
+  json.object([&] {
+    json.attributeArray("properties", [&] {
+      for (const Property& property : report.properties) {
+        json.object([&] { write_property(json, property); });
+      }
+    });
+    json.attributeArray("runs", [&] {
+      for (const RunRecord& run : report.runs) json.object([&] { write_run(json, run); });
+    });
+    json.attribute("torn_lines", report.torn_lines);
+    write_texts(json, "warnings", report.warnings);
+    write_texts(json, "notes", report.notes);
+  });
+  out << '\n';
+}
+
+}  // namespace assertcat::report

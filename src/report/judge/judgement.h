@@ -1,0 +1,45 @@
+// The table that each judge returns.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/log/record.h"
+
+namespace assertcat::report {
+
+// The hit that best explains a verdict.
+struct Example {
+  bool condition = false;
+  std::string details;  // JSON as it was logged, or cut short
+  std::string output;   // the last lines that a failed command or service printed
+  std::string origin;   // "log:line" where there are several logs, or the file with that output
+};
+
+struct Property {
+  std::string message;
+  Kind kind = Kind::kAlways;
+  bool passed = true;
+  uint64_t true_hits = 0;
+  uint64_t false_hits = 0;
+  std::string reason;  // for the verdict
+  Place place;
+  bool is_declared = true;  // by a manifest or in a log
+  bool is_default = false;  // ours, not an assertion in the user's code
+  std::optional<Example> example;
+  std::string repeat;  // for a failure in a run: the command that makes the same choices
+
+  [[nodiscard]] uint64_t hits() const { return true_hits + false_hits; }
+};
+
+struct Judgement {
+  std::vector<Property> properties;
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;
+  uint64_t torn_lines = 0;
+
+  void append(Judgement other);
+};
+
+}  // namespace assertcat::report

@@ -1,0 +1,138 @@
+#include "report/log/record.h"
+
+#include <charconv>
+
+#include "report/log/json_cursor.h"
+#include "support/text.h"
+
+namespace assertcat::report {
+namespace {
+
+// Each try may read to the end of the line, so their number is bounded.
+constexpr int kMaxTornRecordsPerLine = 16;
+
+bool is_boolean(std::string_view value) { return value == "true" || value == "false"; }
+
+bool read_assertion(JsonCursor& cursor, Record& record) {
+  std::string_view hit, must_hit, assert_type, id;
+  const bool whole = cursor.object([&](std::string_view key) {
+    const std::string_view value = cursor.value();
+    if (key == "hit") hit = value;
+    if (key == "must_hit") must_hit = value;
+    if (key == "assert_type") assert_type = value;
+    if (key == "id") id = value;
+    if (key == "message") record.message = value;
+    if (key == "condition") record.condition = is_truthy(value);
+    if (key == "location") record.location = value;
+    if (key == "details") record.details = value;
+    return !value.empty();
+  });
+  if (record.message.empty() || record.message == "null") record.message = id;
+  if (!whole || record.message.empty() || !is_boolean(hit) || !is_boolean(must_hit) ||
+      !assert_type.starts_with('"')) {
+    return false;
+  }
+  const std::optional<RawForm> form =
+      raw_form(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
+  if (!form) return false;
+  record.type = Record::Type::kAssertion;
+  record.kind = form->kind;
+  record.must_hit = form->left_out.empty() && traits_of(form->kind).must_hit;
+  record.hit = is_truthy(hit);
+  return true;
+}
+
+std::string_view member_of(std::string_view object, std::string_view name) {
+  JsonCursor cursor(object);
+  std::string_view found;
+  (void)cursor.object([&](std::string_view key) {
+    const std::string_view value = cursor.value();
+    if (key == name) found = value;
+    return found.empty();
+  });
+  return found;
+}
+
+bool read_record(JsonCursor& cursor, Record& record) {
+  return cursor.object([&](std::string_view key) {
+    // Of two assertions in one object, one would be lost.
+    if (key == "antithesis_assert") {
+      return record.type != Record::Type::kAssertion && read_assertion(cursor, record);
+    }
+    if (record.type != Record::Type::kUserEvent) return !cursor.value().empty();
+    const std::string_view value = cursor.value();
+    if (key == "antithesis_setup" && member_of(value, "status") == "\"complete\"") {
+      record.type = Record::Type::kSetupComplete;
+    } else if (key == "antithesis_warning" || key == "antithesis_error") {
+      record.type = Record::Type::kSdkComplaint;
+      record.details = value;
+    } else if (key.starts_with("antithesis_")) {
+      record.type = Record::Type::kOtherSdkRecord;
+    }
+    return !value.empty();
+  });
+}
+
+// From the next opening of an SDK record after the first byte; empty if there is none.
+std::string_view next_sdk_record(std::string_view text) {
+  for (size_t at = 1; (at = find_bytes(text, "\"antithesis_", at)) != text.npos; ++at) {
+    const size_t brace = text.find_last_not_of(' ', at - 1);
+    if (brace != 0 && brace != text.npos && text[brace] == '{') return text.substr(brace);
+  }
+  return {};
+}
+
+int number_of(std::string_view value) {
+  if (value.starts_with('"')) value.remove_prefix(1);
+  int number = 0;
+  std::from_chars(value.begin(), value.end(), number);
+  return std::max(number, 0);
+}
+
+}  // namespace
+
+void read_records(std::string_view line, llvm::function_ref<void(const Record&)> take,
+                  llvm::function_ref<void(std::string_view)> skip) {
+  int torn = 0;
+  while (!line.empty()) {
+    // Logs joined with cat have a BOM wherever one of them began.
+    if (line[0] != '{') line = without_bom(line);
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\r")));
+    if (line.empty()) break;
+    JsonCursor cursor(line);
+    Record record;
+    if (read_record(cursor, record)) {
+      take(record);
+      line = cursor.rest();
+    } else {
+      const std::string_view rest = ++torn < kMaxTornRecordsPerLine ? next_sdk_record(line) : "";
+      if (skip) skip(line.substr(0, line.size() - rest.size()));
+      line = rest;
+    }
+  }
+}
+
+bool is_part_of_assertion(std::string_view text) {
+  return contains(text, "antithesis_a") || contains(text, "assert_type");
+}
+
+bool is_violation(Kind kind, bool condition) {
+  return kind == Kind::kUnreachable ||
+         (!condition && (kind == Kind::kAlways || kind == Kind::kAlwaysOrUnreachable));
+}
+
+Place place_of(const Record& record) {
+  const auto text = [&](std::string_view name) {
+    const std::string_view value = member_of(record.location, name);
+    return value.starts_with('"') ? text_of(value) : "";
+  };
+  const Place place{.location = {.file = text("file"),
+                                 .line = number_of(member_of(record.location, "begin_line")),
+                                 .column = number_of(member_of(record.location, "begin_column"))},
+                    .function = text("function")};
+  // What the Java SDK logs where the platform has not woven in the real place.
+  const bool is_placeholder = place.location.file == "file" && place.location.line == 0;
+  return is_placeholder ? Place() : place;
+}
+
+}  // namespace assertcat::report

@@ -1,0 +1,174 @@
+#include "report/log/run_record.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "fs/disk.h"
+#include "fs/path.h"
+#include "support/atomic_file.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace assertcat::report {
+namespace {
+
+using nlohmann::json;
+using Names = std::span<const std::string_view>;
+
+constexpr std::array<std::string_view, 7> kSpanTypes = {"command", "service", "kill",   "pause",
+                                                        "network", "quiet",   "waiting"};
+constexpr std::array<std::string_view, 5> kOutcomes = {"", "exited", "signaled", "timed-out",
+                                                       "stopped"};
+constexpr std::array<std::string_view, 4> kStates = {"running", "finished", "interrupted",
+                                                     "broken"};
+
+template <class Enum>
+Enum from_name(Names names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw Error(fmt::format("unknown value {}", in_quotes(name)));
+  return static_cast<Enum>(found - names.begin());
+}
+
+double rounded(double seconds) { return std::round(seconds * 1e4) / 1e4; }
+
+void write_json(const std::string& path, const json& document) {
+  write_file_atomically(path, document.dump(1, ' ', false, json::error_handler_t::replace) + '\n');
+}
+
+template <class Read>
+void read_json(const std::string& path, Read read) {
+  const std::string text = read_host_file(path);
+  try {
+    read(json::parse(text));
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("cannot read {}: {}", path, error.what()));
+  }
+}
+
+TimelineRecord read_timeline(const std::string& folder) {
+  TimelineRecord timeline{.folder = folder};
+  read_json(join_path(folder, kTimelineFile), [&](const json& document) {
+    timeline.number = document.at("number");
+    timeline.template_name = document.at("template");
+    timeline.seconds = document.at("seconds");
+    timeline.cut_records = document.value("cut_records", 0U);
+    timeline.warnings = document.value("warnings", timeline.warnings);
+    for (const json& span : document.at("spans")) {
+      timeline.spans.push_back(
+          {.type = from_name<Span::Type>(kSpanTypes, span.at("type")),
+           .name = span.at("name"),
+           .start = span.at("start"),
+           .end = span.at("end"),
+           .outcome = from_name<Span::Outcome>(kOutcomes, span.value("outcome", "")),
+           .code = span.value("code", 0),
+           .output = span.value("output", ""),
+           .tail = span.value("tail", "")});
+    }
+    for (const json& seen : document.at("violations")) {
+      timeline.violations.push_back({seen.at("time"), seen.at("name"), seen.at("message")});
+    }
+  });
+  return timeline;
+}
+
+}  // namespace
+
+bool Span::failed() const {
+  return outcome == Outcome::kSignaled || outcome == Outcome::kTimedOut ||
+         (outcome == Outcome::kExited && code != 0);
+}
+
+bool Span::completed() const {
+  return outcome == Outcome::kExited || outcome == Outcome::kSignaled;
+}
+
+std::string Span::ending() const {
+  switch (outcome) {
+    case Outcome::kExited:
+      return fmt::format("exited with code {}", code);
+    case Outcome::kSignaled:
+      return fmt::format("died of signal {} ({})", code, strsignal(code));
+    case Outcome::kTimedOut:
+      if (type == Type::kService) return "did not accept connections again within the time limit";
+      return fmt::format("was still running after {:.1f} s, the time limit", end - start);
+    case Outcome::kStopped:
+      return "was stopped by the run";
+    default:
+      return "";
+  }
+}
+
+std::string RunRecord::command_for(const TimelineRecord& timeline) const {
+  return fmt::format("{} --only-timeline {}", command, timeline.number);
+}
+
+std::string_view name_of(Span::Type type) { return kSpanTypes[static_cast<size_t>(type)]; }
+
+void write_record(const RunRecord& run) {
+  write_json(join_path(run.folder, kRunFile), {{"version", kRunFormatVersion},
+                                               {"seed", run.seed},
+                                               {"command", run.command},
+                                               {"commands", run.commands},
+                                               {"only_timeline", run.is_one_timeline},
+                                               {"state", kStates[static_cast<size_t>(run.state)]},
+                                               {"error", run.error}});
+}
+
+void write_record(const TimelineRecord& timeline) {
+  json document = {{"number", timeline.number},
+                   {"template", timeline.template_name},
+                   {"seconds", rounded(timeline.seconds)},
+                   {"cut_records", timeline.cut_records},
+                   {"warnings", timeline.warnings},
+                   {"spans", json::array()},
+                   {"violations", json::array()}};
+  for (const Span& span : timeline.spans) {
+    json entry = {{"type", name_of(span.type)},
+                  {"name", span.name},
+                  {"start", rounded(span.start)},
+                  {"end", rounded(span.end)}};
+    if (span.outcome != Span::Outcome::kNone) {
+      entry["outcome"] = kOutcomes[static_cast<size_t>(span.outcome)];
+    }
+    if (span.completed()) entry["code"] = span.code;
+    if (!span.output.empty()) entry["output"] = span.output;
+    if (!span.tail.empty()) entry["tail"] = span.tail;
+    document["spans"].push_back(std::move(entry));
+  }
+  for (const Violation& seen : timeline.violations) {
+    document["violations"].push_back(
+        {{"time", rounded(seen.time)}, {"name", seen.name}, {"message", seen.message}});
+  }
+  write_json(join_path(timeline.folder, kTimelineFile), document);
+}
+
+RunRecord read_run(const std::string& folder) {
+  RunRecord run{.folder = folder};
+  read_json(join_path(folder, kRunFile), [&](const json& document) {
+    if (const int version = document.at("version"); version > kRunFormatVersion) {
+      throw Error(fmt::format("its format is version {}, which needs a newer assertcat", version));
+    }
+    run.seed = document.at("seed");
+    run.command = document.at("command");
+    document.at("commands").get_to(run.commands);
+    run.is_one_timeline = document.value("only_timeline", false);
+    run.state = from_name<RunRecord::State>(kStates, document.at("state"));
+    run.error = document.value("error", "");
+  });
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with(kTimelinePrefix) &&
+        exists(entry.path() / kTimelineFile)) {
+      run.timelines.push_back(read_timeline(entry.path()));
+    }
+  }
+  std::ranges::sort(run.timelines, {}, &TimelineRecord::number);
+  return run;
+}
+
+}  // namespace assertcat::report

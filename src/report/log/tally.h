@@ -1,0 +1,62 @@
+// What logs say, added up. Its size follows the number of properties, not of lines, and merging
+// keeps whatever came first in the logs, so the split among threads leaves no trace.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include <llvm/ADT/StringMap.h>
+
+#include "report/log/chunk_reader.h"
+#include "report/log/record.h"
+#include "support/workers.h"
+
+namespace assertcat::report {
+
+inline constexpr size_t kMaxDetailsBytes = 4096;
+
+// How often something was seen, and the first time.
+struct Sightings {
+  uint64_t count = 0;
+  Position first;
+  Place place;
+  std::string details;
+
+  void merge(Sightings other);
+};
+
+// The records of one message and one kind.
+struct KindTally {
+  Kind kind = Kind::kAlways;
+  Sightings declarations, true_hits, false_hits;
+  bool must_hit = false;                 // by any of its records
+  bool declared_with_signature = false;  // as the C++ SDK names a function, and no manifest does
+};
+
+// Adds it if it is not there.
+KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind);
+
+struct LogTally {
+  uint64_t sdk_records = 0;
+  Sightings torn, overlong;
+  Sightings lost_assertions;  // lines of either sort that hold a part of an assertion's record
+};
+
+struct Tally {
+  llvm::StringMap<std::vector<KindTally>> messages;
+  std::vector<LogTally> logs;
+  Sightings complaints;  // the SDK's own warnings and errors
+  uint64_t blank_lines = 0;
+
+  explicit Tally(size_t log_count) : logs(log_count) {}
+
+  // A thread adds its chunks in order.
+  void add(const Chunk& chunk);
+  void merge(Tally other);
+};
+
+// Throws Error for a log that cannot be read.
+[[nodiscard]] Tally tally_logs(std::span<const std::string> paths, const Workers& workers);
+
+}  // namespace assertcat::report

@@ -1,0 +1,74 @@
+// Where a timeline's commands and services run. The engine decides what happens and when, and
+// reaches the world, its clock included, only through here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/log/record.h"
+#include "report/log/run_record.h"
+#include "run/plan/settings.h"
+
+namespace assertcat::run {
+
+// One start of a command or service, with all that descends from it. The engine chooses it.
+using ProcessId = size_t;
+
+struct Exit {
+  report::Span::Outcome outcome;  // kExited, kSignaled, or kStopped by Backend::kill()
+  int code = 0;                   // the exit code or the signal
+};
+
+// What is left of a process that is gone.
+struct Remains {
+  bool has_output = false;   // whether its output file is kept
+  uint64_t cut_records = 0;  // by Backend::kill()
+};
+
+// What a backend reports while it waits. The listener may call the backend, except to wait.
+class Listener {
+ public:
+  virtual void logged(ProcessId id, const report::Record& record) = 0;
+  // For the process that was started, and again if a descendant outlives it.
+  virtual void exited(ProcessId id, Exit exit) = 0;
+  // Once no descendant is left, after exited() and its last record. The id is then invalid.
+  virtual void gone(ProcessId id, Remains remains) = 0;
+
+ protected:
+  ~Listener() = default;
+};
+
+// One is made for each timeline, and starts it afresh. It writes the processes' output and SDK logs
+// to the timeline's folder. Everything throws Error.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual Seconds now() const = 0;
+  // Returns by `until`, and sooner if a process did something, a request to stop faults came or the
+  // run was interrupted. Until kNever, it waits for the processes alone.
+  virtual void wait(Seconds until, Listener& listener) = 0;
+  [[nodiscard]] virtual bool is_interrupted() const = 0;
+
+  // `output` names the file for stdout and stderr, in the timeline's folder.
+  virtual void start(ProcessId id, const Service& service, const std::string& output) = 0;
+  virtual void start(ProcessId id, const TestCommand& command, const std::string& output) = 0;
+  [[nodiscard]] virtual std::string last_lines_of(const std::string& output) const = 0;
+
+  virtual void kill(ProcessId id) = 0;
+  virtual void pause(ProcessId id) = 0;
+  virtual void resume(ProcessId id) = 0;
+  virtual void cut(const Service& service, uint16_t port) = 0;
+  virtual void mend(const Service& service, uint16_t port) = 0;
+
+  // The first makes no connection.
+  [[nodiscard]] virtual bool is_bound(const Service& service, uint16_t port) const = 0;
+  [[nodiscard]] virtual bool accepts(const Service& service, uint16_t port) const = 0;
+
+  // The lengths that ANTITHESIS_STOP_FAULTS was given since the last call. Its callers wait for the
+  // confirmation.
+  [[nodiscard]] virtual std::vector<Seconds> take_quiet_requests() = 0;
+  virtual void confirm_quiet_requests() = 0;
+};
+
+}  // namespace assertcat::run

@@ -1,0 +1,191 @@
+#include "run/engine/timeline.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "run/engine/services.h"
+#include "run/plan/scheduler.h"
+#include "support/text.h"
+
+namespace assertcat::run {
+namespace {
+
+constexpr Seconds kProbeInterval = 0.01;
+constexpr Seconds kProgressInterval = 0.1;
+
+class Timeline {
+ public:
+  Timeline(const Settings& settings, const Plan& plan, Backend& backend, Recorder& recorder,
+           Processes& processes, ShowProgress show_progress)
+      : settings_(settings),
+        plan_(plan),
+        backend_(backend),
+        recorder_(recorder),
+        processes_(processes),
+        show_progress_(show_progress),
+        services_(settings, backend, recorder, processes),
+        scheduler_(plan, settings.duration),
+        faults_(possible_faults(settings), settings.fault_interval,
+                Random(plan.seed, Stream::kFaults, plan.number)) {}
+
+  void run() {
+    begin_waiting();
+    while (!backend_.is_interrupted()) {
+      take_quiet_requests();
+      note_ended_commands();
+      // The scheduler goes first, so that no fault begins after the moment for the ending.
+      if (has_set_up_) follow_scheduler();
+      if (scheduler_.phase() == Scheduler::Phase::kDone) return;
+      for (const FaultChange& change : faults_.advance(backend_.now())) {
+        services_.apply(change);
+        fault_count_ += change.begins ? 1 : 0;
+      }
+      services_.tend();
+      if (services_.have_restarted()) backend_.confirm_quiet_requests();
+      if (waiting_ && services_are_ready()) {
+        end_waiting();
+      } else {
+        wait();
+      }
+    }
+  }
+
+  // Once the last records are in.
+  Ready review_setup() {
+    if (services_.announced_setup_late()) {
+      recorder_.warn(fmt::format(
+          "in timeline {}, commands started before setup_complete, as the ports were open and no "
+          "service had loaded an SDK yet; give --ready setup",
+          plan_.number));
+      return Ready::kSetup;
+    }
+    const bool has_learnt = settings_.ready == Ready::kUnknown && services_.went_by_ports();
+    return has_learnt ? Ready::kEither : settings_.ready;
+  }
+
+ private:
+  void begin_waiting() {
+    if (!settings_.services.empty()) {
+      waiting_ = recorder_.begin_span(Span::Type::kWaiting);
+    } else if (std::exchange(has_set_up_, true)) {
+      scheduler_.restored();
+    }
+  }
+
+  bool services_are_ready() {
+    if (!has_set_up_) return services_.have_set_up();
+    return services_.have_recovered(recorder_.span(*waiting_).start);
+  }
+
+  void end_waiting() {
+    recorder_.end_span(*waiting_);
+    waiting_.reset();
+    if (std::exchange(has_set_up_, true)) scheduler_.restored();
+  }
+
+  void take_quiet_requests() {
+    for (const Seconds length : backend_.take_quiet_requests()) {
+      const Seconds now = backend_.now();
+      faults_.stop_for(now, length);
+      if (!quiet_ || recorder_.span(*quiet_).end < now) {
+        quiet_ = recorder_.begin_span(Span::Type::kQuiet);
+        recorder_.span(*quiet_).start = recorder_.span(*quiet_).end = now;
+      }
+      recorder_.span(*quiet_).end = std::max(recorder_.span(*quiet_).end, now + length);
+    }
+  }
+
+  void note_ended_commands() {
+    std::erase_if(running_, [&](const auto& entry) {
+      const auto [ticket, id] = entry;
+      if (!recorder_.has_ended(id)) return false;
+      using enum Scheduler::Killed;
+      scheduler_.ended(ticket, backend_.now(), recorder_.span(id).completed() ? kNo : kYes);
+      return true;
+    });
+  }
+
+  void follow_scheduler() {
+    for (std::vector<Step> steps; !(steps = scheduler_.advance(backend_.now())).empty();) {
+      for (const Step& step : steps) take(step);
+    }
+  }
+
+  void take(const Step& step) {
+    switch (step.type) {
+      case Step::Type::kStart:
+        running_[step.ticket] = processes_.start(*step.command, settings_.command_timeout);
+        ++command_count_;
+        return;
+      case Step::Type::kKill:
+        return processes_.kill(running_.at(step.ticket));
+      case Step::Type::kBeginFaults:
+        return faults_.begin(backend_.now());
+      case Step::Type::kEndFaults:
+        faults_.end();
+        return begin_waiting();
+    }
+  }
+
+  void wait() {
+    const Seconds now = backend_.now();
+    if (now >= next_progress_) {
+      show_progress_(progress());
+      next_progress_ = now + kProgressInterval;
+    }
+    processes_.wait(std::min({scheduler_.next_wake(), faults_.next_wake(), next_progress_,
+                              waiting_ ? now + kProbeInterval : kNever}));
+  }
+
+  std::string progress() {
+    std::string doing = running_.empty() ? "" : recorder_.span(running_.begin()->second).name;
+    if (running_.size() > 1) doing += fmt::format(" and {} more", running_.size() - 1);
+    if (waiting_) doing = "waiting for services";
+    if (quiet_ && recorder_.span(*quiet_).end > backend_.now()) doing += " (quiet)";
+    return printable(fmt::format(
+        "Timeline {}/{} ({})  {:.1f} s  {}, {}  {}", plan_.number,
+        settings_.first_timeline + settings_.timelines - 1, plan_.test_template->name,
+        backend_.now(), counted(command_count_, "command"), counted(fault_count_, "fault"), doing));
+  }
+
+  const Settings& settings_;
+  const Plan& plan_;
+  Backend& backend_;
+  Recorder& recorder_;
+  Processes& processes_;
+  ShowProgress show_progress_;
+  Services services_;
+  Scheduler scheduler_;
+  FaultPlanner faults_;
+
+  bool has_set_up_ = false;
+  std::optional<SpanId> waiting_;     // for the services: at the start, and before the ending
+  std::optional<SpanId> quiet_;       // the latest
+  std::map<size_t, SpanId> running_;  // by ticket
+  size_t command_count_ = 0;
+  size_t fault_count_ = 0;
+  Seconds next_progress_ = 0;
+};
+
+}  // namespace
+
+Ready run_timeline(const Settings& settings, const Plan& plan, Backend& backend,
+                   report::TimelineRecord& record, ShowProgress show_progress) {
+  Recorder recorder(record, backend);
+  Processes processes(backend, recorder);
+  Timeline timeline(settings, plan, backend, recorder, processes, show_progress);
+  std::exception_ptr failure;
+  try {
+    timeline.run();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  processes.kill_all();
+  recorder.finish();
+  const Ready ready = timeline.review_setup();
+  if (failure) std::rethrow_exception(failure);
+  return ready;
+}
+
+}  // namespace assertcat::run

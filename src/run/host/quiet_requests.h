@@ -1,0 +1,35 @@
+// How the program behind ANTITHESIS_STOP_FAULTS reaches the run: a Unix socket with an abstract
+// name, which has no limit on the folder's path and leaves no file behind.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fs/descriptor.h"
+#include "run/plan/settings.h"
+
+namespace assertcat::run {
+
+// Returns once the faults have ended. Throws Error if `seconds` is no number of seconds, or the run
+// is over.
+void request_quiet(const std::string& address, const std::string& seconds);
+
+class QuietRequests {
+ public:
+  // Writes the executable `program`, which calls request_quiet() with our address.
+  explicit QuietRequests(const std::string& program);
+
+  // The descriptors that become readable when take() has something to do.
+  [[nodiscard]] std::vector<int> descriptors() const;
+  // The lengths that were asked for since the last call. Never waits.
+  [[nodiscard]] std::vector<Seconds> take();
+  // Lets their callers go on.
+  void confirm();
+
+ private:
+  Descriptor listener_;
+  std::vector<Descriptor> connected_;
+  std::vector<Descriptor> unconfirmed_;
+};
+
+}  // namespace assertcat::run

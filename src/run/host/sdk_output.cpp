@@ -1,0 +1,124 @@
+#include "run/host/sdk_output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <termios.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "fs/path.h"
+#include "report/log/chunk_reader.h"
+#include "report/log/run_record.h"
+#include "run/system.h"
+
+namespace assertcat::run {
+namespace {
+
+using enum TimelineLogs::Log;
+
+constexpr std::string_view kAction = "open a pseudo-terminal for the SDK's output";
+constexpr int kTerminalFlags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+
+std::string path_of_writing_end(const Descriptor& terminal) {
+  checked(unlockpt(terminal.get()), kAction);
+  std::array<char, 64> path{};
+  if (ptsname_r(terminal.get(), path.data(), path.size()) != 0) fail_to(kAction);
+  return path.data();
+}
+
+Descriptor open_in_raw_mode(const std::string& path) {
+  Descriptor terminal(checked(open(path.c_str(), kTerminalFlags), kAction));
+  termios mode{};
+  checked(tcgetattr(terminal.get(), &mode), kAction);
+  cfmakeraw(&mode);
+  checked(tcsetattr(terminal.get(), TCSANOW, &mode), kAction);
+  return terminal;
+}
+
+// Under root a service may change to any user, and must still be able to log.
+void share_with_other_users(const Descriptor& file) {
+  if (geteuid() == 0) checked(fchmod(file.get(), 0666), "let a service's user write its log");
+}
+
+void parse(std::string_view lines, SdkOutput::Take take) {
+  for (size_t end = 0; (end = lines.find('\n')) != lines.npos; lines.remove_prefix(end + 1)) {
+    report::read_records(lines.substr(0, end), take);
+  }
+}
+
+}  // namespace
+
+bool LineReader::read_some(Take take) {
+  constexpr int kMaxReads = 32;
+  std::array<char, 8192> block;
+  for (int i = 0; i < kMaxReads; ++i) {
+    const ssize_t size = read(source_.get(), block.data(), block.size());
+    if (size <= 0) return false;
+    std::string_view text(block.data(), size);
+    if (const size_t last_break = text.rfind('\n'); last_break != text.npos) {
+      take(partial_.append(text.substr(0, last_break + 1)));
+      partial_.clear();
+      text.remove_prefix(last_break + 1);
+    }
+    // Enough is kept of an overlong line for the report to say that it was one.
+    if (partial_.size() <= report::kMaxLineBytes) partial_ += text;
+  }
+  return true;
+}
+
+const std::string& LineReader::read_all(Take take) {
+  while (read_some(take)) {
+  }
+  return partial_;
+}
+
+SdkOutput::SdkOutput(std::string folder, const TimelineLogs& logs)
+    : logs_(logs),
+      folder_(std::move(folder)),
+      terminal_(Descriptor(checked(posix_openpt(kTerminalFlags | O_NONBLOCK), kAction))),
+      terminal_path_(path_of_writing_end(terminal())),
+      writing_end_(open_in_raw_mode(terminal_path_)),
+      file_(open_log_in(folder_)) {
+  share_with_other_users(writing_end_);
+  share_with_other_users(file_.source());
+}
+
+void SdkOutput::read_terminal(Take take) {
+  terminal_.read_some([&](std::string_view lines) { log(kLocalOutput, lines, take); });
+}
+
+void SdkOutput::read_file(Take take) {
+  file_.read_some([&](std::string_view lines) { parse(lines, take); });
+}
+
+void SdkOutput::note_own_exit(Take take) {
+  const auto from_terminal = [&](std::string_view lines) { log(kLocalOutput, lines, take); };
+  const auto from_file = [&](std::string_view lines) { parse(lines, take); };
+  exited_in_mid_line_ |=
+      !terminal_.read_all(from_terminal).empty() || !file_.read_all(from_file).empty();
+}
+
+uint64_t SdkOutput::close(bool was_killed, Take take) {
+  uint64_t cut_records = 0;
+  const auto log_the_rest = [&](LineReader& reader, TimelineLogs::Log to) {
+    std::string last = reader.read_all([&](std::string_view lines) { log(to, lines, take); });
+    if (was_killed && !exited_in_mid_line_ && logs_.set_aside_cut_record(last)) ++cut_records;
+    if (!last.empty()) log(to, last + '\n', take);
+  };
+  log_the_rest(terminal_, kLocalOutput);
+  // The file is logged only now, and from its start, as a script may have replaced it.
+  const std::string path = join_path(folder_, report::kSdkLog);
+  file_ = LineReader(Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
+  log_the_rest(file_, kOutputFolder);
+  unlink(path.c_str());
+  rmdir(folder_.c_str());
+  return cut_records;
+}
+
+void SdkOutput::log(TimelineLogs::Log log, std::string_view lines, Take take) const {
+  parse(lines, take);
+  logs_.append(log, lines);
+}
+
+}  // namespace assertcat::run

@@ -1,0 +1,67 @@
+// Where one command or service writes its SDK records. Some SDKs truncate their file at start and
+// one never flushes it, so they get a pseudo-terminal instead: it cannot be truncated, and stdio
+// flushes it at each line. Scripts get a file in a folder of their own.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "report/log/record.h"
+#include "run/record/timeline_logs.h"
+
+namespace assertcat::run {
+
+// Reads without waiting and hands out whole lines, so that two writers' lines never mix.
+class LineReader {
+ public:
+  using Take = llvm::function_ref<void(std::string_view lines)>;
+
+  explicit LineReader(Descriptor source) : source_(std::move(source)) {}
+
+  [[nodiscard]] const Descriptor& source() const { return source_; }
+  // Gives true if it stopped early, so that a writer that never pauses cannot starve the others.
+  bool read_some(Take take);
+  // Hands out all lines that are there, and gives what follows the last one.
+  const std::string& read_all(Take take);
+
+ private:
+  Descriptor source_;
+  std::string partial_;
+};
+
+// Everything throws Error.
+class SdkOutput {
+ public:
+  using Take = llvm::function_ref<void(const report::Record&)>;
+
+  // `folder` is for ANTITHESIS_OUTPUT_DIR.
+  SdkOutput(std::string folder, const TimelineLogs& logs);
+
+  // For ANTITHESIS_SDK_LOCAL_OUTPUT.
+  [[nodiscard]] const std::string& terminal_path() const { return terminal_path_; }
+  [[nodiscard]] const Descriptor& terminal() const { return terminal_.source(); }
+
+  // Each hands out some of the new records, without waiting.
+  void read_terminal(Take take);
+  void read_file(Take take);
+
+  // A line that is unfinished when a process ends by itself was not cut off by a later kill.
+  void note_own_exit(Take take);
+  // Once no writer is left: completes the timeline's logs. Gives how many records the kill cut off.
+  uint64_t close(bool was_killed, Take take);
+
+ private:
+  void log(TimelineLogs::Log log, std::string_view lines, Take take) const;
+
+  const TimelineLogs& logs_;
+  std::string folder_;
+  LineReader terminal_;
+  std::string terminal_path_;
+  Descriptor writing_end_;  // held open, or the terminal would hang up between two writers
+  LineReader file_;
+  bool exited_in_mid_line_ = false;
+};
+
+}  // namespace assertcat::run

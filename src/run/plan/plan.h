@@ -1,0 +1,29 @@
+// The choices that are made once for a timeline. They depend on the seed and the timeline's number
+// alone, so one timeline can be repeated without those before it.
+#pragma once
+
+#include <span>
+
+#include "run/plan/settings.h"
+
+namespace assertcat::run {
+
+struct Plan {
+  uint64_t seed = 0;
+  uint64_t number = 1;
+  const TestTemplate* test_template = nullptr;
+  const TestCommand* first = nullptr;
+  std::vector<const TestCommand*> drivers;  // one singleton, or every parallel and serial driver
+  std::vector<const TestCommand*> anytime;
+  const TestCommand* ending = nullptr;  // eventually_ or finally_
+};
+
+// Timelines take the templates in turn, and likewise each template's first_ commands, singleton
+// drivers and endings, in orders that the seed shuffles.
+[[nodiscard]] Plan plan_timeline(std::span<const TestTemplate> templates, uint64_t seed,
+                                 uint64_t number);
+
+// How many timelines it takes for every command to be in a plan.
+[[nodiscard]] uint64_t timelines_to_cover(std::span<const TestTemplate> templates);
+
+}  // namespace assertcat::run
