@@ -3,7 +3,7 @@
 import pytest
 from harness import assertcat, write_tree
 from report_helpers import run_json, shell_template, verdicts
-from test_build import CPP, DOUBTS, GAPS, SOUND
+from test_build import CPP, GAPS, SOUND, WARNINGS
 
 ONCE = ["--timelines=1", "--catalog=src"]
 
@@ -27,9 +27,9 @@ def test_a_gap_in_a_template_is_refused(tmp_path):
     assert "error[syntax-error]" in assertcat("run", "t", cwd=tmp_path, code=1).stderr
 
 
-@pytest.mark.parametrize("rule", DOUBTS)
+@pytest.mark.parametrize("rule", WARNINGS)
 def test_builds_warnings_show(tmp_path, rule):
-    write_tree(tmp_path / "src", SOUND | DOUBTS[rule])
+    write_tree(tmp_path / "src", SOUND | WARNINGS[rule])
     shell_template(tmp_path / "t", singleton_driver_a="true")
     done = assertcat("run", "t", *ONCE, "--strict", cwd=tmp_path, code=1)
     assert (f"[{rule}]" in done.stderr, done.stdout) == (True, "")
