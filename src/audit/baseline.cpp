@@ -92,11 +92,10 @@ Changes changes_since_baseline(const Facts& facts) {
   if (!facts.baseline) return changes;
   llvm::MapVector<llvm::StringRef, const Site*> present;
   std::map<std::string_view, const Site*> optional;
-  const std::string_view need_not_be_hit = raw_form("sometimes", false).value().left_out;
   for (const Survey& survey : facts.surveys) {
     for (const Site& site : survey.catalog.sites) {
-      if (site.left_out.empty()) present.try_emplace(site.message, &site);
-      if (site.left_out == need_not_be_hit) optional.try_emplace(site.message, &site);
+      if (site.in_manifest()) present.try_emplace(site.message, &site);
+      if (site.left_out == LeftOut::kOptionalSometimes) optional.try_emplace(site.message, &site);
     }
   }
   std::map<std::pair<std::string_view, Kind>, Candidates> by_file_and_kind;

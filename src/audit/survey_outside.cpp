@@ -127,7 +127,7 @@ Catalog extract_outside(const Subject& subject, const Walk& catalog, std::vector
       extract(*subject.files, {catalog.catalog, std::move(entries)}, subject.scan, workers);
   drop_files(outside, [](const std::string& file) { return !file.starts_with('/'); });
   outside.notes.clear();
-  std::erase_if(outside.sites, [](const Site& site) { return !site.left_out.empty(); });
+  std::erase_if(outside.sites, [](const Site& site) { return !site.in_manifest(); });
   std::erase_if(outside.observations, [](const Observation& seen) {
     return seen.type == Type::kInactiveSite || seen.type == Type::kSdkCompiledOut;
   });

@@ -31,7 +31,7 @@ struct Form {
   Kind kind = Kind::kAlways;
   const Assertion* assertion = nullptr;
   Condition condition = Condition::kVaries;
-  std::string_view left_out;  // as in Site
+  LeftOut left_out = LeftOut::kNo;
 };
 
 using TextOf = llvm::function_ref<std::string(uint32_t constant)>;

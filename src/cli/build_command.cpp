@@ -32,9 +32,9 @@ std::string path_at_run_time(const std::string& folder, const std::string& root)
 
 void note_sites_left_out(const Context& context, const Catalog& catalog) {
   for (const Site& site : catalog.sites) {
-    if (site.left_out.empty()) continue;
+    if (site.in_manifest()) continue;
     context.note(fmt::format("{}: {} is left out: {}", to_string(site.location),
-                             in_quotes(site.message), site.left_out));
+                             in_quotes(site.message), describe(site.left_out)));
   }
 }
 

@@ -38,25 +38,14 @@ bool is_function_name(const clang::Token& token) {
   return token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__, tok::kw___PRETTY_FUNCTION__);
 }
 
-// Why the program may not declare a site that stands there; empty if it does.
-std::string_view why_undeclared(const Enclosing& enclosing) {
+// Why the program may not declare a site that stands there.
+LeftOut why_undeclared(const Enclosing& enclosing) {
   // Test frameworks make templates under such names.
   if (enclosing.in_template || contains(enclosing.unknown_macro, "TYPED_TEST") ||
       contains(enclosing.unknown_macro, "TEMPLATE")) {
-    return "in a template";
+    return LeftOut::kTemplate;
   }
-  if (enclosing.in_if_constexpr) return "in a branch of `if constexpr`";
-  switch (enclosing.unused) {
-    case Unused::kUnevaluatedOperand:
-      return "in an operand that is not evaluated";
-    case Unused::kDefaultArgument:
-      return "in a default argument";
-    case Unused::kMemberInitializer:
-      return "in a default member initializer";
-    case Unused::kNo:
-      break;
-  }
-  return "";
+  return enclosing.in_if_constexpr ? LeftOut::kIfConstexpr : enclosing.unused;
 }
 
 std::string shortened(std::string text) {
@@ -196,7 +185,7 @@ void Calls::close(const Call& call) {
                     "the five kinds");
     }
     site.kind = form->kind;
-    if (!form->left_out.empty()) site.left_out = form->left_out;
+    if (form->left_out != LeftOut::kNo) site.left_out = form->left_out;
   }
   find_message(std::move(site), *place->file, message);
 }
@@ -245,7 +234,7 @@ Site Calls::site_for(const Call& call, const Place& place) {
     const auto* macro = state_.compiler.preprocessor.getIdentifierInfo(enclosing.unknown_macro);
     state_.depend_on({.names = {macro->getName()}}, *place.file);
   }
-  if (const std::string_view why = why_undeclared(enclosing); !why.empty()) site.left_out = why;
+  if (const LeftOut why = why_undeclared(enclosing); why != LeftOut::kNo) site.left_out = why;
   if (site.assertion != nullptr) {
     site.kind = site.assertion->kind;
     if (site.assertion->operands == Operands::kCondition) {

@@ -64,8 +64,7 @@ class Rounds {
     const auto is_source = [&](const File& file) {
       return file.is_source && !built_.contains(file.real_path) && counts(file);
     };
-    const std::string_view unbuilt = commands_decide_ ? "the compile commands do not build it" : "";
-    constexpr std::string_view kOrphan = "in a header that nothing includes";
+    const LeftOut unbuilt = commands_decide_ ? LeftOut::kNotBuilt : LeftOut::kNo;
     Schedule schedule(project_, shortcuts, workers);
 
     std::vector<Unit> units;
@@ -81,17 +80,17 @@ class Rounds {
                                 !is_for_other_platform(file);
                        }));
     schedule.read(units);
-    schedule.read(units_for("in a file for another platform", [&](const File& file) {
+    schedule.read(units_for(LeftOut::kOtherPlatform, [&](const File& file) {
       return is_source(file) && !included_.contains(&file) && is_for_other_platform(file);
     }));
     schedule.read(units_for(
         unbuilt, [&](const File& file) { return is_source(file) && included_.contains(&file); }));
-    schedule.read(units_for(kOrphan, [&](const File& file) {
+    schedule.read(units_for(LeftOut::kOrphanHeader, [&](const File& file) {
       return !file.is_source && members_.contains(&file) && !included_.contains(&file);
     }));
     // What is left is included only in branches that are not taken, or in a circle.
     for (const bool fragments : {false, true}) {
-      schedule.read(units_for(kOrphan, [&](const File& file) {
+      schedule.read(units_for(LeftOut::kOrphanHeader, [&](const File& file) {
         return file.examined && (fragments || project_.files().outline(file).is_read_once()) &&
                !schedule.has_seen(file);
       }));
@@ -116,8 +115,7 @@ class Rounds {
                         });
   }
 
-  std::vector<Unit> units_for(std::string_view left_out,
-                              llvm::function_ref<bool(const File&)> select) {
+  std::vector<Unit> units_for(LeftOut left_out, llvm::function_ref<bool(const File&)> select) {
     std::vector<Unit> units;
     for (const File* file : project_.files().sources()) {
       if (file->is_sdk || !select(*file)) continue;

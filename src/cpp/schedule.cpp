@@ -34,7 +34,8 @@ std::vector<Job> Schedule::plan(std::span<const Unit* const> units,
         job.examined.push_back(file);
       }
     }
-    const bool hazardous = with_hazards && unit->left_out.empty() && unit->file->reaches_sdk &&
+    const bool hazardous = with_hazards && unit->left_out == LeftOut::kNo &&
+                           unit->file->reaches_sdk &&
                            llvm::any_of(files, [](const File* file) { return file->hazardous; });
     if (job.examined.empty() && !hazardous) continue;
     // The scopes around a fragment are in the code of the files that include it.

@@ -67,7 +67,7 @@ Enclosing Scopes::enclosing() const {
   Enclosing names = frame.names;
   names.in_if_constexpr |= frame.under_if_constexpr;
   names.in_template |= declares_template(frame.head);
-  if (names.unused == Unused::kNo) names.unused = frame.unused;
+  if (names.unused == LeftOut::kNo) names.unused = frame.unused;
   return names;
 }
 
@@ -76,7 +76,7 @@ void Scopes::add(const CodeToken& token) {
   if (frame.ended) start_statement(token.kind);
   const tok::TokenKind previous = last_kind(frame.head);
   if (previous == tok::kw_sizeof && !is_one_of(token.kind, {tok::l_paren, tok::ellipsis})) {
-    mark_unused(Unused::kUnevaluatedOperand);
+    mark_unused(LeftOut::kUnevaluatedOperand);
   }
   switch (token.kind) {
     case tok::l_brace:
@@ -86,7 +86,7 @@ void Scopes::add(const CodeToken& token) {
     case tok::l_paren:
     case tok::l_square:
       frame.brackets.push_back(frame.head.size());
-      if (takes_unevaluated_operand(previous)) mark_unused(Unused::kUnevaluatedOperand);
+      if (takes_unevaluated_operand(previous)) mark_unused(LeftOut::kUnevaluatedOperand);
       break;
     case tok::equal:
       if (previous != tok::kw_operator) add_equals_sign();
@@ -126,7 +126,7 @@ void Scopes::add(const CodeToken& token) {
 void Scopes::start_statement(tok::TokenKind first) {
   Frame& frame = frames_.back();
   frame.ended = frame.is_static = frame.initializes = false;
-  frame.unused = Unused::kNo;
+  frame.unused = LeftOut::kNo;
   drop_introducers(0);
   const bool after_do = last_kind(frame.head) == tok::kw_do;
   frame.under_if_constexpr &=
@@ -134,9 +134,9 @@ void Scopes::start_statement(tok::TokenKind first) {
   frame.head.clear();
 }
 
-void Scopes::mark_unused(Unused why) {
+void Scopes::mark_unused(LeftOut why) {
   Frame& frame = frames_.back();
-  if (frame.unused != Unused::kNo) return;
+  if (frame.unused != LeftOut::kNo) return;
   frame.unused = why;
   frame.unused_depth = frame.brackets.size();
 }
@@ -144,7 +144,7 @@ void Scopes::mark_unused(Unused why) {
 void Scopes::add_equals_sign() {
   Frame& frame = frames_.back();
   if (frame.brackets.empty()) {
-    if (frame.kind == Kind::kClass && !frame.is_static) mark_unused(Unused::kMemberInitializer);
+    if (frame.kind == Kind::kClass && !frame.is_static) mark_unused(LeftOut::kMemberInitializer);
     frame.initializes = true;
     return;
   }
@@ -152,7 +152,7 @@ void Scopes::add_equals_sign() {
       (frame.kind == Kind::kNamespace || frame.kind == Kind::kClass) && !frame.initializes;
   const bool after_captures =
       last_kind(std::span(frame.head).first(frame.brackets.back())) == tok::r_square;
-  if (in_declarator || after_captures) mark_unused(Unused::kDefaultArgument);
+  if (in_declarator || after_captures) mark_unused(LeftOut::kDefaultArgument);
 }
 
 void Scopes::drop_introducers(size_t depth) {
@@ -168,7 +168,7 @@ void Scopes::close_bracket() {
   drop_introducers(frame.brackets.size());
   const size_t open = frame.brackets.back();
   frame.brackets.pop_back();
-  if (frame.brackets.size() < frame.unused_depth) frame.unused = Unused::kNo;
+  if (frame.brackets.size() < frame.unused_depth) frame.unused = LeftOut::kNo;
   const std::span<const CodeToken> head = frame.head;
   frame.after_requires = last_kind(head.first(open)) == tok::kw_requires;
   const bool is_attribute = open + 1 < head.size() && head[open + 1].kind == tok::l_square;
@@ -236,12 +236,12 @@ void Scopes::open_brace() {
   }
   const tok::TokenKind last = last_kind(outer.head);
   if (inner.kind == Kind::kLambda || inner.kind == Kind::kFunction) {
-    inner.names.unused = Unused::kNo;  // a body is compiled wherever it stands
+    inner.names.unused = LeftOut::kNo;  // a body is compiled wherever it stands
   } else if (last == tok::kw_requires || (last == tok::r_paren && outer.after_requires)) {
-    inner.names.unused = Unused::kUnevaluatedOperand;
+    inner.names.unused = LeftOut::kUnevaluatedOperand;
   } else if (inner.kind == Kind::kInitializer && outer.kind == Kind::kClass && !outer.is_static &&
              !outer.initializes && outer.brackets.empty()) {
-    inner.names.unused = Unused::kMemberInitializer;
+    inner.names.unused = LeftOut::kMemberInitializer;
   }
   inner.names.in_inner_function |=
       inner.kind == Kind::kLambda || (inner.kind == Kind::kFunction && outer.in_function);

@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "cpp/head.h"
+#include "model/sdk.h"
 
 namespace assertcat::cpp {
-
-// Code that a compiler instantiates nothing for, or only if something uses it.
-enum class Unused { kNo, kUnevaluatedOperand, kDefaultArgument, kMemberInitializer };
 
 struct Enclosing {
   std::string_view function;
@@ -22,7 +20,8 @@ struct Enclosing {
   bool in_inner_function = false;       // a lambda, or a member of a local class
   bool in_template = false;
   bool in_if_constexpr = false;
-  Unused unused = Unused::kNo;
+  // In code that a compiler instantiates nothing for, or only if something uses it.
+  LeftOut unused = LeftOut::kNo;
 };
 
 class Scopes {
@@ -48,7 +47,7 @@ class Scopes {
     bool is_static = false;
     bool initializes = false;     // a "=" or ":" has come outside brackets
     bool after_requires = false;  // the last brackets to close followed that keyword
-    Unused unused = Unused::kNo;
+    LeftOut unused = LeftOut::kNo;
     size_t unused_depth = 0;  // it lasts while so many brackets are open
     bool ended = false;
     Enclosing last_function;  // for the handlers of a function-try-block
@@ -61,7 +60,7 @@ class Scopes {
   };
 
   void start_statement(clang::tok::TokenKind first);
-  void mark_unused(Unused why);
+  void mark_unused(LeftOut why);
   void add_equals_sign();
   void close_bracket();
   void open_brace();

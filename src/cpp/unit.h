@@ -29,7 +29,7 @@ struct Unit {
   const File* file = nullptr;
   const Configuration* configuration = nullptr;
   std::string_view spelling;  // its __FILE__; empty if that is not known
-  std::string_view left_out;  // as in Site
+  LeftOut left_out = LeftOut::kNo;
 };
 
 // How much of a unit Clang sees. A reading that finds it has seen too little is done again.

@@ -9,7 +9,6 @@
 namespace assertcat::java {
 namespace {
 
-constexpr std::string_view kOnlySomeReleases = "in a class that only some releases of Java load";
 constexpr int kFirstVersion = 9;
 
 struct ClassName {
@@ -58,7 +57,7 @@ void keep_common(const Copies& copies) {
     for (Catalog* catalog : copy) {
       if (version != copies.rbegin()->first) std::erase_if(catalog->sites, is_common);
       for (Site& site : catalog->sites) {
-        if (!is_common(site)) site.left_out = kOnlySomeReleases;
+        if (!is_common(site)) site.left_out = LeftOut::kSomeJavaReleases;
       }
     }
   }
@@ -93,7 +92,7 @@ void choose_releases(std::span<ScannedEntry> entries, std::string_view jar_manif
 }
 
 void leave_out_copy(Catalog& catalog) {
-  for (Site& site : catalog.sites) site.left_out = kOnlySomeReleases;
+  for (Site& site : catalog.sites) site.left_out = LeftOut::kSomeJavaReleases;
 }
 
 }  // namespace assertcat::java

@@ -30,7 +30,7 @@ std::vector<Declaration> declarations_of(std::span<const Site> sites) {
   declarations.reserve(sites.size());
   llvm::DenseSet<llvm::StringRef> declared(sites.size());
   for (const Site& site : sites) {
-    if (!site.left_out.empty() || !declared.insert(site.message).second) continue;
+    if (!site.in_manifest() || !declared.insert(site.message).second) continue;
     Declaration& declaration = declarations.emplace_back(
         Declaration{site.message, site.kind, site.location, site.function, site.class_name});
     declaration.location.image.clear();

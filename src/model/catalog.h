@@ -48,11 +48,12 @@ struct Site {
   std::string source;  // in compiled code: the source file that the line refers to, if known
   Condition condition = Condition::kVaries;
   bool declares_itself = false;  // a raw Python call with `hit` false
-  // Why the manifest leaves it out, as in "in a template"; empty if it goes in. Static text.
-  std::string_view left_out;
+  LeftOut left_out = LeftOut::kNo;
   // Why the platform's own Python scanner would not find it, as in "the message is passed by
   // keyword", judging by the file's text alone; empty if it would. Static text.
   std::string_view platform_miss;
+
+  [[nodiscard]] bool in_manifest() const { return left_out == LeftOut::kNo; }
 };
 
 // A call whose message or kind cannot be known.

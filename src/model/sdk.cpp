@@ -71,12 +71,40 @@ std::optional<Kind> kind_of(std::string_view assert_type, bool must_hit) {
   return std::nullopt;
 }
 
+std::string_view describe(LeftOut why) {
+  switch (why) {
+    case LeftOut::kOptionalSometimes:
+      return "a raw `sometimes` that need not be hit";
+    case LeftOut::kIfConstexpr:
+      return "in a branch of `if constexpr`";
+    case LeftOut::kSomeJavaReleases:
+      return "in a class that only some releases of Java load";
+    case LeftOut::kDefaultArgument:
+      return "in a default argument";
+    case LeftOut::kMemberInitializer:
+      return "in a default member initializer";
+    case LeftOut::kOtherPlatform:
+      return "in a file for another platform";
+    case LeftOut::kOrphanHeader:
+      return "in a header that nothing includes";
+    case LeftOut::kTemplate:
+      return "in a template";
+    case LeftOut::kUnevaluatedOperand:
+      return "in an operand that is not evaluated";
+    case LeftOut::kNotBuilt:
+      return "the compile commands do not build it";
+    case LeftOut::kNo:
+      break;
+  }
+  return "";
+}
+
 std::optional<RawForm> raw_form(std::string_view assert_type, bool must_hit) {
   const std::optional<Kind> kind = kind_of(assert_type, must_hit);
   if (!kind) return std::nullopt;
   // No kind stands for it, and declaring it as Sometimes would make it one that must be hit.
   const bool is_optional_sometimes = traits_of(*kind).must_hit != must_hit;
-  return RawForm{*kind, is_optional_sometimes ? "a raw `sometimes` that need not be hit" : ""};
+  return RawForm{*kind, is_optional_sometimes ? LeftOut::kOptionalSometimes : LeftOut::kNo};
 }
 
 std::string_view Assertion::name_in(Language language) const {

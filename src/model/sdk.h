@@ -29,10 +29,28 @@ struct KindTraits {
 // The kind of a raw call or a logged record. Its `display_type` is free text and says nothing.
 [[nodiscard]] std::optional<Kind> kind_of(std::string_view assert_type, bool must_hit);
 
+// Why the manifest leaves a site out. Where readings of one site differ, the earliest here wins.
+enum class LeftOut : uint8_t {
+  kNo,
+  kOptionalSometimes,
+  kIfConstexpr,
+  kSomeJavaReleases,
+  kDefaultArgument,
+  kMemberInitializer,
+  kOtherPlatform,
+  kOrphanHeader,
+  kTemplate,
+  kUnevaluatedOperand,
+  kNotBuilt,
+};
+
+// As in "in a template"; "" for kNo.
+[[nodiscard]] std::string_view describe(LeftOut why);
+
 // What a raw call declares, in every language.
 struct RawForm {
   Kind kind;
-  std::string_view left_out;  // as in Site
+  LeftOut left_out = LeftOut::kNo;
 };
 
 [[nodiscard]] std::optional<RawForm> raw_form(std::string_view assert_type, bool must_hit);
@@ -44,7 +62,7 @@ struct Assertion {
   std::string_view python, cpp, java, dotnet;
   Kind kind;
   Operands operands;
-  bool maximize = false;  // the direction of guidance, in the Python and C++ SDKs
+  bool maximize = false;  // the direction of guidance
 
   [[nodiscard]] std::string_view name_in(Language language) const;
   [[nodiscard]] size_t message_index() const;

@@ -16,7 +16,7 @@ void BuildResult::count(const Catalog& catalog, size_t declarations) {
   properties = declarations;
   const Location* previous = nullptr;
   for (const Site& site : catalog.sites) {
-    if (!site.left_out.empty()) continue;
+    if (!site.in_manifest()) continue;
     ++sites;
     if (previous == nullptr || previous->file != site.location.file ||
         previous->image != site.location.image)

@@ -26,7 +26,8 @@ std::string remarks_on(const Site& site) {
   }
   if (!site.source.empty()) text += "  from " + site.source;
   if (!site.via.empty()) text += "  via " + site.via;
-  if (!site.left_out.empty()) text += fmt::format("  (not in the manifest: {})", site.left_out);
+  if (!site.in_manifest())
+    text += fmt::format("  (not in the manifest: {})", describe(site.left_out));
   return printable(text);
 }
 
@@ -65,8 +66,8 @@ void write_site(JsonWriter& json, const Site& site) {
   if (!site.source.empty()) write_text(json, "source", site.source);
   write_text(json, "function", site.function);
   write_text(json, "class", site.class_name);
-  json.attribute("in_manifest", site.left_out.empty());
-  if (!site.left_out.empty()) write_text(json, "left_out", site.left_out);
+  json.attribute("in_manifest", site.in_manifest());
+  if (!site.in_manifest()) write_text(json, "left_out", describe(site.left_out));
 }
 
 }  // namespace

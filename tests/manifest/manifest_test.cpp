@@ -47,7 +47,7 @@ TEST(Manifest, NamesTheLineThatIsNoRecord) {
 
 TEST(Manifest, DeclaresEachMessageFromItsFirstSiteThatIsNotLeftOut) {
   const std::vector<Site> sites = {
-      {.location = {.line = 1}, .message = "m", .left_out = "in a template"},
+      {.location = {.line = 1}, .message = "m", .left_out = LeftOut::kTemplate},
       {.location = {.line = 2}, .message = "m"},
       {.location = {.line = 3}, .message = "m"},
   };

@@ -40,7 +40,7 @@ Finding nothing_to_declare(const Facts& facts, const Survey& survey) {
     return about(survey,
                  fmt::format("the manifest would be empty: it leaves out each of the catalog's "
                              "sites, the first as it is {}",
-                             catalog.sites.front().left_out),
+                             describe(catalog.sites.front().left_out)),
                  "A C++ program declares its live sites itself, and needs no manifest. `assertcat "
                  "list` shows each site's reason.");
   }
@@ -76,7 +76,7 @@ void compare(const Facts& facts, Findings& findings) {
   }
   const auto declares = [](const Survey& survey) {
     return std::ranges::any_of(survey.catalog.sites,
-                               [](const Site& site) { return site.left_out.empty(); });
+                               [](const Site& site) { return site.in_manifest(); });
   };
   if (std::ranges::any_of(facts.surveys, declares)) return;
   for (const Survey& survey : facts.surveys) findings.push_back(nothing_to_declare(facts, survey));

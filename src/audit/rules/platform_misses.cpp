@@ -73,7 +73,7 @@ void check(const Facts& /*facts*/, const Survey& survey, Findings& findings) {
   }
   std::set<Location> reported = bad_calls_of(survey);
   for (const Site& site : survey.catalog.sites) {
-    if (site.language != Language::kPython || !site.left_out.empty() ||
+    if (site.language != Language::kPython || !site.in_manifest() ||
         declared.contains(site.message))
       continue;
     const auto by_path = misses.find(site.location.file);

@@ -128,7 +128,7 @@ class ChainReader {
       const bool has_rivals = !evaluator_.world().rival_bindings.empty();
       reading_.rows.push_back(
           {*as_string(message), *kind, name, guards.is_conditional() || has_rivals,
-           is_optional ? raw_form("sometimes", false)->left_out : "",
+           is_optional ? LeftOut::kOptionalSometimes : LeftOut::kNo,
            call.assertion() == nullptr && truth_of(call.evaluate("hit")) == false});
     }
   }

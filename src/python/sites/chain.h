@@ -24,7 +24,7 @@ struct Reading {
     Kind kind;
     std::string_view call;
     bool is_conditional;
-    std::string_view left_out;
+    LeftOut left_out = LeftOut::kNo;
     bool declares_itself;
   };
 

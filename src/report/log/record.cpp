@@ -37,7 +37,7 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
   if (!form) return false;
   record.type = Record::Type::kAssertion;
   record.kind = form->kind;
-  record.must_hit = form->left_out.empty() && traits_of(form->kind).must_hit;
+  record.must_hit = form->left_out == LeftOut::kNo && traits_of(form->kind).must_hit;
   record.hit = is_truthy(hit);
   return true;
 }
