@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 namespace assertcat::cpp {
 
@@ -19,10 +18,5 @@ inline constexpr size_t kMaxSpelledLiteralBytes = 64U << 10;
 // Clang numbers the bytes of a unit and of its expansions in 31 bits.
 inline constexpr size_t kMaxUnitBytes = 1U << 30;
 inline constexpr size_t kMaxStackBytes = 2U << 20;
-
-// Ends the reading of one unit. Clang has no way to be stopped, so this is thrown through it.
-struct LimitReached {
-  std::string detail;
-};
 
 }  // namespace assertcat::cpp

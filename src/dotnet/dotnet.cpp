@@ -11,12 +11,6 @@
 namespace assertcat::dotnet {
 namespace {
 
-// Saves reading the rest of a native file, which may be large.
-bool starts_as_other(const FileSystem& files, const SourceFile& source) {
-  const ErrorOr<std::string> head = files.read_head(source.real_path, FileSystem::kMaxHeadBytes);
-  return head && classify(*head) == FileKind::kOther;
-}
-
 Catalog scan_bytes(const SourceFile& source, std::string_view bytes, bytecode::Budget& budget) {
   const FileKind kind = classify(bytes);
   if (kind == FileKind::kManaged) return scan_assembly(source, bytes, budget);
@@ -29,12 +23,11 @@ Catalog scan_bytes(const SourceFile& source, std::string_view bytes, bytecode::B
 
 }  // namespace
 
-Catalog extract(const FileSystem& files, std::span<const SourceFile> sources, Shortcuts shortcuts,
+Catalog extract(const FileSystem& files, std::span<const SourceFile> sources, Shortcuts,
                 const Workers& workers) {
   std::vector<Catalog> results(sources.size());
   workers.for_each("Reading .NET", sources.size(), [&](size_t item, unsigned) {
     const SourceFile& source = sources[item];
-    if (shortcuts == Shortcuts::kOn && starts_as_other(files, source)) return;
     results[item] =
         bytecode::scan_file(files, source, [&](std::string_view bytes, bytecode::Budget& budget) {
           return scan_bytes(source, bytes, budget);

@@ -34,23 +34,23 @@ FileKind classify_by_directories(std::string_view bytes, uint64_t offset) {
 
 }  // namespace
 
-FileKind classify(std::string_view start) {
-  if (!start.starts_with("MZ")) return FileKind::kOther;
-  const auto* dos = header_at<object::dos_header>(start, 0);
+FileKind classify(std::string_view bytes) {
+  if (!bytes.starts_with("MZ")) return FileKind::kOther;
+  const auto* dos = header_at<object::dos_header>(bytes, 0);
   if (dos == nullptr) return FileKind::kCutShort;
   constexpr std::string_view kSignature(llvm::COFF::PEMagic, sizeof(llvm::COFF::PEMagic));
   const uint64_t signature = dos->AddressOfNewExeHeader;
-  if (signature + kSignature.size() > start.size()) return FileKind::kCutShort;
-  if (!start.substr(signature).starts_with(kSignature)) return FileKind::kNotPe;
+  if (signature + kSignature.size() > bytes.size()) return FileKind::kCutShort;
+  if (!bytes.substr(signature).starts_with(kSignature)) return FileKind::kNotPe;
 
   const uint64_t offset = signature + kSignature.size() + sizeof(object::coff_file_header);
-  const auto* magic = header_at<llvm::support::ulittle16_t>(start, offset);
+  const auto* magic = header_at<llvm::support::ulittle16_t>(bytes, offset);
   if (magic == nullptr) return FileKind::kCutShort;
   if (*magic == llvm::COFF::PE32Header::PE32_PLUS) {
-    return classify_by_directories<object::pe32plus_header>(start, offset);
+    return classify_by_directories<object::pe32plus_header>(bytes, offset);
   }
   if (*magic != llvm::COFF::PE32Header::PE32) return FileKind::kNotPe;
-  return classify_by_directories<object::pe32_header>(start, offset);
+  return classify_by_directories<object::pe32_header>(bytes, offset);
 }
 
 PeFile::PeFile(std::string_view bytes) {

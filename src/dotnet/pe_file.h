@@ -15,9 +15,9 @@ enum class FileKind {
   kNotPe,     // it starts as a PE does, but lacks the signature: an older format, or damage
 };
 
-// `start` may be any number of a file's first bytes. Native files are told apart here, without
+// Native files are told apart here, without
 // LLVM, which would refuse some for faults in parts that we do not need.
-[[nodiscard]] FileKind classify(std::string_view start);
+[[nodiscard]] FileKind classify(std::string_view bytes);
 
 class PeFile {
  public:

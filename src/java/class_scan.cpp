@@ -64,7 +64,7 @@ class ClassScan {
     for (const Method& method : file_.methods) {
       // The compiler repeats each serializable lambda there.
       if (pool_.utf8(method.name) == "$deserializeLambda$") continue;
-      if (survey(method)) users.push_back(&method);
+      if (note_lambdas_and_find_sdk(method)) users.push_back(&method);
     }
     for (const Method* method : users) {
       const Origin origin{class_name_, function_of(*method), source_};
@@ -121,7 +121,7 @@ class ClassScan {
   }
 
   // Notes the lambdas that the method makes, and says whether it uses the SDK.
-  bool survey(const Method& method) {
+  bool note_lambdas_and_find_sdk(const Method& method) {
     bool uses_sdk = false;
     for (const Step& step : lower(pool_, read_body(file_, method), budget_).steps) {
       uses_sdk |= step.action == Action::kCall && !sdk_method(step.operand).empty();

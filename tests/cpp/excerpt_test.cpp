@@ -1,8 +1,8 @@
-#include "cpp/excerpt.h"
+#include "cpp/text/excerpt.h"
 
 #include <gtest/gtest.h>
 
-#include "cpp/outline.h"
+#include "cpp/text/outline.h"
 
 namespace assertcat::cpp {
 namespace {

@@ -182,6 +182,9 @@ EXTREME = {
     "multiplying-arguments": nested("#define F(x)" + " x" * 900, 4),
     "doubling-one-name": nested("#define G(x) x##x\n#define F(x) G(x)", 60),
     "doubling-one-string": nested("#define G(x) #x\n#define F(x) G(x)", 60),
+    "spelling-a-long-literal": '#define F(a, b) #a #b\nvoid f() { REACHABLE(F(x "'
+    + "\\n" * 4_000_000
+    + '", y)); }',
     "nested-calls": nested("#define F(x) x", 200_000),
     "nested-condition": "#if " + "(" * 200_000 + "1" + ")" * 200_000 + "\n#endif" + SITE,
     "includes-itself-twice": '#include "a.cc"\n#include "a.cc"' + SITE,
@@ -193,9 +196,7 @@ EXTREME = {
 
 
 @pytest.mark.parametrize("name", EXTREME)
-def test_past_a_limit_only_that_file_is_refused(tmp_path, monkeypatch, name):
-    # Clang's frames free nothing when a limit is thrown through them.
-    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")
+def test_past_a_limit_only_that_file_is_refused(tmp_path, name):
     answer = list_in_two_gigabytes(tmp_path, EXTREME[name])
     assert "neighbour" in messages(answer)
     [problem] = answer["unread"]

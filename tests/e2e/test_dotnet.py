@@ -37,10 +37,10 @@ def check_against_comments(answer):
     assert sorted(listed) == sorted(row[1:3] for row in wanted if row[1] != "?")
     names = {site["message"]: (site["class"], site["function"]) for site in answer["assertions"]}
     assert [names[row[2]] for row in wanted if row[3]] == [row[3] for row in wanted if row[3]]
-    doubts = [row[2] for row in wanted if row[1] == "?"]
+    unresolved = [row[2] for row in wanted if row[1] == "?"]
     reasons = [site["reason"] for site in answer["unresolved"]]
-    assert len(reasons) == len(doubts), reasons
-    assert [text for text in doubts if text not in "\n".join(reasons)] == []
+    assert len(reasons) == len(unresolved), reasons
+    assert [text for text in unresolved if text not in "\n".join(reasons)] == []
     assert faults(answer) == []
 
 

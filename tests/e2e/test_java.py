@@ -59,9 +59,9 @@ def check_against_comments(answer):
     for *key, names in wanted:
         if names:
             assert (sites[tuple(key)]["class"], sites[tuple(key)]["function"]) == names
-    doubts = [row for row in wanted if row[2] == "?"]
-    assert [site["line"] for site in answer["unresolved"]] == [row[1] for row in doubts]
-    for site, (source, _, _, text, _) in zip(answer["unresolved"], doubts, strict=True):
+    unresolved = [row for row in wanted if row[2] == "?"]
+    assert [site["line"] for site in answer["unresolved"]] == [row[1] for row in unresolved]
+    for site, (source, _, _, text, _) in zip(answer["unresolved"], unresolved, strict=True):
         assert source in site["reason"]
         assert text in site["reason"]
     assert answer["unread"] == []

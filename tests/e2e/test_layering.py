@@ -29,6 +29,12 @@ USES = {
 }
 # Which subfolders of its own folder each may use, likewise.
 SUBFOLDER_USES = {
+    "cpp/text": [],
+    "cpp/files": ["cpp/cpp.h", "cpp/bounds.h", "cpp/text"],
+    "cpp/flags": ["cpp/cpp.h", "cpp/bounds.h", "cpp/files"],
+    "cpp/index": ["cpp/text", "cpp/files", "cpp/flags"],
+    "cpp/clang": ["cpp/bounds.h", "cpp/text", "cpp/flags", "cpp/index"],
+    "cpp/schedule": ["cpp/text", "cpp/index", "cpp/clang"],
     "report/log": [],
     "report/judge": ["report/log"],
     "run/plan": [],

@@ -1,6 +1,5 @@
 // The whole C++ front end, on a source and a header that a form feed parts. Seeds:
-// fixtures/cpp/*.txt. Run with -detect_leaks=0: a limit is thrown through Clang, which frees
-// nothing.
+// fixtures/cpp/*.txt.
 #include <cstdint>
 
 #include <llvm/ADT/StringRef.h>

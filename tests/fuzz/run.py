@@ -43,11 +43,9 @@ def fuzz(build, target, seconds):
     found.mkdir(exist_ok=True)
     write_seeds(target.split("_")[0], seeds)
     options = [f"-max_total_time={seconds}", "-timeout=20", f"-artifact_prefix={folder}/"]
-    # A limit is thrown through Clang, which frees nothing on the way.
-    environment = os.environ | ({"LSAN_OPTIONS": "detect_leaks=0"} if target == "cpp_tree" else {})
     with (folder / "log").open("w") as log:
         command = [build / "tests" / f"fuzz_{target}", *options, found, seeds]
-        done = subprocess.run(command, env=environment, stderr=log, check=False)
+        done = subprocess.run(command, stderr=log, check=False)
     last_line = (folder / "log").read_text(errors="replace").splitlines()[-1]
     print(f"{target}: {f'FAILED, see {folder}/log' if done.returncode else last_line}", flush=True)
     return done.returncode == 0

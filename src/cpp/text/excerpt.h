@@ -1,0 +1,38 @@
+// Cuts a file down to its directives, the statements that may assert, and the signatures of the
+// scopes around those. Lines and columns stay as they were.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/StringMap.h>
+
+namespace assertcat::cpp {
+
+// The words that keep a statement.
+class WatchedWords {
+ public:
+  enum class Role { kNone, kShapesScopes, kMayAssert };
+
+  // False if the word already has this role or a greater one.
+  bool add(std::string_view word, Role role);
+
+  [[nodiscard]] Role role_of(std::string_view word) const { return roles_.lookup(word); }
+
+ private:
+  llvm::StringMap<Role> roles_;
+};
+
+struct Excerpt {
+  std::string text;
+  bool may_assert = false;
+  std::vector<std::string> declared;  // watched words that it declares as functions
+};
+
+enum class KeepQuiet { kYes, kNo };
+
+// With KeepQuiet::kNo, a file that cannot assert gets no text.
+[[nodiscard]] Excerpt excerpt_of(std::string_view text, const WatchedWords& words, KeepQuiet keep);
+
+}  // namespace assertcat::cpp
