@@ -64,11 +64,14 @@ class RunCommand : public Command {
     options_.settings.templates = runnable_templates(host);
     options_.complete_settings(context);
     options_.settings.start_folder = host.working_directory;
-    const std::optional<Catalog> catalog = catalog_for_run(options_, context);
+    std::optional<Catalog> catalog = catalog_for_run(options_, context);
     if (!catalog) return refuse(context, "; --keep-going runs with what there is");
     if (options_.ready.empty() && sends_setup_complete(*catalog)) {
       options_.settings.ready = run::Ready::kSetup;
     }
+    const std::vector<Declaration> declarations = declarations_of(catalog->sites);
+    // Each start of a command copies our page tables.
+    catalog.reset();
 
     const std::string output = output_folder(host);
     const run::RunFolder folder(
@@ -85,8 +88,8 @@ class RunCommand : public Command {
     const std::string repeat = options_.repeat_command(
         context,
         run::unused_path(own_name(host, fmt::format("assertcat-run-repeat-{}", settings.seed))));
-    const std::string breakdown = run_templates(settings, repeat, declarations_of(catalog->sites),
-                                                folder, interrupts, context.progress);
+    const std::string breakdown =
+        run_templates(settings, repeat, declarations, folder, interrupts, context.progress);
     // Verdicts would only say that nothing was reached.
     if (!breakdown.empty() &&
         !std::filesystem::exists(folder.timeline(settings.first_timeline + 1))) {

@@ -96,7 +96,7 @@ void read_records(std::string_view line, llvm::function_ref<void(const Record&)>
   int torn = 0;
   while (!line.empty()) {
     // Logs joined with cat have a BOM wherever one of them began.
-    if (line[0] != '{') line = without_bom(line);
+    line = without_bom(line);
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\r")));
     if (line.empty()) break;
     JsonCursor cursor(line);
