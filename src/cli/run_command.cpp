@@ -37,6 +37,17 @@ bool may_hold_failure(const std::string& folder, const Context& context) {
   }
 }
 
+// Every SDK prefers this library to its local log, and an image's stub of it drops all records.
+void check_that_sdks_can_log(const Catalog& catalog, const Context& context) {
+  constexpr std::string_view kLibrary = "/usr/lib/libvoidstar.so";
+  if (!std::filesystem::exists(kLibrary)) return;
+  const std::string text = fmt::format(
+      "the SDKs log to {} where it exists, so a run sees none of their assertions; move it away",
+      kLibrary);
+  if (!catalog.sites.empty()) throw Error(text);
+  context.warn(text);
+}
+
 ExitCode refuse(const Context& context, std::string_view advice) {
   context.err.stream << context.err.paint(Paint::kRed, "error")
                      << ": nothing was run, because of the findings above" << advice << '\n';
@@ -66,6 +77,7 @@ class RunCommand : public Command {
     options_.settings.start_folder = host.working_directory;
     std::optional<Catalog> catalog = catalog_for_run(options_, context);
     if (!catalog) return refuse(context, "; --keep-going runs with what there is");
+    check_that_sdks_can_log(*catalog, context);
     if (options_.ready.empty() && sends_setup_complete(*catalog)) {
       options_.settings.ready = run::Ready::kSetup;
     }
