@@ -8,7 +8,6 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/xxhash.h>
 
-#include "audit/python_libraries.h"
 #include "fs/path.h"
 #include "support/error.h"
 
@@ -120,8 +119,6 @@ Catalog extract_outside(const Subject& subject, const Walk& catalog, std::vector
   if (std::ranges::any_of(entries, is_python)) {
     std::ranges::copy_if(catalog.entries, std::back_inserter(entries), is_python);
   }
-  if (subject.scan.shortcuts == Shortcuts::kOn)
-    drop_unrelated_libraries(*subject.files, workers, entries);
   std::ranges::sort(entries, {}, &WalkEntry::path);
   Catalog outside =
       extract(*subject.files, {catalog.catalog, std::move(entries)}, subject.scan, workers);

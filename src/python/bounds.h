@@ -1,4 +1,4 @@
-// The Python front end's limits, as docs/limits.md states them.
+// The Python front end's limits, as docs/python.md states them.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +20,14 @@ inline constexpr size_t kMaxFoldedBytes = size_t{64} << 10;
 inline constexpr size_t kMaxWrapperDepth = 1000;
 // Of calls that lead to one assertion through wrappers that call wrappers.
 inline constexpr size_t kMaxPathsPerCaller = 1000;
-inline constexpr size_t kMaxEvaluationSteps = 1'000'000;
+// Bindings of one name that are compared, where the latest cannot be told.
+inline constexpr size_t kMaxRivals = 8;
+// Steps of evaluation: for one call, and for all calls together. Each call adds to the latter.
+inline constexpr size_t kMaxStepsPerCall = 1'000'000;
+inline constexpr size_t kStepsForProject = 20'000'000;
+inline constexpr size_t kStepsAddedByCall = 5'000;
+// Levels of recursion. A file alone is read on a worker's stack; a project, on a deep one.
+inline constexpr int kMaxDepthAlone = 100;
+inline constexpr int kMaxDepth = 8000;
 
 }  // namespace assertcat::python

@@ -4,8 +4,9 @@
 #include <deque>
 
 #include "fs/path.h"
-#include "python/bounds.h"
+#include "python/program/installed.h"
 #include "python/program/neighbours.h"
+#include "python/program/project.h"
 #include "python/program/sdk_names.h"
 #include "python/sites/site_finder.h"
 #include "support/text.h"
@@ -16,73 +17,104 @@ namespace {
 // What reading one file by itself gave.
 struct FirstPass {
   Catalog catalog;
-  bool needs_program = false;
+  bool needs_project = false;
 };
 
 FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortcuts) {
   FirstPass pass;
   ErrorOr<std::string> bytes = file_system.read(file.source.real_path, kMaxFileBytes);
   if (!bytes) {
-    if (file.in_catalog) {
-      pass.catalog.observations.push_back({{.file = file.source.path},
-                                           Observation::Type::kUnreadable,
-                                           describe_read_error(bytes.getError(), kMaxFileBytes)});
-    }
+    pass.catalog.observations.push_back(failed_read(file.source.path, bytes.getError()));
     return pass;
   }
-  file.glance = glance_at(*bytes, file.source.real_path);
-  if (!file.glance.may_assert && shortcuts == Shortcuts::kOn) return pass;
+  file.prefiltered = prefilter(*bytes, file.source.real_path);
+  if (!file.prefiltered.may_assert && shortcuts == Shortcuts::kOn) return pass;
 
   file.module = std::make_unique<Module>(file.source, decode_source(std::move(*bytes)), shortcuts);
   // Whether a file is the SDK's own depends on the files beside it.
   const bool may_be_sdk = contains(parent_of(file.source.real_path), kSdkPackage) &&
-                          file.glance.imports_sdk && contains(file.module->source().text, "._");
-  pass.needs_program = may_be_sdk || !file.in_catalog || shortcuts == Shortcuts::kOff;
-  try {
-    if (!pass.needs_program) pass.catalog = SiteFinder(nullptr).find({{file.module.get()}});
-  } catch (const NeedsProgram&) {
-    pass.needs_program = true;
+                          file.prefiltered.imports_sdk &&
+                          contains(file.module->source().text, "._");
+  pass.needs_project = may_be_sdk || !file.in_catalog || shortcuts == Shortcuts::kOff;
+  if (!pass.needs_project) {
+    Project alone(file);
+    Catalog found = find_sites(alone, {{file.module.get()}});
+    pass.needs_project = alone.needs_other_files();
+    if (!pass.needs_project) pass.catalog = std::move(found);
   }
-  if (file.module->damage() && file.glance.imports_sdk && file.in_catalog) {
+  if (file.module->damage() && file.prefiltered.imports_sdk && file.in_catalog) {
     pass.catalog.observations.push_back(*file.module->damage());
   }
-  if (!pass.needs_program) file.module.reset();
+  if (!pass.needs_project) file.module.reset();
   return pass;
 }
 
-// Adds the neighbours to `files` as it goes. Gives those that need the others.
-std::vector<File*> read_each_alone(const FileSystem& file_system, std::deque<File>& files,
-                                   Shortcuts shortcuts, const Workers& workers, Catalog& catalog) {
-  Neighbours neighbours(file_system, files);
-  std::vector<File*> unsettled;
-  for (size_t done = 0; done < files.size();) {
-    std::vector<FirstPass> passes(files.size() - done);
-    workers.for_each("Reading Python", passes.size(), [&](size_t item, unsigned) {
-      passes[item] = read_alone(file_system, files[done + item], shortcuts);
+class Extraction {
+ public:
+  Extraction(const FileSystem& file_system, Shortcuts shortcuts, const Workers& workers)
+      : file_system_(file_system), shortcuts_(shortcuts), workers_(workers) {}
+
+  Catalog run(std::span<const SourceFile> sources) {
+    std::vector<const SourceFile*> installed;
+    for (const SourceFile& source : sources) {
+      const std::string_view package = installed_package_of(source.real_path);
+      if (package.empty()) {
+        files_.push_back({.source = source});
+      } else {
+        installed.push_back(&source);
+      }
+    }
+    read_new_files_alone();
+    for (const SourceFile* source :
+         reaching_the_sdk(file_system_, installed, files_, workers_, catalog_)) {
+      files_.push_back({.source = *source, .is_installed = true});
+    }
+    Neighbours neighbours(file_system_, files_, catalog_);
+    for (size_t done = 0; done < files_.size();) {
+      read_new_files_alone();
+      while (done < files_read_) neighbours.add_imported_by(files_[done++]);
+    }
+    const auto names_sdk = [](const File& file) { return file.prefiltered.names_sdk; };
+    if (!unsettled_.empty() && std::ranges::any_of(files_, names_sdk)) {
+      run_on_deep_stack([&] { read_together(); });
+    }
+    return std::move(catalog_);
+  }
+
+ private:
+  void read_new_files_alone() {
+    std::vector<FirstPass> passes(files_.size() - files_read_);
+    workers_.for_each("Reading Python", passes.size(), [&](size_t item, unsigned) {
+      passes[item] = read_alone(file_system_, files_[files_read_ + item], shortcuts_);
     });
-    size_t site_count = catalog.sites.size();
+    size_t site_count = catalog_.sites.size();
     for (const FirstPass& pass : passes) site_count += pass.catalog.sites.size();
-    catalog.sites.reserve(site_count);
+    catalog_.sites.reserve(site_count);
     for (FirstPass& pass : passes) {
-      File& file = files[done++];
-      catalog.append(std::move(pass.catalog));
-      if (pass.needs_program) unsettled.push_back(&file);
-      neighbours.add_imported_by(file);
+      File& file = files_[files_read_++];
+      catalog_.append(std::move(pass.catalog));
+      if (pass.needs_project) unsettled_.push_back(&file);
     }
   }
-  return unsettled;
-}
 
-Catalog read_together(Program& program, std::span<File* const> files) {
-  std::vector<Module*> modules;
-  for (File* file : files) {
-    if (!program.finder().is_in_sdk(file->source.real_path)) modules.push_back(file->module.get());
+  void read_together() {
+    Project project(file_system_, files_, shortcuts_, workers_, catalog_);
+    std::vector<Module*> modules;
+    for (const File* file : unsettled_) {
+      if (!project.finder().is_in_sdk(file->source.real_path))
+        modules.push_back(file->module.get());
+    }
+    catalog_.append(find_sites(project, modules));
   }
-  Catalog catalog = SiteFinder(&program).find(modules);
-  catalog.observations.insert(catalog.observations.end(), program.damage().begin(),
-                              program.damage().end());
-  return catalog;
-}
+
+  const FileSystem& file_system_;
+  Shortcuts shortcuts_;
+  const Workers& workers_;
+  std::deque<File> files_;
+  size_t files_read_ = 0;
+  std::vector<const File*> unsettled_;
+  Catalog catalog_;
+};
 
 }  // namespace
 
@@ -90,19 +122,7 @@ Catalog read_together(Program& program, std::span<File* const> files) {
 // settled one by one, on all cores, and forgotten. The rest are then read together.
 Catalog extract(const FileSystem& file_system, std::span<const SourceFile> sources,
                 Shortcuts shortcuts, const Workers& workers) {
-  std::deque<File> files;
-  for (const SourceFile& source : sources) files.push_back({.source = source});
-  Catalog catalog;
-  const std::vector<File*> unsettled =
-      read_each_alone(file_system, files, shortcuts, workers, catalog);
-  const auto names_sdk = [](const File& file) { return file.glance.names_sdk; };
-  if (!unsettled.empty() && std::ranges::any_of(files, names_sdk)) {
-    run_on_deep_stack([&] {
-      Program program(file_system, files, shortcuts, workers);
-      catalog.append(read_together(program, unsettled));
-    });
-  }
-  return catalog;
+  return Extraction(file_system, shortcuts, workers).run(sources);
 }
 
 }  // namespace assertcat::python

@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/Hashing.h>
 
-#include "python/evaluate/evaluator.h"
+#include "python/evaluate/arguments.h"
 #include "python/program/sdk_names.h"
-#include "python/syntax/words.h"
+#include "python/program/standard_modules.h"
+#include "python/resolve/use_effects.h"
+#include "python/syntax/blocks.h"
 #include "python/values/builtins.h"
 
 namespace assertcat::python {
@@ -12,222 +14,199 @@ namespace {
 
 using enum NodeKind;
 
-// They call the function with the arguments that it was called with, and at no other time.
-constexpr std::string_view kTransparentDecorators =
-    "abstractmethod asynccontextmanager cache cached_property classmethod contextmanager final "
-    "lru_cache no_type_check override property staticmethod wraps";
-
-// The expression that a function returns, if its one `return` is a statement of its own body.
-const Node* only_result_of(const Node& function) {
-  if (function.is(kLambda)) return &function.last();
-  Module& module = *function.module;
-  const std::span<const Line> lines = module.lines();
-  int found = kNoLine;
-  for (int line = function.line + 1; line < lines[function.line].after;
-       line = lines[line].opens_scope() ? lines[line].after : line + 1) {
-    if (lines[line].kind != LineKind::kReturn) continue;
-    if (found != kNoLine || lines[line].parent != function.line) return nullptr;
-    found = line;
-  }
-  const size_t begin = lines[function.line].begin;
-  const std::string_view body =
-      std::string_view(module.source().text)
-          .substr(begin, lines[lines[function.line].after - 1].end - begin);
-  if (found == kNoLine || find_word(body, "yield") != std::string_view::npos) return nullptr;
-  const Node& statement = module.subject(found);
-  return statement.is(kReturn) && statement.children.size() == 1 ? &statement[0] : nullptr;
-}
-
-// True for a decorator that calls what it wraps as `function(*args, **kwargs)`, and reads those two
-// nowhere else.
-bool only_forwards(const Node& decorator) {
-  Module& module = *decorator.module;
-  const auto is_forwarding = [](const Node* node) {
-    const Node* call = node->parent->parent;
-    return call != nullptr && call->is(kCall) && call->children.size() == 3 &&
-           (*call)[1].is(kStarred) && (*call)[2].is(kDoubleStarred);
-  };
-  for (int line = decorator.line + 1; line < module.lines()[decorator.line].after; ++line) {
-    if (module.lines()[line].kind != LineKind::kDef) continue;
-    const Node& inner = module.subject(line);
-    if (inner.children.size() < 2 || inner[0].style != Style::kRest ||
-        inner[1].style != Style::kRestKeywords)
-      continue;
-    size_t reads = 0;
-    for (const Node* parameter : inner.children.take_front(2)) {
-      for (const Node* node : module.mentions(parameter->text).nodes) {
-        if (!node->is(kName) || !module.encloses(line, node->line)) continue;
-        if (!is_forwarding(node)) return false;
-        ++reads;
-      }
-    }
-    return reads > 0;
-  }
-  return false;
-}
-
 // What a library makes from nothing of ours is nothing of ours.
 bool makes_foreign_object(const Node& call, std::string_view name) {
   const auto is_plain = [](const Node* argument) {
     return !argument->any(
         [](const Node& node) { return node.is(kName) && node.text != "__name__"; });
   };
-  return llvm::isUpper(name[name.rfind('.') + 1]) ||
-         std::ranges::all_of(call.children.drop_front(), is_plain);
+  return !name.starts_with("operator.") &&
+         (llvm::isUpper(name[name.rfind('.') + 1]) ||
+          std::ranges::all_of(call.children.drop_front(), is_plain));
 }
 
-}  // namespace
-
-Value Evaluator::instance_of(const Value& made_by, const Node& call, const FramePtr& frame) {
-  return {.type = Type::kInstance,
-          .may_be_subclass = made_by.may_be_subclass,
-          .node = made_by.node,
-          .call = &call,
-          .frame = frame};
+Value pick(Evaluation& state, const Node& call, const FramePtr& frame) {
+  const Value items = iterate(state, evaluate(state, call[1], frame));
+  if (items.is(Collection::kTuple) && items.items().empty()) return Unknown{Cause::kEnvironment};
+  return choose_item(state, {Question::Type::kPick, &call, frame_at(call, frame)}, items);
 }
 
-Value Evaluator::target_of(const Value& callee) {
-  if (callee.is(Type::kPartial)) return target_of(callee.items()[0]);
-  if (callee.is(Type::kInstance)) return member(callee, "__call__", *callee.node);
-  return callee.is(Type::kClass) ? member(callee, "__init__", *callee.node) : callee;
-}
-
-bool Evaluator::enter(Frame& frame) {
-  frame.id = llvm::hash_combine(frame.call, id_of(frame.caller));
-  const Value target = target_of(frame.callee);
-  if (!target.is(Type::kFunction)) return false;
-  frame.function = target.node;
-  frame.closure = target.frame;
-  return true;
-}
-
-const Node* Evaluator::opaque_decorator(const Node& function) {
-  for (const Node* decorator : decorators_of(function)) {
-    const Node& name = decorator->is(kCall) ? (*decorator)[0] : *decorator;
-    if (!name.text.empty() &&
-        find_word(kTransparentDecorators, name.text) != std::string_view::npos)
-      continue;
-    const std::vector<Value>& values = possible_values(name);
-    if (values.size() != 1 || !values[0].is(Type::kFunction) || !only_forwards(*values[0].node))
-      return decorator;
-  }
-  return nullptr;
-}
-
-Value Evaluator::evaluate_call(const Node& call, const FramePtr& frame) {
-  Value callee = evaluate(call[0], frame);
-  switch (callee.type) {
-    case Type::kExternal:
-      return call_external(call, frame, callee);
-    case Type::kMethod:
-      return call_on_data(call, frame, callee);
-    case Type::kClass:
-      if (!is_enum(*callee.node)) return instance_of(callee, call, frame);
-      return call.children.size() == 2 ? find_enum_member(callee, "value", evaluate(call[1], frame))
-                                       : unknown();
-    case Type::kFunction:
-      return annotated(callee.node->find_child(kAnnotation), call_function(call, frame, callee));
-    case Type::kUnknown: {
-      // A caller may yet pass the string that `what.upper()` is called on.
-      const bool is_on_data =
-          call[0].is(kAttribute) && is_modelled_method(call[0].text) && callee.needs != nullptr;
-      callee.is_an_assertion = false;
-      return is_on_data ? callee : unknown();
-    }
-    default:
-      return unknown();
-  }
-}
-
-Value Evaluator::call_external(const Node& call, const FramePtr& frame, const Value& callee) {
-  const size_t count = call.children.size() - 1;
-  const std::string& name = callee.text;
-  if (name == "functools.partial" && count > 0) {
-    Value function = evaluate(call[1], frame);
-    if (function.is(Type::kUnknown)) return function;
-    return Value{.type = Type::kPartial, .call = &call, .frame = frame}.with_items({function});
-  }
-  if (name == "builtins.staticmethod" && count == 1) {
-    const Value function = evaluate(call[1], frame);
-    return function.is(Type::kFunction) ? unknown() : function;
-  }
-  if (name == "builtins.type" && count == 1)
-    return attribute(evaluate(call[1], frame), "__class__", call);
-  if (name == "typing.cast" && count == 2) return evaluate(call[2], frame);
-  if (name == "builtins.super") {
-    const Scope method = scope_of(call).function();
-    if (method.is_module() || !method.outer().is_class()) return unknown();
-    const Node* self = method.definition().find_child(kParameter);
-    if (self == nullptr || !method.outer().definition().is(kClass)) return unknown();
-    return Value{.type = Type::kSuper, .node = &method.outer().definition()}.with_items(
-        {evaluate_parameter(*self, frame_for(method, frame))});
-  }
-  if (name == "builtins.getattr" && count >= 2) {
-    const Value object = evaluate(call[1], frame);
-    Value wanted = evaluate(call[2], frame);
-    if (wanted.is(Type::kString)) return attribute(object, keep(wanted.text), call);
-    if (!wanted.is(Type::kUnknown)) wanted = unknown();
-    wanted.is_an_assertion = object.is_external(kAssertionsModule);
-    return wanted;
-  }
-  if ((name == "importlib.import_module" || name == "pytest.importorskip" ||
-       (name == "builtins.__import__" && count > 1)) &&
-      count > 0) {
-    const Value wanted = evaluate(call[1], frame);
-    return wanted.is(Type::kString) ? find_module(call, wanted.text) : unknown();
-  }
-  if (name == "builtins.__import__" && count == 1) {
-    const Value wanted = evaluate(call[1], frame);
-    return wanted.is(Type::kString)
-               ? find_module(call, wanted.text.substr(0, wanted.text.find('.')))
-               : unknown();
-  }
-  if (name.starts_with("builtins.") || name == "itertools.product")
-    return call_on_data(call, frame, callee);
-  return makes_foreign_object(call, name) ? Value{.type = Type::kForeign, .call = &call}
-                                          : unknown();
-}
-
-Value Evaluator::call_on_data(const Node& call, const FramePtr& frame, const Value& callee) {
-  const Arguments arguments = arguments_of(call, frame, callee);
+// With no `receiver`, `name` is that of a builtin.
+Value call_on_data(Evaluation& state, const Node& call, const FramePtr& frame,
+                   const Value* receiver, std::string_view name) {
+  const Arguments arguments = arguments_of(state, call, frame, {});
   if (arguments.more_positional) return *arguments.more_positional;
   if (arguments.more_keywords) return *arguments.more_keywords;
   std::vector<Value> positional;
   for (const Argument& argument : arguments.positional) {
-    const Value value = evaluate(argument);
-    positional.push_back(value.is(Type::kClass) && !callee.text.ends_with("format") &&
-                                 !callee.text.ends_with("str") && !callee.text.ends_with("repr")
-                             ? iterate(value)
-                             : value);
+    const Value value = evaluate(state, argument);
+    const bool is_iterated =
+        value.is<Class>() && !is_among("bool format isinstance repr str", name);
+    positional.push_back(is_iterated ? iterate(state, value) : value);
   }
   std::vector<Value> pairs;
   pairs.reserve(arguments.keywords.size());
-  for (const auto& [name, argument] : arguments.keywords) {
-    pairs.push_back(make_container(Type::kTuple, {make_string(name), evaluate(argument)}));
+  for (const auto& [keyword, argument] : arguments.keywords) {
+    pairs.push_back(make_container(Collection::kTuple, {keyword, evaluate(state, argument)}));
   }
-  const Value keywords = make_container(Type::kDict, std::move(pairs));
-  if (callee.is(Type::kMethod))
-    return call_method(callee.items()[0], callee.text, positional, keywords);
-  return call_builtin(callee.text.substr(callee.text.find('.') + 1), positional, keywords);
+  const Value keywords = make_container(Collection::kDict, std::move(pairs));
+  return receiver != nullptr ? call_method(*receiver, name, positional, keywords)
+                             : call_builtin(name, positional, keywords);
 }
 
-// `at` is a kCall, or whatever else runs the function with no arguments.
-Value Evaluator::call_function(const Node& at, const FramePtr& frame, const Value& callee) {
-  if (!callee.is(Type::kFunction) || opaque_decorator(*callee.node) != nullptr) return unknown();
-  const Node* result = only_result_of(*callee.node);
-  if (result == nullptr) return unknown();
-  for (const Frame* outer = frame.get(); outer != nullptr; outer = outer->caller.get()) {
-    if (outer->function == callee.node) return unknown();
+Value call_super(Evaluation& state, const Node& call, const FramePtr& frame) {
+  const Scope method = scope_of(call).function();
+  const Node* owner = method.is_module() ? nullptr : class_of_method(method.definition());
+  const Node* self = owner != nullptr ? method.definition().find_child(kParameter) : nullptr;
+  const bool is_usual =
+      call.children.size() == 1 || (call.children.size() == 3 && self != nullptr &&
+                                    call[1].text == owner->text && call[2].text == self->text);
+  if (self == nullptr || !is_usual) return {};
+  const Value object = evaluate_parameter(state, *self, frame_at(*self, frame));
+  return object.type() != nullptr ? Value(Super{owner, share(object)}) : unknown_from({&object, 1});
+}
+
+Value call_external(Evaluation& state, const Node& call, const FramePtr& frame,
+                    const std::string& name) {
+  const std::string_view last = std::string_view(name).substr(name.rfind('.') + 1);
+  if (name == "builtins.super") return call_super(state, call, frame);
+  const bool is_plain =
+      call.find_child(kStarred) == nullptr && call.children.size() > 1 && !call[1].is(kKeyword);
+  const size_t count = is_plain ? call.children.size() - 1 : 0;
+  const auto argument = [&](size_t index) { return evaluate(state, call[index], frame); };
+  if (count == 1 && is_among("antithesis.random.random_choice random.choice secrets.choice", name))
+    return pick(state, call, frame);
+  if (count > 0 && is_among("functools.partial builtins.staticmethod", name)) {
+    // A static method is like a partial in that it is never bound.
+    const Value function = argument(1);
+    return function.is<Unknown>() ? function : Partial{share(function), &call, frame};
   }
-  const FramePtr inner = std::make_shared<Frame>(
-      Frame{.anchor = result, .call = &at, .caller = frame, .callee = callee});
-  enter(*inner);
-  const Value value = evaluate(*result, inner);
+  if (count == 1 && name == "builtins.type")
+    return attribute(state, argument(1), "__class__", call);
+  if (count == 2 && name == "typing.cast") return argument(2);
+  if ((count > 1 && name == "builtins.getattr") || (count > 0 && is_loader(last))) {
+    const Value wanted = argument(is_loader(last) ? 1 : 2);
+    if (wanted.text() == nullptr) return unknown_from({&wanted, 1});
+    if (is_loader(last)) return one_of(state.resolver.names.load(call, *wanted.text()), call);
+    return attribute(state, argument(1), state.resolver.names.intern(*wanted.text()), call);
+  }
+  if ((name.starts_with("builtins.") && !is_environment(name)) || name == "itertools.product")
+    return call_on_data(state, call, frame, nullptr, last);
+  if (makes_foreign_object(call, name)) return Foreign{name, is_environment(name)};
+  return Unknown{is_environment(name) ? Cause::kEnvironment : Cause::kRunTime};
+}
+
+Value call_enum(Evaluation& state, const Node& call, const FramePtr& frame, const Value& type) {
+  const Value members = iterate(state, type);
+  const Value wanted = call.children.size() == 2 ? evaluate(state, call[1], frame) : Value();
+  for (const Value& each : members.items()) {
+    if (are_equal(*each.as<EnumMember>()->value, wanted) == true) return each;
+  }
+  return unknown_from({{members, wanted}});
+}
+
+// None if control comes to the end of the header's block.
+std::optional<Value> result_of_block(Evaluation& state, Module& module, int header,
+                                     const FramePtr& frame) {
+  const std::span<const Line> lines = module.lines();
+  const auto leaves = [&](int line) {
+    return lines[line].kind == LineKind::kReturn ||
+           effective_kind(module, line) == LineKind::kRaise;
+  };
+  for (int line = header + 1, end = 0; line < lines[header].after; line = end) {
+    end = end_of_statement(module, line);
+    if (lines[line].opens_scope() || llvm::none_of(llvm::seq(line, end), leaves)) continue;
+    if (lines[line].kind == LineKind::kReturn) {
+      const Node& statement = module.subject(line);
+      if (!statement.is(kReturn)) return Unknown{Cause::kUnparsed};
+      return statement.children.empty() ? None{} : evaluate(state, statement[0], frame);
+    }
+    if (leaves(line)) return Unknown{Cause::kRaises};
+    const bool branches = lines[line].kind == LineKind::kIf || lines[line].kind == LineKind::kMatch;
+    const std::optional<int> clause =
+        branches ? clause_taken(state, module, line, frame) : std::nullopt;
+    if (!clause) return Value();
+    if (*clause == kNoLine) continue;
+    if (std::optional<Value> result = result_of_block(state, module, *clause, frame)) return result;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value target_of(Evaluation& state, const Value& callee, const Node& at) {
+  const Value& value = callee.without_none();
+  if (value.is<Partial>()) return target_of(state, *value.as<Partial>()->function, at);
+  if (!value.is<Class>() && !value.is<Instance>()) return value;
+  return attribute(state, value, value.is<Class>() ? "__init__" : "__call__", at);
+}
+
+std::shared_ptr<Frame> enter(Evaluation& state, const Node& call, const FramePtr& caller,
+                             const Value& callee) {
+  const Value target = target_of(state, callee, call);
+  const auto* function = target.as<Function>();
+  if (function == nullptr) return nullptr;
+  const size_t id = llvm::hash_combine(&call, function->definition, id_of(caller));
+  return std::make_shared<Frame>(
+      Frame{function->definition, function->closure, id, callee, &call, caller});
+}
+
+Value result_of(Evaluation& state, const Node& at, const FramePtr& frame, const Value& callee) {
+  const FramePtr inner = enter(state, at, frame, callee);
+  if (!inner) return unknown_from({{target_of(state, callee, at)}}, Cause::kRunTime);
+  const Node& function = *inner->node;
+  if (has_opaque_decorator(state.resolver.names, function)) return Unknown{Cause::kDecorated};
+  for (const Frame* outer = frame.get(); outer != nullptr;
+       outer = (outer->call ? outer->caller : outer->outer).get()) {
+    if (outer->node == &function || !state.take_step()) return {};
+  }
+  if (is_generator(function) || (is_async(function) && at.is(kCall) && !at.parent->is(kAwait)))
+    return {};
+  const Value value =
+      function.is(kLambda)
+          ? evaluate(state, function.last(), inner)
+          : result_of_block(state, *function.module, function.line, inner).value_or(None{});
+  if (!value.is<Unknown>()) return value;
   // What is wrong deep in the function would only puzzle whoever reads the call.
-  const bool is_own_fault = value.is(Type::kUnknown) && value.is_runtime &&
-                            !value.is_an_assertion &&
-                            body_of(*callee.node).encloses(scope_of(*value.node));
-  return is_own_fault ? unknown() : value;
+  Unknown unknown = *value.as<Unknown>();
+  if (unknown.cause >= Cause::kInput && unknown.cause <= Cause::kRunTime) unknown.culprit = nullptr;
+  return annotated(state, function.find_child(kAnnotation), unknown);
+}
+
+Value evaluate_call(Evaluation& state, const Node& call, const FramePtr& frame) {
+  Value callee;
+  if (call[0].is(kAttribute)) {
+    const std::string_view method = call[0].text;
+    const Value object = evaluate(state, call[0][0], frame);
+    if (object.is_data() && (!object.is<EnumMember>() || is_modelled_method(method)))
+      return call_on_data(state, call, frame, &object, method);
+    const bool is_random = object.is<Foreign>() && object.as<Foreign>()->maker.ends_with("Random");
+    if (is_random && method == "choice" && call.children.size() == 2)
+      return pick(state, call, frame);
+    callee = object.is(Cause::kAmbiguousModule) ? evaluate(state, call[0], frame)
+                                                : attribute(state, object, method, call[0]);
+  } else {
+    callee = evaluate(state, call[0], frame);
+  }
+  const Value& target = callee.without_none();
+  if (target.is<External>()) return call_external(state, call, frame, target.as<External>()->name);
+  if (target.is<Class>()) {
+    const ClassFacts& facts = state.resolver.classes.facts(*target.type()->definition);
+    if (is_enum(state, *target.type()->definition)) return call_enum(state, call, frame, target);
+    return facts.is_modelled ? Value(Instance{*target.type(), &call, frame})
+                             : Unknown{Cause::kUnmodelledClass};
+  }
+  const auto* unknown = target.as<Unknown>();
+  if (unknown == nullptr) {
+    const bool makes_object = target.is<Partial>() && target.as<Partial>()->function->is<Class>();
+    return makes_object ? Value() : result_of(state, call, frame, target);
+  }
+  // A caller may yet pass the string that `what.upper()` is called on.
+  if (unknown->cause != Cause::kParameter || is_modelled_method(call[0].text)) {
+    return Unknown{unknown->cause, unknown->cause > Cause::kRunTime ? unknown->culprit : nullptr,
+                   unknown->parameter};
+  }
+  return Unknown{Cause::kInput, nullptr, unknown->parameter};
 }
 
 }  // namespace assertcat::python

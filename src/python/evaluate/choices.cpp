@@ -2,28 +2,33 @@
 
 #include <algorithm>
 
+#include "python/syntax/module.h"
+
 namespace assertcat::python {
 
-size_t Choices::choose(const Question& question, size_t count) {
+bool Question::operator==(const Question& other) const {
+  if (type != other.type || id_of(frame) != id_of(other.frame)) return false;
+  return node == other.node ||
+         (stable != nullptr && stable == other.stable &&
+          node->module->text_of(*node) == other.node->module->text_of(*other.node));
+}
+
+std::optional<size_t> Choices::choose(const Question& question, size_t count) {
   if (const std::optional<size_t> index = answer_to(question)) return std::min(*index, count - 1);
+  ++times_consulted_;
+  if (allow < (question.type == Question::Type::kTest ? Allow::kAll : Allow::kTurnsAndPicks))
+    return std::nullopt;
   if (given_ == answers_.size()) answers_.push_back({question, 0, count});
   Answer& answer = answers_[given_++];
   answer = {question, std::min(answer.index, count - 1), count};
   return answer.index;
 }
 
-std::optional<size_t> Choices::answer_to(const Question& question) const {
-  for (size_t at = pinned_.size(); at-- > 0;) {
-    if (pinned_[at].first == question) return pinned_[at].second;
-  }
-  for (size_t at = 0; at < given_; ++at) {
-    if (answers_[at].question == question) return answers_[at].index;
-  }
-  return std::nullopt;
-}
-
-bool Choices::is_pinned(const Question& question) const {
-  return std::ranges::any_of(pinned_, [&](const auto& pin) { return pin.first == question; });
+std::optional<size_t> Choices::answer_to(const Question& question) {
+  const auto found = std::ranges::find(given(), question, &Answer::question);
+  if (found == given().end()) return std::nullopt;
+  ++times_consulted_;
+  return found->index;
 }
 
 bool Choices::next() {

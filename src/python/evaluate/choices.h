@@ -1,49 +1,56 @@
-// An expression may have several values: one for each turn of a loop, each arm of a conditional,
-// each binding that may be in force. We evaluate it once for each combination of such choices, and
-// within one evaluation the same question always gets the same answer. So `f"{op} {op}"` gives no
-// mixed pairs.
+// An expression may have several values: one for each turn of a loop, each item that may be picked
+// at random, each way that a test may go. We evaluate it once for each combination of such choices,
+// and within one evaluation the same question always gets the same answer. So `f"{op} {op}"` gives
+// no mixed pairs.
 #pragma once
 
-#include <cstddef>
 #include <optional>
-#include <string_view>
-#include <utility>
+#include <span>
 #include <vector>
+
+#include "python/evaluate/frame.h"
 
 namespace assertcat::python {
 
 struct Question {
-  const void* subject;
-  size_t frame = 0;
-  std::string_view text;
+  enum class Type { kTurn, kPick, kTest };
 
-  bool operator==(const Question&) const = default;
+  Type type;
+  const Node* node;  // the loop, the call or the test
+  FramePtr frame;
+  // A test whose names cannot change is the same question wherever it stands. This is then its
+  // first variable.
+  const void* stable = nullptr;
+
+  bool operator==(const Question& other) const;
 };
 
 class Choices {
  public:
-  // An index below `count`.
-  size_t choose(const Question& question, size_t count);
-  [[nodiscard]] std::optional<size_t> answer_to(const Question& question) const;
-
-  // Moves on to the next combination. False after the last.
-  bool next();
-
-  // Overrides an answer until unpin().
-  void pin(const Question& question, size_t index) { pinned_.emplace_back(question, index); }
-  void unpin() { pinned_.pop_back(); }
-  [[nodiscard]] bool is_pinned(const Question& question) const;
-
- private:
   struct Answer {
     Question question;
     size_t index;
     size_t count;
   };
 
+  // Which new questions may be answered.
+  enum class Allow { kNone, kTurnsAndPicks, kAll };
+  Allow allow = Allow::kAll;
+
+  // An index below `count`; none if the question is new and not allowed.
+  std::optional<size_t> choose(const Question& question, size_t count);
+  std::optional<size_t> answer_to(const Question& question);
+  [[nodiscard]] std::span<const Answer> given() const { return {answers_.data(), given_}; }
+  // Goes up whenever a result comes to rest on a choice, or on the lack of one.
+  [[nodiscard]] size_t times_consulted() const { return times_consulted_; }
+
+  // Moves on to the next combination. False after the last.
+  bool next();
+
+ private:
   std::vector<Answer> answers_;
   size_t given_ = 0;  // the answers after these are left from the last combination, to be replayed
-  std::vector<std::pair<Question, size_t>> pinned_;
+  size_t times_consulted_ = 0;
 };
 
 }  // namespace assertcat::python

@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
 
-#include "python/bounds.h"
-#include "python/evaluate/evaluator.h"
+#include "python/evaluate/evaluation.h"
 #include "python/values/formatting.h"
 #include "python/values/operators.h"
 
@@ -12,242 +11,81 @@ namespace {
 
 using enum NodeKind;
 
-// Without a program we run on a worker's stack; with one, on a deep one.
-constexpr int kMaxDepthAlone = 100;
-constexpr int kMaxDepth = 8 * kMaxWrapperDepth;
-
-constexpr const char* kTooMuchWork =
-    "takes more than the limit of 1,000,000 steps or 8,000 levels to work out";
-
-// Two tests with one text are one question, unless a call in them may answer differently.
-Question question_for(const Node& test, const FramePtr& frame) {
-  if (test.any([](const Node& node) { return node.is(kCall); })) return {&test, id_of(frame)};
-  const Scope function = scope_of(test).function();
-  return {function.is_module() ? static_cast<const void*>(test.module) : &function.definition(),
-          id_of(frame), test.module->text_of(test)};
-}
-
-bool share_a_name(const Node& a, const Node& b) {
-  return a.any([&](const Node& one) {
-    return one.is(kName) &&
-           b.any([&](const Node& other) { return other.is(kName) && other.text == one.text; });
-  });
-}
-
-bool is_negation(const Node& node) { return node.is(kUnary) && node.text == "not"; }
-
-}  // namespace
-
-bool World::next() {
-  tests.clear();
-  rival_bindings.clear();
-  loops.clear();
-  parameters.clear();
-  doubt.clear();
-  is_exhausted = is_impossible = false;
-  return choices.next();
-}
-
-bool World::take_step(int depth) {
-  if (depth <= kMaxDepth && ++steps <= kMaxEvaluationSteps) return true;
-  is_exhausted = true;
-  doubt = std::string("it ") + kTooMuchWork;
-  return false;
-}
-
-Program& Evaluator::program() const {
-  if (program_ == nullptr) throw NeedsProgram{};
-  return *program_;
-}
-
-bool Evaluator::is_in_catalog(const Node& node) const {
-  return program_ == nullptr || program_->file_of(*node.module).in_catalog;
-}
-
-size_t Evaluator::choose(const Question& question, size_t count) {
-  ++choices_made_;
-  return world_.choices.choose(question, count);
-}
-
-Value Evaluator::evaluate(const Argument& argument) {
-  return argument.value ? *argument.value : evaluate(*argument.node, argument.frame);
-}
-
-Value Evaluator::evaluate(const Node& node, const FramePtr& frame) {
-  if (depth_ > kMaxDepthAlone) (void)program();
-  if (!world_.take_step(depth_)) {
-    ++choices_made_;
-    return unknown(&node, kTooMuchWork);
-  }
-  ++depth_;
-  Value value = dispatch(node, frame);
-  --depth_;
-  if (value.is(Type::kUnknown) && value.node == nullptr) value.node = &node;
-  return value;
-}
-
-const std::vector<Value>& Evaluator::possible_values(const Node& node) {
-  // The entry is empty while it is worked out, which ends any cycle.
-  const auto [entry, is_new] = possible_values_.try_emplace(&node);
-  std::vector<Value>& known = entry->second;
-  if (!is_new) return known;
-  World outer = std::exchange(world_, {});
-  const auto outer_progress = std::exchange(in_progress_, {});
-  const size_t outer_choices = choices_made_;
-  const FramePtr frame = std::make_shared<Frame>(Frame{.anchor = &node});
-  std::vector<Value> values;
-  bool is_cut_short = false;
-  do {
-    values.push_back(evaluate(node, frame));
-    is_cut_short = world_.is_exhausted || values.size() > kMaxMessagesPerCall;
-    if (is_cut_short) values.push_back(unknown(&node));
-  } while (!is_cut_short && world_.next());
-  // What we gave up on might be an assertion, and must not pass in silence.
-  if (is_cut_short) values.back().is_an_assertion = true;
-  world_ = std::move(outer);
-  in_progress_ = outer_progress;
-  choices_made_ = outer_choices;
-  return known = std::move(values);
-}
-
-Value Evaluator::dispatch(const Node& node, const FramePtr& frame) {
-  switch (node.kind) {
-    case kName:
-      return evaluate_name(node, node.text, frame);
-    case kDef:
-    case kClass:
-    case kImport:
-      return read_binding(node, node.text, frame);
-    case kAttribute:
-      return attribute(evaluate(node[0], frame), node.text, node);
-    case kSubscript: {
-      Value container = evaluate(node[0], frame);
-      if (container.is(Type::kClass) && !is_enum(*container.node)) return container;
-      if (node.children.size() != 2) return unknown();
-      if (node[1].is(kSlice)) return evaluate_slice(container, node[1], frame);
-      const Value index = evaluate(node[1], frame);
-      if (container.is_external("sys.modules") && index.is(Type::kString))
-        return find_module(node, index.text);
-      return container.is(Type::kClass) ? find_enum_member(container, "name", index)
-                                        : subscript(container, index);
-    }
-    case kCall:
-      return evaluate_call(node, frame);
-    case kString:
-      return evaluate_string(node, frame);
-    case kNumber:
-      return parse_number(node.text);
-    case kTrue:
-    case kFalse:
-      return make_bool(node.is(kTrue));
-    case kNone:
-      return {.type = Type::kNone};
-    case kTuple:
-    case kPair:
-      return evaluate_container(node, Type::kTuple, frame);
-    case kList:
-      return evaluate_container(node, Type::kList, frame);
-    case kSet:
-      return evaluate_container(node, Type::kSet, frame);
-    case kDict:
-      return evaluate_container(node, Type::kDict, frame);
-    case kUnary:
-      return apply_unary(node.text, evaluate(node[0], frame));
-    case kBinary:
-    case kBoolean:
-      return evaluate_operator(node, frame);
-    case kComparison:
-      return evaluate_comparison(node, frame);
-    case kConditional:
-      return evaluate_conditional(node, frame);
-    case kLambda:
-      return {.type = Type::kFunction, .node = &node, .frame = frame};
-    case kComprehension:
-      return evaluate_comprehension(node, frame);
-    case kWalrus:
-    case kAssign:
-      return evaluate(node.last(), frame);
-    default:
-      return unknown();
-  }
-}
-
-// Of `[a:b]`, `[a:]` and `[:b]`.
-Value Evaluator::evaluate_slice(const Value& container, const Node& bounds, const FramePtr& frame) {
-  const std::string_view text = bounds.module->text_of(bounds);
-  if (std::ranges::count(text, ':') != 1)
-    return unknown(&bounds, "is a slice that assertcat does not evaluate");
-  const bool has_start = !text.starts_with(':');
-  const bool has_stop = bounds.children.size() > (has_start ? 1 : 0);
-  return slice(container, has_start ? evaluate(bounds[0], frame) : make_int(0),
-               has_stop ? evaluate(bounds.last(), frame) : make_int(INT64_MAX));
-}
-
-Value Evaluator::evaluate_string(const Node& node, const FramePtr& frame) {
-  if (node.style != Style::kFormatted && node.find_child(kField) == nullptr) {
-    // No limit applies to what is written out.
-    Value literal{.type = Type::kString};
-    for (const Node* piece : node.children) literal.text += piece->text;
-    return literal;
-  }
+Value evaluate_string(Evaluation& state, const Node& node, const FramePtr& frame) {
+  // No limit applies to what is written out.
+  if (std::optional<std::string> literal = node.literal()) return std::move(*literal);
   std::vector<Value> parts;
   for (const Node* piece : node.children) {
     if (piece->is(kText)) {
-      parts.push_back(make_string(std::string(piece->text)));
+      parts.emplace_back(std::string(piece->text));
       continue;
     }
-    const Value value = evaluate((*piece)[0], frame);
-    const Value spec = evaluate((*piece)[1], frame);
-    parts.push_back(
-        find_unknown({{value, spec}}).value_or(format_field(value, piece->text, spec.text)));
-    if (parts.back().is(Type::kUnknown) && parts.back().node == nullptr) {
-      parts.back().node = piece->children.front();
-    }
+    const Value value = evaluate(state, (*piece)[0], frame);
+    const Value spec = evaluate(state, (*piece)[1], frame);
+    parts.push_back(spec.text() != nullptr ? format_field(value, piece->text, *spec.text())
+                                           : unknown_from({{value, spec}}));
+    if (const auto* unknown = parts.back().as<Unknown>(); unknown && unknown->culprit == nullptr)
+      parts.back() = Unknown{unknown->cause, piece->children.front(), unknown->parameter};
   }
   return concatenate(parts);
 }
 
-Value Evaluator::evaluate_container(const Node& node, Type type, const FramePtr& frame) {
+Value evaluate_container(Evaluation& state, const Node& node, Collection type,
+                         const FramePtr& frame) {
   std::vector<Value> items;
   for (const Node* child : node.children) {
     if (!child->is(kStarred) && !child->is(kDoubleStarred)) {
-      items.push_back(evaluate(*child, frame));
-      if (type == Type::kDict && !items.back().is(Type::kTuple)) return items.back();
+      items.push_back(evaluate(state, *child, frame));
+      if (type == Collection::kDict && !items.back().is(Collection::kTuple)) return items.back();
       continue;
     }
-    Value more = evaluate((*child)[0], frame);
-    if (type != Type::kDict) more = iterate(more);
-    if (more.is(Type::kUnknown)) return more;
-    if (type == Type::kDict && !more.is(Type::kDict)) return unknown();
-    items.insert(items.end(), more.items().begin(), more.items().end());
+    Value more = evaluate(state, (*child)[0], frame);
+    if (type != Collection::kDict) more = iterate(state, more);
+    if (!more.is(type == Collection::kDict ? type : Collection::kTuple))
+      return unknown_from({&more, 1});
+    llvm::append_range(items, more.items());
   }
   return make_container(type, std::move(items));
 }
 
-Value Evaluator::evaluate_operator(const Node& node, const FramePtr& frame) {
-  Value result = evaluate(node[0], frame);
+Value evaluate_subscript(Evaluation& state, const Node& node, const FramePtr& frame) {
+  Value container = evaluate(state, node[0], frame);
+  if (container.is<Class>()) {
+    if (!is_enum(state, *container.type()->definition)) return container;
+    container = Value(members_of_enum(state, *container.type()->definition));
+  }
+  if (container.is_external("sys.modules")) return one_of(state.resolver.names.resolve(node), node);
+  if (node.children.size() != 2) return Unknown{Cause::kNotEvaluated};
+  if (!node[1].is(kSlice)) return subscript(container, evaluate(state, node[1], frame));
+  const Node& bounds = node[1];
+  const std::string_view text = node.module->text_of(bounds);
+  if (std::ranges::count(text, ':') != 1) return unknown_from({&container, 1});
+  const bool has_start = !text.starts_with(':');
+  const bool has_stop = bounds.children.size() > (has_start ? 1 : 0);
+  const Value start = has_start ? evaluate(state, bounds[0], frame) : int64_t{0};
+  return slice(container, start, has_stop ? evaluate(state, bounds.last(), frame) : INT64_MAX);
+}
+
+Value evaluate_operator(Evaluation& state, const Node& node, const FramePtr& frame) {
+  Value result = evaluate(state, node[0], frame);
   for (const Node* operand : node.children.drop_front()) {
     if (node.is(kBinary)) {
-      result = apply_binary(node.text, result, evaluate(*operand, frame));
+      result = apply_binary(node.text, result, evaluate(state, *operand, frame));
       continue;
     }
     const std::optional<bool> is_true = truth_of(result);
-    if (!is_true) {
-      // An assertion is true, so `sdk_function or fallback` is itself.
-      if (result.is(Type::kUnknown) || (!result.is_data() && node.text == "or")) return result;
-      return unknown();
-    }
+    if (!is_true) return unknown_from({{result, evaluate_as_chosen(state, *operand, frame)}});
     if (*is_true == (node.text == "or")) break;
-    result = evaluate(*operand, frame);
+    result = evaluate(state, *operand, frame);
   }
   return result;
 }
 
-Value Evaluator::evaluate_comparison(const Node& node, const FramePtr& frame) {
-  Value left = evaluate(node[0], frame);
-  Value result = unknown();
+Value evaluate_comparison(Evaluation& state, const Node& node, const FramePtr& frame) {
+  Value left = evaluate(state, node[0], frame);
+  Value result;
   for (size_t index = 1; index + 1 < node.children.size(); index += 2) {
-    Value right = evaluate(node[index + 1], frame);
+    Value right = evaluate(state, node[index + 1], frame);
     result = compare(node[index].text, left, right);
     if (truth_of(result) != true) break;
     left = std::move(right);
@@ -255,43 +93,145 @@ Value Evaluator::evaluate_comparison(const Node& node, const FramePtr& frame) {
   return result;
 }
 
-std::optional<bool> Evaluator::truth(const Node& test, const FramePtr& frame) {
-  if (is_negation(test)) {
-    const std::optional<bool> inner = truth(test[0], frame);
-    return inner ? std::optional(!*inner) : std::nullopt;
+// Runs the clauses from number `clause` on. Gives the unknown value that stopped it, if one did.
+std::optional<Value> collect(Evaluation& state, const Node& node, size_t clause,
+                             const FramePtr& frame, std::vector<Value>& items) {
+  if (clause == node.children.size()) {
+    items.push_back(evaluate(state, node[0], frame));
+    return node[0].is(kPair) && items.back().is<Unknown>() ? std::optional(items.back())
+                                                           : std::nullopt;
   }
-  if (!world_.tests.empty()) {
-    if (const auto chosen = world_.choices.answer_to(question_for(test, frame))) {
-      ++choices_made_;
-      return *chosen == 0;
-    }
+  const Value source = evaluate(state, node[clause].last(), frame);
+  if (node[clause].is(kIfClause)) {
+    const std::optional<bool> passes = truth_of(source);
+    if (!passes) return unknown_from({&source, 1});
+    return *passes ? collect(state, node, clause + 1, frame, items) : std::nullopt;
   }
-  if (!test.is(kBoolean)) return truth_of(evaluate(test, frame));
-  const bool decisive = test.text == "or";
-  std::optional<bool> result = !decisive;
-  for (const Node* operand : test.children) {
-    const std::optional<bool> each = truth(*operand, frame);
-    if (each == decisive) return decisive;
-    if (!each) result.reset();
+  const Value values = iterate(
+      state, source, node.text == "{" && !node[0].is(kPair) ? Order::kAny : Order::kMatters);
+  if (values.is<Unknown>() || node[clause].children.size() != 2) return unknown_from({&values, 1});
+  for (size_t index = 0; index < values.items().size(); ++index) {
+    const FramePtr turn = make_turn(node[clause], frame, values, index);
+    if (auto failure = collect(state, node, clause + 1, turn, items)) return failure;
   }
-  return result;
+  return std::nullopt;
 }
 
-Value Evaluator::evaluate_conditional(const Node& node, const FramePtr& frame) {
-  const Node* test = &node[1];
-  bool is_negated = false;
-  for (; is_negation(*test); test = test->children.front()) is_negated = !is_negated;
-  std::optional<bool> is_true = truth(*test, frame);
-  if (!is_true) {
-    const bool is_independent = std::ranges::all_of(world_.tests, [&](const World::Test& other) {
-      return llvm::is_contained(open_tests_, other.node) || !share_a_name(*test, *other.node);
-    });
-    world_.tests.push_back({test, frame, is_independent});
-    is_true = choose(question_for(*test, frame), 2) == 0;
+Value evaluate_comprehension(Evaluation& state, const Node& node, const FramePtr& frame) {
+  std::vector<Value> items;
+  if (std::optional<Value> failure = collect(state, node, 1, frame, items)) return *failure;
+  using C = Collection;
+  const C braces = node[0].is(kPair) ? C::kDict : C::kSet;
+  return make_container(node.text == "{"   ? braces
+                        : node.text == "[" ? C::kList
+                                           : C::kIterator,
+                        std::move(items));
+}
+
+Value dispatch(Evaluation& state, const Node& node, const FramePtr& frame) {
+  switch (node.kind) {
+    case kName:
+      return read_name(state, node, frame);
+    case kAttribute:
+      return attribute(state, evaluate(state, node[0], frame), node.text, node);
+    case kSubscript:
+      return evaluate_subscript(state, node, frame);
+    case kCall:
+      return evaluate_call(state, node, frame);
+    case kString:
+      return evaluate_string(state, node, frame);
+    case kNumber:
+      return parse_number(node.text);
+    case kTrue:
+    case kFalse:
+      return node.is(kTrue);
+    case kNone:
+      return None{};
+    case kTuple:
+    case kPair:
+      return evaluate_container(state, node, Collection::kTuple, frame);
+    case kList:
+      return evaluate_container(state, node, Collection::kList, frame);
+    case kSet:
+      return evaluate_container(state, node, Collection::kSet, frame);
+    case kDict:
+      return evaluate_container(state, node, Collection::kDict, frame);
+    case kUnary:
+      return apply_unary(node.text, evaluate(state, node[0], frame));
+    case kBinary:
+    case kBoolean:
+      return evaluate_operator(state, node, frame);
+    case kComparison:
+      return evaluate_comparison(state, node, frame);
+    case kConditional:
+      if (const auto holds = decide(state, node[1], frame))
+        return evaluate(state, node[*holds ? 0 : 2], frame);
+      return unknown_from({{evaluate(state, node[1], frame)}});
+    case kLambda:
+      return Function{&node, frame};
+    case kComprehension:
+      return evaluate_comprehension(state, node, frame);
+    case kAwait:
+    case kWalrus:
+    case kAssign:
+      return evaluate(state, node.last(), frame);
+    default:
+      return {};
   }
-  open_tests_.push_back(test);
-  const auto close = llvm::make_scope_exit([&] { open_tests_.pop_back(); });
-  return evaluate(*is_true != is_negated ? node[0] : node[2], frame);
+}
+
+}  // namespace
+
+Value evaluate(Evaluation& state, const Node& node, const FramePtr& frame) {
+  if (!state.take_step()) return Unknown{Cause::kTooMuchWork, &node};
+  const llvm::SaveAndRestore deeper(state.depth, state.depth + 1);
+  Value value = dispatch(state, node, frame);
+  if (value.is_external("typing.TYPE_CHECKING")) return false;
+  if (!value.is<Unknown>()) return value;
+  // Whichever of several modules, or way round a cycle of imports, it is: all may lead to a
+  // library.
+  if (value.is(Cause::kAmbiguousModule) || value.is(Cause::kCircular)) {
+    if (std::string name = state.resolver.names.external_name(node); !name.empty())
+      return External{name};
+  }
+  Unknown unknown = *value.as<Unknown>();
+  if (unknown.culprit == nullptr) unknown.culprit = &node;
+  unknown.is_foreign =
+      unknown.is_foreign || (node.kind >= kString && node.kind <= kDict) || node.is(kComprehension);
+  return unknown;
+}
+
+Value evaluate_as_chosen(Evaluation& state, const Node& node, const FramePtr& frame) {
+  const llvm::SaveAndRestore frozen(state.choices.allow, Choices::Allow::kNone);
+  return evaluate(state, node, frame);
+}
+
+Value iterate(Evaluation& state, const Value& value, Order order) {
+  if (!value.is<Class>() || !is_enum(state, *value.type()->definition))
+    return elements_of(value, order);
+  const Value& by_name = members_of_enum(state, *value.type()->definition);
+  std::vector<Value> members;
+  for (const Value& pair : by_name.items()) {
+    // A second name for a value is no member of its own.
+    if (pair.items()[1].as<EnumMember>()->name == *pair.items()[0].text())
+      members.push_back(pair.items()[1]);
+  }
+  return by_name.is<Unknown>() ? by_name : make_container(Collection::kTuple, std::move(members));
+}
+
+Value items_of_loop(Evaluation& state, const Node& loop, const FramePtr& frame) {
+  if (loop.children.size() != 2) return Unknown{Cause::kNotEvaluated, &loop};
+  const Value items = iterate(state, evaluate(state, loop[1], frame), Order::kAny);
+  const auto* unknown = items.as<Unknown>();
+  return unknown != nullptr && unknown->culprit == nullptr ? Unknown{unknown->cause, &loop[1]}
+                                                           : items;
+}
+
+Value choose_item(Evaluation& state, const Question& question, const Value& items) {
+  if (items.is<Unknown>()) return items.as<Unknown>()->derived();
+  if (items.items().empty()) return Unknown{Cause::kUnreachable};
+  const std::optional<size_t> index = state.choices.choose(question, items.items().size());
+  return index ? items.items()[*index] : Value();
 }
 
 }  // namespace assertcat::python

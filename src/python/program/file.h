@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "python/program/glance.h"
+#include "fs/file_system.h"
+#include "python/bounds.h"
+#include "python/program/prefilter.h"
 #include "python/syntax/module.h"
 
 namespace assertcat::python {
@@ -14,10 +17,16 @@ struct File {
   // False for a file that Python would import but the walk did not select. It lends its constants
   // and wrappers, and has no sites of its own.
   bool in_catalog = true;
+  bool is_installed = false;             // it lies where packages are installed
   std::vector<std::string> other_paths;  // links by which it can be imported
-  Glance glance;
-  size_t searches = 0;
+  Prefiltered prefiltered;
+  std::optional<SourceText> text;  // until there is a module
   std::unique_ptr<Module> module;  // null while it is not needed
 };
+
+[[nodiscard]] inline Observation failed_read(const std::string& path, std::error_code error) {
+  return {
+      {.file = path}, Observation::Type::kUnreadable, describe_read_error(error, kMaxFileBytes)};
+}
 
 }  // namespace assertcat::python

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 #include "fs/path.h"
 #include "python/program/sdk_names.h"
 #include "python/program/standard_modules.h"
-#include "python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {
@@ -39,11 +40,10 @@ ModuleFinder::ModuleFinder(std::deque<File>& files) {
       }
     }
   }
-  stems_by_name_.reserve(modules_.size());
   for (const auto& entry : modules_) {
-    stems_by_name_.emplace_back(hash_word(file_name_of(entry.getKey())), entry.getKey());
+    stems_by_name_[file_name_of(entry.getKey())].push_back(entry.getKey());
   }
-  std::ranges::sort(stems_by_name_);
+  for (auto& entry : stems_by_name_) std::ranges::sort(entry.second);
 }
 
 std::vector<std::string_view> ModuleFinder::stems_of(const File& file) {
@@ -55,14 +55,14 @@ std::vector<std::string_view> ModuleFinder::stems_of(const File& file) {
   return stems;
 }
 
-std::set<std::string_view> ModuleFinder::names_of(const File& file) const {
-  std::set<std::string_view> names;
-  for (const std::string_view stem : stems_of(file)) {
-    names.insert(file_name_of(stem));
-    // `import package` gives the modules in it that anyone has loaded.
-    if (is_package(parent_of(stem))) names.insert(file_name_of(parent_of(stem)));
-  }
-  return names;
+std::string_view ModuleFinder::known_stem(std::string_view stem) const {
+  const auto found = modules_.find(stem);
+  return found != modules_.end() ? found->getKey() : "";
+}
+
+std::span<const std::string_view> ModuleFinder::stems_named(std::string_view last_part) const {
+  const auto found = stems_by_name_.find(last_part);
+  return found != stems_by_name_.end() ? found->second : std::span<const std::string_view>();
 }
 
 bool ModuleFinder::is_package(std::string_view folder) const {
@@ -72,27 +72,27 @@ bool ModuleFinder::is_package(std::string_view folder) const {
 
 bool ModuleFinder::is_in_sdk(std::string_view stem) const {
   for (; !is_top(stem); stem = parent_of(stem)) {
-    if (file_name_of(stem) == kSdkPackage && exists(join_path(stem, "_assertinfo"))) return true;
+    if (file_name_of(stem) == kSdkPackage && modules_.contains(join_path(stem, "_assertinfo")))
+      return true;
   }
   return false;
 }
 
-std::vector<std::string> ModuleFinder::find(const File& importer, std::string_view name) const {
+ModuleFinder::Found ModuleFinder::find(const File& importer, std::string_view name) const {
   if (name.starts_with('.')) return find_relative(importer, name);
   const std::string tail = as_path(name);
-  const bool is_standard =
-      find_word(kStandardModules, name.substr(0, name.find('.'))) != std::string_view::npos;
+  if (stems_named(file_name_of(tail)).empty()) return {};
+  const bool is_also_standard = is_standard(name);
 
   // A file in a package may still be run as a script, so its own folder comes after the others.
   std::vector<std::string> stems;
   std::vector<std::string> in_packages;
   for (const std::string_view path : paths_of(importer)) {
     for (std::string_view folder = parent_of(path);; folder = parent_of(folder)) {
-      const bool is_own = folder == parent_of(path);
-      if (!is_package(folder) && (is_own || !is_standard)) {
+      if (!is_package(folder)) {
         stems.push_back(join_path(folder, tail));
-        if (!is_standard) stems.push_back(join_path(join_path(folder, "src"), tail));
-      } else if (!is_standard) {
+        stems.push_back(join_path(join_path(folder, "src"), tail));
+      } else if (!is_also_standard) {
         in_packages.push_back(join_path(folder, tail));
       }
       if (is_top(folder)) break;
@@ -101,55 +101,46 @@ std::vector<std::string> ModuleFinder::find(const File& importer, std::string_vi
   stems.insert(stems.end(), in_packages.begin(), in_packages.end());
   for (const std::string& stem : stems) {
     const File* file = file_at(stem);
-    if (file != nullptr && (file != &importer || !is_package(parent_of(stem)))) return {stem};
+    if (file == nullptr || (file == &importer && is_package(parent_of(stem)))) continue;
+    // Only a script's own folder surely comes before the standard library.
+    const bool is_beside = stem == join_path(parent_of(importer.source.real_path), tail);
+    return {{known_stem(stem)}, is_also_standard && !is_beside};
   }
-  if (is_standard) return {};
 
   // A folder with no __init__.py is Python's last resort too.
-  std::vector<std::string> elsewhere = find_anywhere(tail);
-  const auto has_file = [&](const std::string& stem) { return file_at(stem) != nullptr; };
-  if (std::ranges::any_of(elsewhere, has_file)) {
-    std::erase_if(elsewhere, std::not_fn(has_file));
-    return elsewhere;
+  std::vector<std::string_view> elsewhere = find_anywhere(tail);
+  const auto is_folder = [&](std::string_view stem) { return file_at(stem) == nullptr; };
+  if (is_also_standard || !std::ranges::all_of(elsewhere, is_folder)) {
+    std::erase_if(elsewhere, is_folder);
+    return {std::move(elsewhere), is_also_standard};
   }
-  const auto near = std::ranges::find_if(stems, [&](const auto& stem) { return exists(stem); });
-  return near != stems.end() ? std::vector{*near} : elsewhere;
+  for (const std::string& stem : stems) {
+    if (modules_.contains(stem)) return {{known_stem(stem)}};
+  }
+  return {std::move(elsewhere)};
 }
 
-std::string ModuleFinder::submodule_named(const File& importer, const Node& import) const {
-  const std::string_view package = import[0].text;
-  if (import.children.size() != 2 || package.starts_with('.')) return "";
-  const auto has_file = [&](const std::string& stem) { return file_at(stem) != nullptr; };
-  const std::vector<std::string> stems = find(importer, package);
-  if (stems.empty() || std::ranges::any_of(stems, has_file)) return "";
-  return std::string(package) + '.' + std::string(import[1].text);
-}
-
-std::vector<std::string> ModuleFinder::find_relative(const File& importer,
-                                                     std::string_view name) const {
+ModuleFinder::Found ModuleFinder::find_relative(const File& importer, std::string_view name) const {
   const size_t dots = std::min(name.find_first_not_of('.'), name.size());
   for (std::string_view folder : paths_of(importer)) {
     for (size_t level = 0; level < dots; ++level) folder = parent_of(folder);
-    std::string stem =
-        dots == name.size() ? std::string(folder) : join_path(folder, as_path(name.substr(dots)));
-    if (exists(stem)) return {std::move(stem)};
+    const std::string_view stem = known_stem(
+        dots == name.size() ? std::string(folder) : join_path(folder, as_path(name.substr(dots))));
+    if (!stem.empty()) return {{stem}};
   }
   return {};
 }
 
 // For a virtual environment, PYTHONPATH, or a script that extends sys.path.
-std::vector<std::string> ModuleFinder::find_anywhere(const std::string& tail) const {
-  std::vector<std::string> found;
-  for (const auto& [hash, stem] : std::ranges::equal_range(
-           stems_by_name_, hash_word(file_name_of(tail)), {}, &NamedStem::first)) {
+std::vector<std::string_view> ModuleFinder::find_anywhere(const std::string& tail) const {
+  std::vector<std::string_view> found;
+  llvm::SmallPtrSet<const File*, 4> files;
+  for (const std::string_view stem : stems_named(file_name_of(tail))) {
     if (!stem.ends_with("/" + tail) || is_package(stem.substr(0, stem.size() - tail.size() - 1))) {
       continue;
     }
     const File* file = file_at(stem);
-    const auto is_same = [&](const std::string& other) { return file_at(other) == file; };
-    if (file != nullptr ? std::ranges::none_of(found, is_same) : stem.starts_with('/')) {
-      found.emplace_back(stem);
-    }
+    if (file != nullptr ? files.insert(file).second : stem.starts_with('/')) found.push_back(stem);
   }
   return found;
 }

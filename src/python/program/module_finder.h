@@ -6,7 +6,6 @@
 #pragma once
 
 #include <deque>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,36 +18,35 @@ namespace assertcat::python {
 
 class ModuleFinder {
  public:
+  // Where an import may lead. With neither, it leads to a library that we do not have.
+  struct Found {
+    std::vector<std::string_view> stems;  // several if nothing tells them apart
+    bool may_be_standard = false;         // the standard library has a module of the name too
+  };
+
+  ModuleFinder() = default;
   explicit ModuleFinder(std::deque<File>& files);
 
-  // The stems that `name`, such as "a.b" or "..c", may mean in `importer`: none for a library that
-  // we do not have, and several if nothing tells them apart.
-  [[nodiscard]] std::vector<std::string> find(const File& importer, std::string_view name) const;
+  // `name` is as in an import: "a.b" or "..c".
+  [[nodiscard]] Found find(const File& importer, std::string_view name) const;
 
-  // For `from a import b`, where a is only folders, which may be several: "a.b". Else "".
-  [[nodiscard]] std::string submodule_named(const File& importer, const Node& import) const;
-
-  // True also for a folder with no __init__.py.
-  [[nodiscard]] bool exists(std::string_view stem) const { return modules_.contains(stem); }
+  // The finder's own copy of a stem, also of a folder with no __init__.py; "" if there is none.
+  [[nodiscard]] std::string_view known_stem(std::string_view stem) const;
   [[nodiscard]] File* file_at(std::string_view stem) const { return modules_.lookup(stem); }
+  [[nodiscard]] std::span<const std::string_view> stems_named(std::string_view last_part) const;
 
   // True for a copy of the SDK's package, and for what is in it.
   [[nodiscard]] bool is_in_sdk(std::string_view stem) const;
 
   [[nodiscard]] static std::vector<std::string_view> stems_of(const File& file);
 
-  // The words that an import statement which gives the file must have one of.
-  [[nodiscard]] std::set<std::string_view> names_of(const File& file) const;
-
  private:
   [[nodiscard]] bool is_package(std::string_view folder) const;
-  [[nodiscard]] std::vector<std::string> find_relative(const File& importer,
-                                                       std::string_view name) const;
-  [[nodiscard]] std::vector<std::string> find_anywhere(const std::string& tail) const;
+  [[nodiscard]] Found find_relative(const File& importer, std::string_view name) const;
+  [[nodiscard]] std::vector<std::string_view> find_anywhere(const std::string& tail) const;
 
-  llvm::StringMap<File*> modules_;                          // null for a folder with no __init__.py
-  using NamedStem = std::pair<uint32_t, std::string_view>;  // by the hash of its last part
-  std::vector<NamedStem> stems_by_name_;
+  llvm::StringMap<File*> modules_;  // null for a folder with no __init__.py
+  llvm::StringMap<std::vector<std::string_view>> stems_by_name_;
 };
 
 }  // namespace assertcat::python

@@ -1,6 +1,7 @@
 #include "python/program/neighbours.h"
 
 #include "fs/path.h"
+#include "python/program/installed.h"
 #include "python/syntax/words.h"
 
 namespace assertcat::python {
@@ -11,8 +12,8 @@ constexpr size_t kMaxPackageDepth = 16;
 
 }  // namespace
 
-Neighbours::Neighbours(const FileSystem& file_system, std::deque<File>& files)
-    : file_system_(file_system), files_(files), by_real_path_(files.size()) {
+Neighbours::Neighbours(const FileSystem& file_system, std::deque<File>& files, Catalog& catalog)
+    : file_system_(file_system), catalog_(catalog), files_(files), by_real_path_(files.size()) {
   for (File& file : files) by_real_path_[file.source.real_path] = &file;
 }
 
@@ -23,7 +24,10 @@ Neighbours::Folder& Neighbours::folder_at(const std::string& path, Links links) 
   const ErrorOr<Resolved> real =
       links == Links::kNone ? Resolved{path} : resolve(file_system_, path);
   auto listing = real ? file_system_.list(real->path) : real.getError();
-  if (!listing) return folder;
+  if (!listing) {
+    report(path, listing.getError());
+    return folder;
+  }
   for (DirectoryEntry& child : *listing) {
     llvm::StringRef name = child.name;
     folder.is_package = folder.is_package || name == "__init__.py";
@@ -31,16 +35,18 @@ Neighbours::Folder& Neighbours::folder_at(const std::string& path, Links links) 
     if (is_module ? !by_real_path_.contains(join_path(path, child.name))
                   : child.type == FileType::kDirectory || child.type == FileType::kSymlink) {
       const uint32_t hash = hash_word(name);
-      folder.strangers.emplace(hash, std::move(child));
+      folder.candidates.emplace(hash, std::move(child));
     }
   }
   return folder;
 }
 
 void Neighbours::add_imported_by(const File& file) {
-  if (file.glance.import_words.empty()) return;
+  if (file.prefiltered.import_words.empty()) return;
   for (std::string folder(parent_of(file.source.real_path));; folder = parent_of(folder)) {
     const bool is_package = folder_at(folder, Links::kNone).is_package;
+    // Beside an installed package lie only other packages.
+    if (!is_package && file.is_installed && installed_package_of(folder).empty()) break;
     add_from(folder, file, 0);
     if (!is_package || folder == "/") break;
     add_file(join_path(folder, "__init__.py"));
@@ -49,9 +55,9 @@ void Neighbours::add_imported_by(const File& file) {
 
 void Neighbours::add_from(const std::string& path, const File& importer, size_t depth) {
   const Folder& folder = folder_at(path);
-  if (folder.strangers.empty() || depth > kMaxPackageDepth) return;
-  for (const uint32_t word : importer.glance.import_words) {
-    for (auto [entry, end] = folder.strangers.equal_range(word); entry != end; ++entry) {
+  if (folder.candidates.empty() || depth > kMaxPackageDepth) return;
+  for (const uint32_t word : importer.prefiltered.import_words) {
+    for (auto [entry, end] = folder.candidates.equal_range(word); entry != end; ++entry) {
       const std::string child = join_path(path, entry->second.name);
       if (child.ends_with(".py")) {
         add_file(child);
@@ -68,12 +74,24 @@ void Neighbours::add_from(const std::string& path, const File& importer, size_t 
 void Neighbours::add_file(const std::string& path) {
   if (!by_real_path_.try_emplace(path).second) return;
   const ErrorOr<Resolved> real = resolve(file_system_, path);
+  if (!real) report(path, real.getError());
   if (!real || real->status.type != FileType::kRegular) return;
   File*& file = by_real_path_[real->path];
   if (file == nullptr) {
-    file = &files_.emplace_back(File{.source = {real->path, real->path}, .in_catalog = false});
+    file = &files_.emplace_back(File{.source = {real->path, real->path},
+                                     .in_catalog = false,
+                                     .is_installed = !installed_package_of(real->path).empty()});
   }
   if (real->path != path) file->other_paths.push_back(path);
+}
+
+// What is not there, Python could not import either.
+void Neighbours::report(const std::string& path, std::error_code error) {
+  using enum std::errc;
+  if (error != no_such_file_or_directory && error != not_a_directory &&
+      error != too_many_symbolic_link_levels) {
+    catalog_.observations.push_back(failed_read(path, error));
+  }
 }
 
 }  // namespace assertcat::python

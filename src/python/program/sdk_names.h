@@ -20,4 +20,9 @@ inline constexpr std::string_view kSetupComplete = "setup_complete";
 void for_each_assertion_name(std::string_view text,
                              llvm::function_ref<void(std::string_view)> visit);
 
+// True for the functions that import a module by its name.
+[[nodiscard]] inline bool is_loader(std::string_view name) {
+  return name == "import_module" || name == "__import__" || name == "importorskip";
+}
+
 }  // namespace assertcat::python

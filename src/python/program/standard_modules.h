@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "python/syntax/words.h"
+
 namespace assertcat::python {
 
 // The public part of sys.stdlib_module_names, from Python 3.10 to 3.14, between spaces.
@@ -26,5 +28,19 @@ inline constexpr std::string_view kStandardModules =
     "tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv "
     "warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile "
     "zipimport zlib zoneinfo ";
+
+// `name` may be dotted.
+inline bool is_standard(std::string_view name) {
+  return is_among(kStandardModules, name.substr(0, name.find('.')));
+}
+
+// True for what in a library answers from outside the program: clocks, files, chance, servers.
+inline bool is_environment(std::string_view name) {
+  constexpr std::string_view kModules =
+      "argparse datetime http os pathlib platform random secrets select shutil socket sqlite3 "
+      "subprocess sys time urllib uuid";
+  return !is_standard(name) || is_among("builtins.input builtins.open", name) ||
+         is_among(kModules, name.substr(0, name.find('.')));
+}
 
 }  // namespace assertcat::python

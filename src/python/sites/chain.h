@@ -1,11 +1,11 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "model/catalog.h"
-#include "python/evaluate/evaluator.h"
+#include "python/evaluate/evaluation.h"
+#include "python/sites/raises.h"
 
 namespace assertcat::python {
 
@@ -17,31 +17,41 @@ struct Link {
 };
 using Chain = std::vector<Link>;
 
+// Why a chain's messages are not known.
+struct Gap {
+  std::string reason;
+  const Node* parameter = nullptr;  // that the unknown value is made from
+  bool callers_may_settle = false;
+  const Node* unknown_callee = nullptr;  // the link's call, if it is its callee that is unknown
+  // The class whose method that is to be, if the parameter itself is the object.
+  const Node* receiver = nullptr;
+  bool is_only_annotated = false;  // an annotation says that it calls something else
+  // Where only a guard is unproved: all the messages that may occur.
+  std::set<std::string> messages;
+};
+
 // What a chain asserts, over all the values that it may see.
 struct Reading {
   struct Row {
     std::string message;
-    Kind kind;
+    RawForm form;
     std::string_view call;
     bool is_conditional;
-    LeftOut left_out = LeftOut::kNo;
     bool declares_itself;
   };
 
-  std::vector<Row> rows;
-  std::string_view call;  // the SDK's name, if it is known
-  // Instead of rows: why they are not known, and whose callers may yet make them so.
-  std::string reason;
-  const Node* needs = nullptr;
-  bool is_runtime = false;
-  bool has_doubtful_guard = false;
+  std::vector<Row> rows;  // empty if there is a gap
+  std::optional<Gap> gap;
+  std::string_view call;          // the SDK's name, if it is known
+  const Node* assumed = nullptr;  // as in Evaluation
   // Of the SDK's call, as far as this chain shows it.
   Condition condition = Condition::kVaries;
   std::string fault;
   std::string fault_before_0_4;
 };
 
-[[nodiscard]] Reading read_chain(Evaluator& evaluator, const Chain& chain);
+[[nodiscard]] Reading read_chain(Resolver& resolver, Memory& memory, Raises& raises,
+                                 const Chain& chain);
 
 // "file:line"
 [[nodiscard]] std::string place_of(const Node& node);

@@ -1,160 +1,243 @@
 // The part of Guards that follows `return`, `raise`, `break` and `continue`.
 #include <algorithm>
 
-#include <llvm/ADT/Sequence.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "python/sites/guards.h"
+#include "python/syntax/blocks.h"
+#include "python/syntax/words.h"
 
 namespace assertcat::python {
+namespace {
 
-Guards::Exits Guards::Exits::then(Exits next) const {
-  const auto join = [](unsigned before, unsigned after) {
-    return (before & kFallsThrough) != 0 ? (before & ~kFallsThrough) | after : before;
-  };
-  return {join(sure, next.sure), join(maybe, next.maybe)};
-}
+using enum NodeKind;
 
-Guards::Exits Guards::Exits::turning(Exit exit) const {
-  const auto turn = [exit](unsigned ways) {
-    return (ways & exit) != 0 ? (ways & ~exit) | kFallsThrough : ways;
-  };
-  return {turn(sure), turn(maybe)};
-}
+constexpr Exits kMayRaise{0, kFallsThrough | kRaises};
+constexpr int kMaxCallees = 8;
 
-LineKind Guards::kind_at(int line) const {
-  const std::string_view text = std::string_view(module_->source().text).substr(lines_[line].begin);
-  const auto calls = [&](std::string_view name) { return text.starts_with(name); };
-  const bool exits = calls("sys.exit(") || calls("exit(") || calls("quit(") || calls("os._exit(");
-  return exits ? LineKind::kRaise : lines_[line].kind;
-}
+Exits only(unsigned exit) { return {exit, exit}; }
 
-Guards::Exits Guards::exits_of_lines(int first, int end) {
+}  // namespace
+
+// Up to line `end`, if that is given.
+Exits Guards::exits_of_block(int header, int end) {
+  Module& module = *place_.module;
+  if (end == kNoLine) end = module.lines()[header].after;
+  // Around a message that is written out, only a jump counts.
+  const bool only_jumps = place_.standard == Standard::kWrittenOut && place_.callees == 0;
   Exits exits;
-  while (first < end && (exits.maybe & kFallsThrough) != 0) {
-    int after = lines_[first].after;
-    while (after < end && lines_[after].continues_statement()) after = lines_[after].after;
-    exits = exits.then(exits_of_statement(first, after));
-    first = after;
+  for (int line = header + 1, after = 0; line < end && (exits.maybe & kFallsThrough) != 0;
+       line = after) {
+    after = end_of_statement(module, line);
+    if (module.lines()[line].opens_scope() ||
+        (only_jumps &&
+         llvm::none_of(llvm::seq(line, after), [&](int each) { return is_jump(module, each); }))) {
+      continue;
+    }
+    if (!state_.take_step()) return kMayRaise;
+    exits = exits.then(exits_of_statement(line, after));
   }
   return exits;
 }
 
-Guards::Exits Guards::exits_of_statement(int first, int end) {
-  const auto jumps = [&](int line) {
-    return kind_at(line) >= LineKind::kAssert && kind_at(line) <= LineKind::kContinue;
-  };
-  if (lines_[first].opens_scope() || llvm::none_of(llvm::seq(first, end), jumps)) return {};
-  switch (kind_at(first)) {
-    case LineKind::kReturn:
-      return {kReturns, kReturns};
-    case LineKind::kRaise:
-      return {kRaises, kRaises};
-    case LineKind::kBreak:
-      return {kBreaks, kBreaks};
-    case LineKind::kContinue:
-      return {kContinues, kContinues};
-    case LineKind::kAssert: {
-      // One that we cannot evaluate is meant to hold.
-      const Node& statement = module_->subject(first);
-      const bool fails = statement.is(NodeKind::kAssert) && ask(statement[0]) == Answer::kNo;
-      return fails ? Exits{kRaises, kRaises} : Exits{};
+Exits Guards::exits_of_statement(int first, int end) {
+  Module& module = *place_.module;
+  const Node& statement = module.statement(first);
+  const Exits start = place_.standard == Standard::kWrittenOut && place_.callees == 0
+                          ? Exits()
+                          : exits_of_expression(statement);
+  const Exits rest = [&]() -> Exits {
+    switch (effective_kind(module, first)) {
+      case LineKind::kReturn:
+        return only(kReturns);
+      case LineKind::kRaise:
+        return only(kRaises);
+      case LineKind::kBreak:
+        return only(kBreaks);
+      case LineKind::kContinue:
+        return only(kContinues);
+      case LineKind::kAssert: {
+        // One that we cannot evaluate is meant to hold, unless something catches it.
+        const Answer holds =
+            module.subject(first).is(kAssert) ? ask(module.subject(first)[0]) : Answer::kEither;
+        return holds == Answer::kNo                             ? only(kRaises)
+               : holds == Answer::kUnproved && place_.is_caught ? kMayRaise
+                                                                : Exits();
+      }
+      case LineKind::kIf:
+        return exits_of_branches(first, end);
+      case LineKind::kMatch:
+        return exits_of_branches(first + 1, end);
+      case LineKind::kFor:
+      case LineKind::kWhile: {
+        // A `break` in the loop ends it, while one in its `else` ends the loop around it.
+        constexpr unsigned kEnded = 32;
+        const int otherwise = module.lines()[first].after;
+        const Exits turns = exits_of_turns(first);
+        if (otherwise == end && turns.maybe != 0 && (turns.maybe & (kReturns | kRaises)) == 0)
+          return {};
+        return turns.then(only(kEnded), kBreaks)
+            .then(otherwise < end ? exits_of_block(otherwise) : Exits())
+            .then({}, kEnded);
+      }
+      case LineKind::kTry:
+        return exits_of_try(first, end);
+      case LineKind::kWith: {
+        // Its manager may swallow an exception.
+        const Exits exits = exits_of_block(first);
+        if ((exits.sure & kFallsThrough) == 0 && (exits.maybe & kRaises) != 0)
+          last_unproved_ = &statement;
+        return catches(module, first) ? exits.then({}, kRaises)
+                                      : exits.then({0, kFallsThrough | kRaises}, kRaises);
+      }
+      default:
+        return {};
     }
-    case LineKind::kIf:
-      return exits_of_branches(first, end);
-    case LineKind::kMatch:
-      return exits_of_branches(first + 1, lines_[first].after);
-    case LineKind::kFor:
-    case LineKind::kWhile:
-      return exits_of_loop(first, end);
-    case LineKind::kTry:
-      return exits_of_try(first, end);
-    case LineKind::kWith: {
-      // Its manager may swallow an exception.
-      const Exits exits = exits_of_block(first);
-      return (exits.maybe & kRaises) != 0
-                 ? Exits{exits.sure | kFallsThrough, exits.maybe | kFallsThrough}
-                 : exits;
-    }
-    default:
-      return {};
-  }
+  }();
+  if (rest.sure == kRaises && last_unproved_ == nullptr) last_unproved_ = &statement;
+  return start.then(rest);
 }
 
-Guards::Exits Guards::exits_of_branches(int first, int end) {
-  std::vector<std::pair<Answer, Exits>> branches;
-  for (int line = first; line < end; line = lines_[line].after) {
-    const Answer answer = ask_clause(line);
-    if (answer != Answer::kNo) branches.emplace_back(answer, exits_of_block(line));
-    if (answer == Answer::kYes) break;
+Exits Guards::exits_of_expression(const Node& node) {
+  if (node.is(kLambda) || node.is(kAnnotation)) return {};
+  Exits exits;
+  for (const Node* child : node.children) exits = exits.then(exits_of_expression(*child));
+  // Which of its parts run, we do not work out.
+  if (exits != Exits() && (node.is(kBoolean) || node.is(kConditional) || node.is(kComprehension))) {
+    return (exits.sure & kFallsThrough) != 0 ? exits : kMayRaise;
   }
+  if (node.is(kCall) && raises_.may_raise(node)) return exits.then(exits_of_callee(node));
+  const bool is_lookup = node.is(kSubscript) && binder_of(node) == nullptr;
+  if (!is_lookup && !(place_.is_caught && (node.is(kCall) || node.is(kBinary)))) return exits;
+  const Value value = evaluate_as_chosen(state_, node, place_.frame);
+  if (value.is(Cause::kRaises)) {
+    last_unproved_ = &node;
+    return exits.then(node.is(kCall) ? kMayRaise : only(kRaises));
+  }
+  // What the message's values alone decide may fail for some of them.
+  const bool is_harmless =
+      node.is(kCall) && (is_among("debug error info print warning", node[0].text) ||
+                         !state_.resolver.classes.callees(node).empty());
+  if (!place_.is_caught || is_harmless || (!value.is<Unknown>() && !value.is<Foreign>()))
+    return exits;
+  const Origins found = origins(node);
+  if (!found.is_selected || found.is_environment) return exits;
+  last_unproved_ = &node;
+  return kMayRaise;
+}
+
+Exits Guards::exits_of_callee(const Node& call) {
+  const Value callee = evaluate_as_chosen(state_, call[0], place_.frame);
+  const FramePtr frame = enter(state_, call, place_.frame, callee);
+  if (!frame || frame->node->is(kLambda) || is_generator(*frame->node) ||
+      place_.callees == kMaxCallees)
+    return {};
+  const Origins given = origins(call);
+  const bool is_selective = given.is_selected || given.is_fixed || in_loop_ == InLoop::kYes;
+  const Place inside{frame->node->module, frame,
+                     is_selective ? Standard::kInCallee : Standard::kWrittenOut, place_.is_caught,
+                     place_.callees + 1};
+  const llvm::SaveAndRestore outside(place_, inside);
+  const llvm::SaveAndRestore frozen(state_.choices.allow, Choices::Allow::kNone);
+  Exits exits = exits_of_block(frame->node->line).then({}, kReturns);
+  // It is taken to return unless it surely cannot, so that it makes no call conditional.
+  return (exits.sure & kFallsThrough) != 0 && !place_.is_caught ? Exits() : exits;
+}
+
+Exits Guards::exits_of_branches(int first, int end) {
+  if (first >= end) return {};
+  const std::span<const Line> lines = place_.module->lines();
+  std::vector<std::tuple<Answer, Exits, int>> branches;
   Exits rest;
-  for (const auto& [answer, taken] : llvm::reverse(branches)) {
+  // Tests cost more than blocks, and matter only if some block may not fall through.
+  const bool may_jump =
+      llvm::any_of(llvm::seq(first, end), [&](int line) { return is_jump(*place_.module, line); });
+  if (!may_jump && llvm::none_of(llvm::seq(first, end), [&](int line) {
+        return exits_of_expression(place_.module->statement(line)) != Exits();
+      }))
+    return rest;
+  for (int line = first; line < end; line = lines[line].after) {
+    const Answer answer = ask_clause(line);
     if (answer == Answer::kYes) {
-      rest = taken;
-    } else {
-      rest.maybe |= taken.maybe;
-      rest.sure = answer == Answer::kEither ? rest.sure | taken.sure : rest.sure & taken.sure;
+      rest = exits_of_block(line);
+      break;
     }
+    if (answer != Answer::kNo) branches.emplace_back(answer, exits_of_block(line), line);
+  }
+  for (const auto& [answer, taken, line] : llvm::reverse(branches)) {
+    if (answer == Answer::kUnproved && taken != rest)
+      last_unproved_ = &place_.module->subject(line);
+    rest = answer == Answer::kEither ? rest.either(taken) : rest.one_of(taken);
   }
   return rest;
 }
 
-// Of all turns of a loop over known values, one after the other.
-std::optional<Guards::Exits> Guards::exits_of_known_turns(int header) {
-  const Node& loop = module_->subject(header);
-  if (!loop.is(NodeKind::kFor) || evaluator_.evaluate(loop.last(), frame_).is(Type::kSet))
-    return std::nullopt;
-  const Value values = evaluator_.loop_values(loop, frame_);
-  if (values.is(Type::kUnknown)) return std::nullopt;
-  World& world = evaluator_.world();
-  Exits exits;
-  for (size_t turn = 0;
-       turn < values.items().size() && (exits.maybe & kFallsThrough) != 0 && !world.is_exhausted;
-       ++turn) {
-    world.choices.pin({&loop, id_of(frame_)}, turn);
-    exits = exits.then(exits_of_block(header).turning(kContinues));
-    world.choices.unpin();
-    world.take_step();
+Exits Guards::exits_of_turn(const Node& loop, const Value& items, size_t index) {
+  const llvm::SaveAndRestore frozen(state_.choices.allow, Choices::Allow::kNone);
+  const llvm::SaveAndRestore turn(place_.frame, make_turn(loop, place_.frame, items, index));
+  return exits_of_block(loop.line).then({}, kContinues);
+}
+
+// Of all turns of a loop, one after the other.
+Exits Guards::exits_of_turns(int header) {
+  const Node& subject = place_.module->subject(header);
+  const Exits any_turn = [&] {
+    const llvm::SaveAndRestore frozen(state_.choices.allow, Choices::Allow::kNone);
+    return exits_of_block(header).then({}, kContinues);
+  }();
+  const bool may_look_up =
+      contains(place_.module->text_of_lines(header, place_.module->lines()[header].after), "[");
+  const Value source =
+      subject.is(kFor) ? evaluate_as_chosen(state_, subject.last(), place_.frame) : Value();
+  const Value items = iterate(state_, source);
+  if (items.is(Collection::kTuple) && (any_turn != Exits() || (may_look_up && place_.is_caught))) {
+    Exits exits;
+    for (size_t turn = 0; turn < items.items().size() && (exits.maybe & kFallsThrough) != 0; ++turn)
+      exits = exits.then(exits_of_turn(subject, items, turn));
+    return exits;
   }
-  return exits;
+  const Answer runs = subject.is(kFor)
+                          ? (any_turn == Exits() ? Answer::kEither : judge(subject.last()))
+                          : ask(subject);
+  if (runs == Answer::kNo) return {};
+  // Only a jump ends a loop whose test always holds.
+  if (runs == Answer::kYes) {
+    if (any_turn.sure != any_turn.maybe || last_unproved_ == nullptr) last_unproved_ = &subject;
+    const unsigned jumps = any_turn.maybe & ~kFallsThrough;
+    return {(jumps & (jumps - 1)) == 0 ? jumps : any_turn.sure & ~kFallsThrough, jumps};
+  }
+  const bool may_leave_early = (any_turn.maybe & ~kFallsThrough) != 0;
+  return runs == Answer::kEither || !may_leave_early ? any_turn.either({}) : any_turn.one_of({});
 }
 
-Guards::Exits Guards::exits_of_turns(int header) {
-  if (const std::optional<Exits> known = exits_of_known_turns(header)) return *known;
-  const Exits body = exits_of_block(header).turning(kContinues);
-  // It may not run at all, unless what it runs over is selective.
-  const Node& subject = module_->subject(header);
-  const bool is_decisive = (body.sure & kFallsThrough) == 0 &&
-                           (body.sure != body.maybe || dependence_.is_selective(subject, frame_));
-  if (is_decisive && body.sure == body.maybe) last_doubtful_ = &subject;
-  return {is_decisive ? 0 : body.sure | kFallsThrough, body.maybe | kFallsThrough};
-}
-
-Guards::Exits Guards::exits_of_loop(int first, int end) {
-  const Exits turns = exits_of_turns(first);
-  if (lines_[first].after == end && (turns.maybe & (kReturns | kRaises)) == 0) return {};
-  const Exits otherwise = lines_[first].after < end ? exits_of_block(lines_[first].after) : Exits{};
-  // A `break` in the loop ends it, while one in its `else` ends the loop around it.
-  Exits exits = Exits{turns.sure & ~kBreaks, turns.maybe & ~kBreaks}.then(otherwise);
-  if ((turns.sure & kBreaks) != 0) exits.sure |= kFallsThrough;
-  if ((turns.maybe & kBreaks) != 0) exits.maybe |= kFallsThrough;
-  return exits;
-}
-
-Guards::Exits Guards::exits_of_try(int first, int end) {
-  Exits exits = exits_of_block(first);
-  Exits handlers{0, 0};
-  for (int line = lines_[first].after; line < end; line = lines_[line].after) {
+Exits Guards::exits_of_try(int first, int end) {
+  const std::span<const Line> lines = place_.module->lines();
+  Exits exits = [&] {
+    const llvm::SaveAndRestore caught(place_.is_caught,
+                                      place_.is_caught || catches(*place_.module, first));
+    return exits_of_block(first);
+  }();
+  const bool is_unproved = exits.sure == 0 && (exits.maybe & kRaises) != 0;
+  std::optional<Exits> handlers;
+  Exits otherwise;
+  Exits finally;
+  for (int line = lines[first].after; line < end; line = lines[line].after) {
     const Exits clause = exits_of_block(line);
-    if (lines_[line].kind == LineKind::kExcept) {
-      handlers = {handlers.sure | clause.sure, handlers.maybe | clause.maybe};
-    } else if (lines_[line].kind == LineKind::kElse) {
-      exits = exits.then(clause);
-    } else {
-      return clause.then({exits.sure | handlers.sure, exits.maybe | handlers.maybe});
-    }
+    if (lines[line].kind == LineKind::kExcept)
+      handlers = handlers ? handlers->one_of(clause) : clause;
+    if (lines[line].kind == LineKind::kElse) otherwise = clause;
+    if (lines[line].kind == LineKind::kFinally) finally = clause;
   }
-  return {exits.sure | handlers.sure, exits.maybe | handlers.maybe};
+  // Anything may raise, but only a `raise` is sure to.
+  const unsigned unraised = Exits{exits.maybe & ~kRaises, 0}.then(otherwise).sure;
+  exits = exits.then(otherwise);
+  if (handlers) {
+    if ((exits.sure & kFallsThrough) == 0 && last_unproved_ == nullptr)
+      last_unproved_ = &place_.module->statement(first + 1);
+    exits = exits.then(*handlers, kRaises)
+                .either({is_unproved ? handlers->sure & unraised : 0, handlers->maybe});
+  }
+  return finally.then(exits);
 }
 
 }  // namespace assertcat::python

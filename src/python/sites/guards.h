@@ -1,76 +1,87 @@
 // Whether control can come to a call, given the values that its message was made from.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
-#include "python/sites/dependence.h"
+#include "python/sites/exits.h"
+#include "python/sites/origins.h"
+#include "python/sites/raises.h"
 
 namespace assertcat::python {
 
+// For each loop under each combination of the other choices, the turns that are known to go on.
+using FinishedTurns = std::map<size_t, size_t>;
+
 class Guards {
  public:
-  // Make it once the message is evaluated.
-  Guards(Evaluator& evaluator, bool must_hit)
-      : evaluator_(evaluator), dependence_(evaluator, must_hit) {}
+  // Make it once the message is evaluated. Only a property that must be hit fails for being listed
+  // in vain.
+  Guards(Evaluation& state, Raises& raises, FinishedTurns& turns, bool must_hit)
+      : state_(state),
+        raises_(raises),
+        finished_turns_(turns),
+        must_hit_(must_hit),
+        message_reads_(state.frames_read.size()) {}
 
-  // Weighs all that stands between the start of the frame and its anchor.
-  void weigh(const FramePtr& frame);
-  // Weighs the conditional expressions and rival bindings that the message and callee came through.
-  void weigh_choices();
+  // Weighs all that stands between the start of the frame and the call. Begin with the outermost.
+  void weigh(const Node& call, const FramePtr& frame);
+  // Then, weighs the tests whose answers were chosen.
+  void weigh_chosen_tests();
 
   [[nodiscard]] bool is_ruled_out() const { return is_ruled_out_; }
-  // A test that selects among the messages and that we could not evaluate.
-  [[nodiscard]] const Node* doubt() const { return doubt_; }
+  // What may rule the message out for good, and we could not evaluate.
+  [[nodiscard]] const Node* unproved() const { return unproved_; }
   // True if something at run time decides whether the call is made.
   [[nodiscard]] bool is_conditional() const { return is_conditional_; }
 
  private:
-  enum class Answer { kYes, kNo, kEither, kDoubtful };
-
-  // The ways in which control may leave some statements, as bits.
-  enum Exit : uint8_t {
-    kFallsThrough = 1,
-    kContinues = 2,
-    kBreaks = 4,
-    kReturns = 8,
-    kRaises = 16
+  enum class Answer { kYes, kNo, kEither, kUnproved };
+  // What an undecided test must show to count as going either way.
+  enum class Standard {
+    kWrittenOut,  // that the message does not flow into it, as for a test around a literal
+    kProof,       // that only the environment does
+    kInCallee,    // that the environment has a say in it
   };
-  struct Exits {
-    unsigned sure = kFallsThrough;   // whichever way the doubtful tests go
-    unsigned maybe = kFallsThrough;  // if they go the right way
-
-    [[nodiscard]] Exits then(Exits next) const;
-    [[nodiscard]] Exits turning(Exit exit) const;  // into falling through
+  // Where the weighing stands.
+  struct Place {
+    Module* module = nullptr;
+    FramePtr frame;
+    Standard standard = Standard::kProof;
+    bool is_caught = false;  // a `try` around it lets the program go on after an exception
+    int callees = 0;         // how many calls deep
   };
 
-  bool is_worth_evaluating(const Node& test);
-  [[nodiscard]] LineKind kind_at(int line) const;
+  // guards.cpp
+  std::optional<size_t> chosen_turn(const Node& loop);
+  void move_to(int line, const Node& call, const FramePtr& frame);
+  Origins origins(const Node& expression);
+  Answer judge(const Node& expression);
   Answer ask(const Node& test);
   Answer ask_clause(int line);
-  std::optional<bool> matches(const Node& pattern, const Value& subject);
   void require(Answer answer, bool wanted);
   void require(Exits exits, unsigned wanted);
+  void weigh_expression(const Node& call);
+  void weigh_clause(int line, bool is_inside);
+  void weigh_loop(const Node& loop);
 
-  void weigh_expression(const Node& anchor);
-  void weigh_header(int line);
-  void weigh_earlier_turns(int line);
-  Exits exits_of_lines(int first, int end);
+  // exits.cpp
+  Exits exits_of_block(int header, int end = kNoLine);
   Exits exits_of_statement(int first, int end);
+  Exits exits_of_expression(const Node& node);
+  Exits exits_of_callee(const Node& call);
   Exits exits_of_branches(int first, int end);
-  Exits exits_of_loop(int first, int end);
-  std::optional<Exits> exits_of_known_turns(int header);
+  Exits exits_of_turn(const Node& loop, const Value& items, size_t index);
   Exits exits_of_turns(int header);
   Exits exits_of_try(int first, int end);
-  Exits exits_of_block(int header) { return exits_of_lines(header + 1, lines_[header].after); }
 
-  Evaluator& evaluator_;
-  Dependence dependence_;
-  FramePtr frame_;
-  Module* module_ = nullptr;
-  std::span<const Line> lines_;
-  const Node* last_doubtful_ = nullptr;
-  const Node* doubt_ = nullptr;
+  Evaluation& state_;
+  Raises& raises_;
+  FinishedTurns& finished_turns_;
+  bool must_hit_;
+  size_t message_reads_;
+  Place place_;
+  InLoop in_loop_ = InLoop::kNo;
+  InLoop caller_in_loop_ = InLoop::kNo;
+  const Node* last_unproved_ = nullptr;
+  const Node* unproved_ = nullptr;
   bool is_ruled_out_ = false;
   bool is_conditional_ = false;
 };

@@ -62,9 +62,7 @@ std::string_view PlatformScanner::miss(const Node& call, const Site& site,
   }
   const Node& message = *positional[seen->message_index()];
   if (message.style == Style::kFormatted) return "the message is an f-string";
-  std::string text;
-  for (const Node* piece : message.children) text += piece->text;
-  return message.is(kString) && text == site.message ? "" : "the message is not a string literal";
+  return message.literal() == site.message ? "" : "the message is not a string literal";
 }
 
 }  // namespace assertcat::python

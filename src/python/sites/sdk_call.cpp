@@ -36,18 +36,15 @@ bool is_never_a_string(const Node& node) {
 }  // namespace
 
 std::string_view assertion_name(const Value& value) {
-  llvm::StringRef name = value.text;
-  if (!value.is(Type::kExternal) || !name.consume_front(kAssertionsModule) ||
-      !name.consume_front(".")) {
-    return {};
-  }
+  llvm::StringRef name = value.is<External>() ? llvm::StringRef(value.as<External>()->name) : "";
+  if (!name.consume_front(kAssertionsModule) || !name.consume_front(".")) return {};
   if (const Assertion* assertion = find_assertion(Language::kPython, name))
     return assertion->python;
   return std::string_view(name) == kRawAssertion ? kRawAssertion : "";
 }
 
-SdkCall::SdkCall(Evaluator& evaluator, std::string_view name, Arguments arguments)
-    : evaluator_(evaluator),
+SdkCall::SdkCall(Evaluation& state, std::string_view name, Arguments arguments)
+    : state_(state),
       name_(name),
       assertion_(find_assertion(Language::kPython, name)),
       parameters_(parameters_of(assertion_)),
@@ -66,7 +63,7 @@ const Node* SdkCall::expression_for(std::string_view parameter) const {
 
 Value SdkCall::evaluate(std::string_view parameter) {
   const std::optional<Argument> argument = find(parameter);
-  return argument ? evaluator_.evaluate(*argument) : unknown();
+  return argument ? python::evaluate(state_, *argument) : Value();
 }
 
 std::string SdkCall::signature() const {
@@ -124,7 +121,7 @@ Condition SdkCall::condition() const {
   if (node->is(kString) && node->find_child(kText) != nullptr) return Condition::kString;
   // A named constant is usually a switch, set so on purpose.
   if (node->any([](const Node& part) { return part.is(kName); })) return Condition::kVaries;
-  const std::optional<bool> truth = truth_of(evaluator_.evaluate(*node, nullptr));
+  const std::optional<bool> truth = truth_of(evaluate_as_chosen(state_, *node, nullptr));
   return !truth ? Condition::kVaries : *truth ? Condition::kTrue : Condition::kFalse;
 }
 

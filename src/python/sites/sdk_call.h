@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "model/catalog.h"
-#include "python/evaluate/evaluator.h"
+#include "python/evaluate/arguments.h"
 
 namespace assertcat::python {
 
@@ -15,7 +15,7 @@ namespace assertcat::python {
 
 class SdkCall {
  public:
-  SdkCall(Evaluator& evaluator, std::string_view name, Arguments arguments);
+  SdkCall(Evaluation& state, std::string_view name, Arguments arguments);
 
   [[nodiscard]] const Assertion* assertion() const { return assertion_; }  // null for assert_raw
 
@@ -32,7 +32,7 @@ class SdkCall {
   [[nodiscard]] const Node* expression_for(std::string_view parameter) const;
   [[nodiscard]] std::string signature() const;
 
-  Evaluator& evaluator_;
+  Evaluation& state_;
   std::string_view name_;
   const Assertion* assertion_;
   std::span<const std::string_view> parameters_;  // the last is optional

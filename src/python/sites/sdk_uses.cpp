@@ -3,180 +3,155 @@
 #include <algorithm>
 
 #include "python/program/sdk_names.h"
-#include "support/text.h"
+#include "python/sites/sdk_call.h"
+#include "python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {
 
 using enum NodeKind;
 
-bool spells_module(std::string_view text) {
-  return contains(text, "assertions\"") || contains(text, "assertions'");
+// A plain import needs no following, as each file that has the name is searched for it.
+bool gives_value(const Node& node) {
+  if (node.is(kImport)) return node.style == Style::kAliased;
+  return (node.is(kName) || node.is(kAttribute)) && binder_of(node) == nullptr &&
+         !node.parent->is(kGlobal) && !node.parent->is(kNonlocal);
 }
 
-// Objects are costly to work out, and libraries have many with a `.reachable`. One that holds an
-// assertion, or the SDK's module, is found from the assignment that gives it.
-bool may_be_module(Evaluator& evaluator, const Node& node, bool names_sdk) {
-  const Node* root = &node;
-  while (root->is(kAttribute)) root = root->children.front();
-  const Variable* variable = root->is(kName) ? evaluator.variable_of(*root) : nullptr;
-  const bool is_object = !root->is(kName) || (variable != nullptr && !variable->bindings.empty() &&
-                                              variable->bindings.front()->is(kParameter));
-  return (names_sdk || !is_object) &&
-         std::ranges::any_of(evaluator.possible_values(node), [](const Value& value) {
-           return value.is(Type::kModule) || value.is(Type::kExternal) || value.is_an_assertion;
-         });
-}
-
-// However the module is named, an assertion is then taken from it by its own name, which we search
-// for anyway. That leaves getattr(), and handing the module to code that we cannot follow.
-class ModuleFollower {
+class AssertionSearch {
  public:
-  ModuleFollower(Module& module, Evaluator& evaluator, UseFinder& finder)
-      : module_(module), evaluator_(evaluator), finder_(finder) {}
+  AssertionSearch(Resolver& resolver, Memory& memory) : resolver_(resolver), memory_(memory) {}
 
-  std::vector<const Node*> follow() {
-    for (size_t next = 0; next < names_.size(); ++next) {
-      for (const Node* node : module_.mentions(names_[next]).nodes) {
-        if (node->is_child(kAttribute, 0) && node->parent->text != "__dict__") continue;
-        const bool is_read =
-            (node->is(kName) || node->is(kAttribute)) && binder_of(*node) == nullptr;
-        if (is_read) look_at(*node);
-      }
+  void search(Module& module) {
+    const File& file = resolver_.project.file_of(module);
+    llvm::SmallVector<std::string_view> names;
+    for_each_assertion_name(module.source().text, [&](std::string_view name) {
+      if (!llvm::is_contained(names, name)) names.push_back(name);
+    });
+    const size_t found_before = starts_.size();
+    for (const std::string_view name : names) search_for_name(module, name, file);
+    if (!file.prefiltered.names_sdk) return;
+    add_module_uses(resolver_.flows.follow(Subject::kModule, sdk_modules_in(module),
+                                           Flows::Extent::kOwnImports));
+    // A module that imports assertions only to publish them stands in for the SDK's.
+    const auto is_call = [](const Node* node) { return node->is_callee(); };
+    if (llvm::none_of(llvm::drop_begin(starts_, found_before), is_call) &&
+        !module.imports_with("assertions").empty())
+      search_users_of(file);
+  }
+
+  Uses finish() {
+    for (File* file : may_be_handed_around_ ? resolver_.project.files() : std::span<File*>()) {
+      if (!file->prefiltered.imports_sdk) continue;
+      search_users_of(*file);
+      add_module_uses(resolver_.flows.follow(Subject::kModule,
+                                             sdk_modules_in(resolver_.project.module_of(*file))));
     }
-    return escapes_;
-  }
-
-  void look_at(const Node& node) {
-    const auto gives_assertions = [&](const Value& value) {
-      return value.is_external(kAssertionsModule) ||
-             (value.is(Type::kModule) && !shim_name_.empty() && is_shim(value));
-    };
-    if (std::ranges::any_of(evaluator_.possible_values(node), gives_assertions)) follow(node);
-  }
-
-  void shim_gives(std::string_view name) { shim_name_ = name; }
-
-  void add_name(std::string_view name) {
-    if (!llvm::is_contained(names_, name)) names_.push_back(name);
+    uses_.add(resolver_.flows.follow(Subject::kCallable, starts_));
+    return std::move(uses_);
   }
 
  private:
-  bool is_shim(const Value& module) {
-    Program& program = evaluator_.program();
-    File* file = program.finder().file_at(module.text);
-    if (file == nullptr || !file->glance.imports_sdk) return false;
-    return std::ranges::any_of(
-        program.module_of(*file).imports_with("assertions"),
-        [&](const Node* import) { return import->text == shim_name_ || import->text == "*"; });
-  }
-
-  void follow(const Node& value) {
-    const Node& parent = *value.parent;
-    if (parent.is(kAssign) && (parent[0].is(kName) || parent[0].is(kAttribute))) {
-      add_name(parent[0].text);
-      if (parent[0].is(kAttribute)) follow_attribute(parent[0]);
-    } else if (value.is_child(kCall, 1) && parent[0].text == "getattr") {
-      finder_.look_at(parent);
-    } else if (parent.is(kConditional) || parent.is(kBoolean)) {
-      if (!value.is_child(kConditional, 1)) follow(parent);
-    } else if (!parent.is(kStatement) && !parent.is(kComparison) && !parent.is(kUnary) &&
-               !parent.is(kAssert) && !parent.is(kGlobal) && !parent.is(kNonlocal) &&
-               !(parent.is(kCall) && parent[0].text == "hasattr")) {
-      escapes_.push_back(&value);
+  void search_for_name(Module& module, std::string_view name, const File& file) {
+    for (const Node* node : module.mentions(name).nodes) {
+      if (!gives_value(*node)) continue;
+      const Candidates found = resolver_.names.resolve(*node);
+      if (llvm::any_of(found, [](const Value& each) { return !assertion_name(each).empty(); })) {
+        starts_.push_back(node);
+      } else if (node->is(kAttribute) && node->is_callee() &&
+                 llvm::any_of(found, std::mem_fn(&Value::is<Unknown>))) {
+        may_be_handed_around_ = true;
+      }
+    }
+    for (const Node* line : module.mentions(name).unparsed) {
+      if (file.prefiltered.imports_sdk) uses_.escapes.push_back({Escape::Type::kUnparsed, line});
+    }
+    if (!spells_outside_code(module, name)) return;
+    may_be_handed_around_ =
+        may_be_handed_around_ || (file.prefiltered.may_assert && !file.prefiltered.imports_sdk &&
+                                  contains(module.source().text, "getattr("));
+    if (!file.prefiltered.names_sdk) return;
+    const NamespaceUses& own = resolver_.references.namespace_uses(module);
+    for (const Node* node : {own.read.lookup(name), own.computed_read}) {
+      if (node != nullptr) uses_.escapes.push_back({Escape::Type::kLookedUp, node});
     }
   }
 
-  void follow_attribute(const Node& target) {
-    for (const Value& owner : evaluator_.possible_values(target[0])) {
-      if (!owner.is(Type::kInstance) && !owner.is(Type::kClass)) {
-        escapes_.push_back(&target);
-        continue;
+  // The imports and expressions that give the SDK's module of assertions.
+  Nodes sdk_modules_in(Module& module) {
+    Nodes found;
+    const auto is_it = [](const Value& each) { return each.is_external(kAssertionsModule); };
+    for (const Node* import : module.imports_with("assertions")) {
+      if (import->last().text.ends_with("assertions") &&
+          llvm::any_of(resolver_.names.resolve(*import), is_it))
+        found.push_back(import);
+    }
+    for (const Node* node : module.mentions("assertions").nodes) {
+      const bool may_be_it =
+          node->is(kAttribute) || (node->is(kName) && !module.star_imports().empty());
+      if (may_be_it && gives_value(*node) && llvm::any_of(resolver_.names.resolve(*node), is_it))
+        found.push_back(node);
+    }
+    const std::string& text = module.source().text;
+    if (!contains(text, "\"antithesis") && !contains(text, "'antithesis")) return found;
+    for (const std::string_view loader :
+         {"import_module", "__import__", "importorskip", "modules"}) {
+      for (const Node* node : module.mentions(loader).nodes) {
+        if (!node->is_callee() && !node->is_child(kSubscript, 0)) continue;
+        Evaluation state{resolver_, memory_};
+        const Value value = evaluate_as_chosen(state, *node->parent, nullptr);
+        if (is_it(value) || value.is<Unknown>()) found.push_back(node->parent);
       }
-      for (const Node* use :
-           evaluator_.references(body_of(*owner.node), target.text, Reach::kProject)) {
-        if (use->is_child(kAttribute, 0) && is_assertion_name(use->parent->text)) {
-          finder_.look_at(*use->parent, UseFinder::Receiver::kMayBeUnknown);
-        }
-      }
+    }
+    return found;
+  }
+
+  void search_users_of(const File& file) {
+    for (const std::string_view stem : ModuleFinder::stems_of(file)) {
+      if (resolver_.project.use_other_files()) add_module_uses(resolver_.flows.of_module(stem));
     }
   }
 
-  Module& module_;
-  Evaluator& evaluator_;
-  UseFinder& finder_;
-  std::vector<std::string_view> names_;
-  std::string_view shim_name_;
-  std::vector<const Node*> escapes_;
+  void add_module_uses(const Flow& flow) {
+    for (const auto& attribute : flow.attributes) {
+      if (is_assertion_name(attribute.getKey())) starts_.append(attribute.getValue());
+    }
+    starts_.append(flow.computed_reads);
+    for (const Node* node : flow.computed_stores)
+      uses_.escapes.push_back({Escape::Type::kModulePassedOn, node});
+    for (const auto& [node, subject] : flow.escapes) {
+      uses_.escapes.push_back(
+          {node->is(kUnparsed) ? Escape::Type::kUnparsed : Escape::Type::kModulePassedOn, node});
+    }
+  }
+
+  Resolver& resolver_;
+  Memory& memory_;
+  Nodes starts_;
+  Uses uses_;
+  // Something that is no evident module is asked for an assertion's name.
+  bool may_be_handed_around_ = false;
 };
 
 }  // namespace
 
-std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluator,
-                                             UseFinder& finder) {
-  std::vector<std::string_view> names;
-  for_each_assertion_name(module.source().text, [&](std::string_view name) {
-    if (!llvm::is_contained(names, name)) names.push_back(name);
-  });
-  const std::vector<const Node*> imports = module.imports_with("assertions");
-  const bool imports_sdk = !imports.empty() || !module.imports_with(kSdkPackage).empty();
-  const bool names_sdk = imports_sdk || contains(module.source().text, kSdkPackage);
-  for (const std::string_view name : names) {
-    const Mentions& mentions = module.mentions(name);
-    for (const Node* node : mentions.nodes) {
-      if (node->is(kName)
-              ? !node->parent->is(kGlobal) && !node->parent->is(kNonlocal)
-              : node->is(kImport) ||
-                    (node->is(kAttribute) && may_be_module(evaluator, (*node)[0], names_sdk))) {
-        finder.look_at(*node);
-      }
-    }
-    for (const Node* line : mentions.unparsed) {
-      if (imports_sdk) finder.look_at(*line);
-    }
-  }
-
-  ModuleFollower follower(module, evaluator, finder);
-  for (const Node* import : imports) {
-    if (import->last().text.ends_with("assertions")) {
-      follower.add_name(import->style == Style::kAliased ? import->text : "assertions");
-    }
-  }
-  if (imports.empty() && imports_sdk) follower.add_name("assertions");
-  // A module that is loaded by name has no import statement.
-  for (const Node* loader : module.mentions("import_module").nodes) {
-    if (loader->is_child(kCall, 0) && spells_module(module.source().text))
-      follower.look_at(*loader->parent);
-  }
-  // Another file may have given this one the SDK's module, or a shim, under any name.
-  const auto is_on_stranger = [&](std::string_view name) {
-    return std::ranges::any_of(module.mentions(name).nodes, [&](const Node* node) {
-      const Variable* variable = node->is(kAttribute) && (*node)[0].is(kName)
-                                     ? evaluator.variable_of((*node)[0])
-                                     : nullptr;
-      return variable != nullptr && !variable->scope.is_module() && (*node)[0].text != "self";
-    });
-  };
-  if (!imports_sdk && !names.empty() &&
-      (std::ranges::any_of(names, is_on_stranger) || !module.mentions("getattr").nodes.empty())) {
-    follower.shim_gives(names.front());
-    const auto imports_it = [](const File* file) { return file->glance.imports_sdk; };
-    for (const Node* import : module.imports_with("import")) {
-      if (std::ranges::any_of(evaluator.program().imported_by(*import), imports_it))
-        follower.add_name(import->text);
-    }
-  }
-  return follower.follow();
+Uses find_assertion_uses(Resolver& resolver, Memory& memory, std::span<Module* const> modules) {
+  AssertionSearch search(resolver, memory);
+  for (Module* module : modules) search.search(*module);
+  return search.finish();
 }
 
-std::vector<const Node*> find_setup_complete(Module& module, Evaluator& evaluator) {
+Nodes find_setup_complete(Resolver& resolver, Module& module) {
   if (!contains(module.source().text, kSetupComplete)) return {};
   const std::string wanted = std::string(kLifecycleModule) + '.' + std::string(kSetupComplete);
-  UseFinder finder(evaluator, [&](const Value& value) { return value.is_external(wanted); });
-  for (const Node* node : module.mentions(kSetupComplete).nodes) {
-    if (node->is(kName) || node->is(kAttribute) || node->is(kImport)) finder.look_at(*node);
-  }
-  return finder.finish().calls;
+  Nodes starts;
+  llvm::copy_if(
+      module.mentions(kSetupComplete).nodes, std::back_inserter(starts), [&](const Node* node) {
+        return gives_value(*node) && llvm::any_of(resolver.names.resolve(*node), [&](auto& each) {
+                 return each.is_external(wanted);
+               });
+      });
+  return resolver.flows.follow(Subject::kCallable, starts).calls;
 }
 
 }  // namespace assertcat::python

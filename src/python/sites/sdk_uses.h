@@ -4,11 +4,11 @@
 
 namespace assertcat::python {
 
-// Has `finder` look at each place where the module may get hold of one of the SDK's assertions.
-// Gives the places where the SDK's module itself is passed on as a value.
-[[nodiscard]] std::vector<const Node*> look_for_assertions(Module& module, Evaluator& evaluator,
-                                                           UseFinder& finder);
+// The calls that may be of one of the SDK's assertions, starting from each place where these
+// modules get hold of one.
+[[nodiscard]] Uses find_assertion_uses(Resolver& resolver, Memory& memory,
+                                       std::span<Module* const> modules);
 
-[[nodiscard]] std::vector<const Node*> find_setup_complete(Module& module, Evaluator& evaluator);
+[[nodiscard]] Nodes find_setup_complete(Resolver& resolver, Module& module);
 
 }  // namespace assertcat::python

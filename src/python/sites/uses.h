@@ -1,63 +1,66 @@
-// Finds the calls of a function, under every name that it is given.
+// Accounts for every use of a function: it is a call, provably something else, or an escape.
 #pragma once
 
-#include <functional>
-#include <set>
-#include <vector>
-
-#include "python/evaluate/evaluator.h"
+#include "python/evaluate/evaluation.h"
 
 namespace assertcat::python {
 
+// A way in which a function may be called that we cannot follow.
+struct Escape {
+  enum class Type {
+    kPassedOn,
+    kModulePassedOn,
+    kLookedUp,  // by a name that is computed
+    kGivenToLibrary,
+    kLibraryBase,
+    kCalledByPython,
+    kUnparsed,
+  };
+
+  Type type;
+  const Node* node;
+};
+
 struct Uses {
-  std::vector<const Node*> calls;
-  // Attributes of its name on an object whose class is not evident, if objects of its class are
-  // handed around.
-  std::vector<const Node*> possible;
-  // Where it is passed on as a value, and lines with its name that could not be parsed.
-  std::vector<const Node*> escapes;
+  Nodes calls;  // that may be of it; evaluation tells
+  std::vector<Escape> escapes;
+
+  void add(const Flow& flow);
 };
 
 class UseFinder {
  public:
-  enum class Receiver { kMustBeKnown, kMayBeUnknown };
-  using Matcher = std::function<bool(const Value&)>;
+  UseFinder(Resolver& resolver, Memory& memory, Catalog& catalog)
+      : resolver_(resolver), memory_(memory), catalog_(catalog) {}
 
-  // `is_target` is asked about what calling a value runs in the end.
-  UseFinder(Evaluator& evaluator, Matcher is_target)
-      : evaluator_(evaluator), is_target_(std::move(is_target)) {}
-
-  // Each of these follows the target on from the places that it names.
-  void look_at(const Node& reference, Receiver receiver = Receiver::kMustBeKnown) {
-    pending_.emplace_back(&reference, receiver);
-  }
-  void search(Scope scope, std::string_view name);
-  void search_for(const Node& function);
-
-  [[nodiscard]] Uses finish();
+  const Uses& uses_of(const Node& function);
+  // Those calls of the parameter's function that may give it an object with a method of this class.
+  Nodes calls_passing(const Node& parameter, const Node& definition);
 
  private:
-  void search_getattr(Module& home, std::string_view name);
-  void search_for_classes(const Node& definition);
-  bool are_objects_handed_around(const Node& definition);
-  void follow_result(const Node& value);
-  void follow_if_target(const Node& call, const Node& escape);
-  bool is_target(const Value& value);
-  void examine(const Node& reference, Receiver receiver);
-  void follow(const Node& value);
-  void follow_argument(const Node& value, const Node& call);
-  void follow_assignment(const Node& value, const Node& target);
+  // Some expressions, by the class of an object in each.
+  struct ByClass {
+    llvm::DenseMap<const Node*, Nodes> known;
+    Nodes unknown;
 
-  Evaluator& evaluator_;
-  Matcher is_target_;
-  std::set<std::pair<Scope, std::string_view>> searched_;
-  std::vector<std::pair<const Node*, Receiver>> pending_;
-  std::set<std::pair<const Node*, Receiver>> seen_;
-  std::set<const Node*> called_;
-  std::set<const Node*> returning_;
-  bool follows_objects_ = false;  // the target is, or is called through, what a class makes
-  bool saw_object_made_ = false;
-  Uses uses_;
+    void add(const Node& node, const Value& object);
+  };
+
+  void find_for_function(const Node& function, Uses& uses);
+  void find_for_method(const Node& method, const Node& owner, Uses& uses);
+  void find_through_module(const Variable& variable, bool is_home, Nodes& starts, Uses& uses);
+  void add_unknown_receivers(std::string_view name, const Module& home, Uses& uses);
+  const ByClass& receivers_of(std::string_view name);
+  Nodes of_family(const ByClass& table, const Node& definition);
+  void report_unreadable_users(const Node& function, Uses& uses);
+
+  Resolver& resolver_;
+  Memory& memory_;
+  Catalog& catalog_;
+  std::unordered_map<const Node*, Uses> uses_;
+  llvm::StringMap<ByClass> receivers_;                // of the attributes of a name
+  std::unordered_map<const Node*, ByClass> callers_;  // by parameter
+  std::optional<Nodes> computed_calls_;               // of what getattr gives on an unknown object
 };
 
 }  // namespace assertcat::python

@@ -56,6 +56,10 @@ std::string_view Module::text_of(const Node& node) const {
   return std::string_view(source_.text).substr(node.begin, node.end - node.begin);
 }
 
+std::string_view Module::text_of_lines(int first, int end) const {
+  return llvm::StringRef(source_.text).slice(lines_[first].begin, lines_[end - 1].end);
+}
+
 Location Module::location_of(size_t offset) {
   const std::string_view text = source_.text;
   if (line_starts_.empty()) {

@@ -33,6 +33,8 @@ class Module {
   [[nodiscard]] const SourceFile& file() const { return file_; }
   [[nodiscard]] const SourceText& source() const { return source_; }
   [[nodiscard]] std::string_view text_of(const Node& node) const;
+  // From the start of line `first` to the end of the line before `end`.
+  [[nodiscard]] std::string_view text_of_lines(int first, int end) const;
   [[nodiscard]] Location location_of(size_t offset);
   // Why Python would refuse the file. The lines before the fault are still there.
   [[nodiscard]] const std::optional<Observation>& damage() const { return damage_; }
@@ -54,15 +56,14 @@ class Module {
   std::vector<const Node*> imports_with(std::string_view word);
   std::span<const Node* const> star_imports();
 
-  // Each word's hash with each line that has it, sorted.
-  std::span<const std::pair<uint32_t, int>> word_index();
-
  private:
   struct Name {
     Mentions mentions;
     bool is_complete = false;
   };
 
+  // Each word's hash with each line that has it, sorted.
+  std::span<const std::pair<uint32_t, int>> word_index();
   std::vector<int> lines_with(std::string_view word);
 
   const Node& parse(int line, FlatLine flat);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace assertcat::python {
 
@@ -110,6 +113,14 @@ struct Node {
     const size_t targets = is(NodeKind::kAssign) ? 1 : 0;
     return children.size() > targets && !last().is(NodeKind::kAnnotation) ? &last() : nullptr;
   }
+  // The value of a string that has no replacement field.
+  [[nodiscard]] std::optional<std::string> literal() const {
+    if (!is(NodeKind::kString) || find_child(NodeKind::kField) != nullptr) return std::nullopt;
+    std::string value;
+    for (const Node* piece : children) value += piece->text;
+    return value;
+  }
+  [[nodiscard]] bool is_callee() const { return is_child(NodeKind::kCall, 0); }
   // True if `matches` holds for this node or one below it.
   template <class Predicate>
   [[nodiscard]] bool any(const Predicate& matches) const {
@@ -120,5 +131,7 @@ struct Node {
     return false;
   }
 };
+
+using Nodes = llvm::SmallVector<const Node*, 2>;
 
 }  // namespace assertcat::python

@@ -15,43 +15,6 @@ Scope scope_around_line(Module& module, int line) {
   return {&module, line};
 }
 
-// True if control cannot come to `line` without passing the binding.
-bool always_precedes(const Node& binding, int line) {
-  const Node* binder = binder_of(binding);
-  if (binder->is(kParameter)) return true;
-  if (binder->is(kWalrus) || binder->is(kForClause) || binding.line >= line) return false;
-  const Module& module = *binding.module;
-  const Line& own = module.lines()[binding.line];
-  const bool binds_for_its_block = own.is_header() && !own.opens_scope();
-  return module.encloses(binds_for_its_block ? binding.line : own.parent, line);
-}
-
-bool precedes(const Node& binding, int line) {
-  const Node* binder = binder_of(binding);
-  return binding.line < line ||
-         (binding.line == line && !binder->is(kAssign) && !binder->is(kAugmented) &&
-          !binder->is(kFor) && !binder->is(kDef) && !binder->is(kClass));
-}
-
-// True if a loop brings control from a later binding back to `line` without passing `latest`.
-bool loops_back(const Node& binding, int line, const Node* latest) {
-  const Module& module = *binding.module;
-  for (int loop = line; loop != kNoLine; loop = module.lines()[loop].parent) {
-    if (latest != nullptr && module.encloses(loop, latest->line)) break;
-    if (module.lines()[loop].is_loop() && module.encloses(loop, binding.line)) return true;
-  }
-  return false;
-}
-
-// True if a statement of the scope itself, between the two lines, calls something.
-bool calls_between(Module& module, int first, int last, Scope scope) {
-  for (int line = first + 1; line < last; ++line) {
-    if (module.lines()[line].opens_scope() || scope_around_line(module, line) != scope) continue;
-    if (module.statement(line).any([](const Node& node) { return node.is(kCall); })) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 bool Scope::is_class() const {
@@ -112,8 +75,8 @@ const Node* binder_of(const Node& node) {
   return is_target ? target->parent : nullptr;
 }
 
-std::vector<const Node*> decorators_of(const Node& definition) {
-  std::vector<const Node*> decorators;
+Nodes decorators_of(const Node& definition) {
+  Nodes decorators;
   Module& module = *definition.module;
   for (int line = definition.line - 1;
        !definition.is(kLambda) && line >= 0 && module.lines()[line].kind == LineKind::kDecorator;
@@ -124,30 +87,57 @@ std::vector<const Node*> decorators_of(const Node& definition) {
 }
 
 bool has_decorator(const Node& definition, std::string_view name) {
-  return std::ranges::any_of(decorators_of(definition),
-                             [&](const Node* decorator) { return decorator->text == name; });
+  return std::ranges::any_of(decorators_of(definition), [&](const Node* decorator) {
+    return (decorator->is(kCall) ? (*decorator)[0] : *decorator).text == name;
+  });
 }
 
-Variables::Variables(Module& module, std::string_view name) {
-  std::vector<const Node*> bindings;
+const Node* class_of_method(const Node& function) {
+  const Scope scope = scope_of(function);
+  const bool is_method = function.is(kDef) && scope.is_class() && scope.definition().is(kClass);
+  return is_method ? &scope.definition() : nullptr;
+}
+
+Variables::Variables(Module& module, std::string_view name, Nodes stars) {
+  Nodes bindings = std::move(stars);
+  Nodes reads;
   for (const Node* node : module.mentions(name).nodes) {
     if (node->is(kAttribute) || node->text != name) continue;
     if (node->parent->is(kGlobal) || node->parent->is(kNonlocal)) {
       if (!scope_of(*node).is_module()) declarations_[scope_of(*node)] = node->parent->kind;
-    } else if (binder_of(*node) != nullptr) {
-      bindings.push_back(node);
+      continue;
     }
+    const Node* binder = binder_of(*node);
+    if (binder != nullptr) bindings.push_back(node);
+    if (binder == nullptr || binder->is(kAugmented)) reads.push_back(node);
+  }
+  std::ranges::sort(bindings, {}, &Node::begin);
+  const auto declare = [&](Scope scope) -> Variable& {
+    return variables_.try_emplace(scope, Variable{scope, name}).first->second;
+  };
+  for (const Node* binding : bindings) {
+    if (const Scope scope = scope_of(*binding); !declarations_.contains(scope)) declare(scope);
   }
   for (const Node* binding : bindings) {
+    const Node& binder = *binder_of(*binding);
+    if (binder.is(kDelete) || (binder.is(kAssign) && binder.assigned() == nullptr)) continue;
     const Scope scope = scope_of(*binding);
-    if (!declarations_.contains(scope)) variables_[scope].scope = scope;
+    const Variable* seen = seen_from(scope);
+    Variable& variable = declare(seen != nullptr ? seen->scope : Scope{&module});
+    (variable.scope == scope ? variable.bindings : variable.nested_bindings).push_back(binding);
+    variable.has_walrus = variable.has_walrus || binder.is(kWalrus);
   }
-  for (const Node* binding : bindings) {
-    if (binding->is_child(kAssign, 0) && binding->parent->assigned() == nullptr) continue;
-    const Variable* variable = seen_from(scope_of(*binding));
-    const Scope scope = variable != nullptr ? variable->scope : Scope{&module};
-    variables_[scope].scope = scope;
-    variables_[scope].bindings.push_back(binding);
+  for (const Node* read : reads) {
+    const Scope scope = scope_of(*read);
+    const Variable* seen = seen_from(scope);
+    // A class's body reads the global until it has bound the name itself.
+    const bool may_be_global = seen != nullptr && seen->scope.is_class();
+    for (const Variable* each : {seen, may_be_global ? in({&module}) : nullptr}) {
+      if (each == nullptr) continue;
+      Variable& variable = declare(each->scope);
+      const bool runs_with_it = scope.function() == variable.scope.function();
+      (runs_with_it ? variable.reads : variable.deferred_reads).push_back(read);
+    }
   }
 }
 
@@ -164,40 +154,6 @@ const Variable* Variables::seen_from(Scope scope) const {
     if (const Variable* variable = in(scope)) return variable;
   }
   return in({scope.module});
-}
-
-Bindings reaching(const Variable& variable, const Node* use) {
-  const Scope scope = variable.scope;
-  if (scope.node != nullptr) return variable.bindings;
-  Module& module = *scope.module;
-  const bool runs_now = use != nullptr && scope_of(*use).function() == scope.function();
-  const auto is_own = [&](const Node* binding) { return scope_of(*binding) == scope; };
-  const auto is_final = [&](const Node* binding) {
-    const Line& line = module.lines()[binding->line];
-    const Node* binder = binder_of(*binding);
-    // What is deleted at the end was still there for the functions that ran before.
-    return binder->is(kParameter) ||
-           (line.parent == scope.line && !binder->is(kWalrus) && !binder->is(kDelete) &&
-            (!line.is_header() || line.opens_scope()));
-  };
-
-  const Node* latest = nullptr;
-  for (const Node* binding : variable.bindings) {
-    if (!is_own(binding)) continue;
-    if (runs_now ? always_precedes(*binding, use->line) : is_final(binding)) {
-      const bool may_run_before = !runs_now && use != nullptr && latest != nullptr &&
-                                  calls_between(module, use->line, binding->line, scope);
-      if (!may_run_before) latest = binding;
-    }
-  }
-  Bindings live;
-  for (const Node* binding : variable.bindings) {
-    const bool is_replaced = latest != nullptr && binding->begin < latest->begin;
-    const bool is_too_late =
-        runs_now && !precedes(*binding, use->line) && !loops_back(*binding, use->line, latest);
-    if (!is_own(binding) || !(is_replaced || is_too_late)) live.push_back(binding);
-  }
-  return live;
 }
 
 }  // namespace assertcat::python

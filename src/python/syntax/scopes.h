@@ -4,9 +4,8 @@
 #include <compare>
 #include <map>
 #include <string_view>
-#include <vector>
 
-#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "python/syntax/module.h"
 
@@ -41,35 +40,47 @@ struct Scope {
 [[nodiscard]] const Node* binder_of(const Node& node);
 
 // The expressions of the decorators above a kDef or kClass.
-[[nodiscard]] std::vector<const Node*> decorators_of(const Node& definition);
+[[nodiscard]] Nodes decorators_of(const Node& definition);
 
 // Judges by the last part of the decorator's name.
 [[nodiscard]] bool has_decorator(const Node& definition, std::string_view name);
 
-using Bindings = llvm::SmallVector<const Node*, 2>;
+// The kClass whose body defines the function; null for anything but a method.
+[[nodiscard]] const Node* class_of_method(const Node& function);
 
+// Each list is in source order.
 struct Variable {
   Scope scope;
-  Bindings bindings;  // in source order; a bare annotation is none
+  std::string_view name;
+  Nodes bindings;         // in its own scope; a bare annotation and a `del` are none
+  Nodes nested_bindings;  // through `global` or `nonlocal`
+  Nodes reads;            // by code that runs with its scope
+  Nodes deferred_reads;   // by functions inside its scope
+  bool has_walrus = false;
+
+  // Null unless there is exactly one.
+  [[nodiscard]] const Node* only_binding() const {
+    return bindings.size() == 1 && nested_bindings.empty() ? bindings.front() : nullptr;
+  }
+  [[nodiscard]] auto all_bindings() const {
+    return llvm::concat<const Node* const>(bindings, nested_bindings);
+  }
 };
 
 // The variables of one name in one module.
 class Variables {
  public:
-  Variables(Module& module, std::string_view name);
+  // `stars` are the module's star imports that give the name.
+  Variables(Module& module, std::string_view name, Nodes stars);
 
   // Null if the scope does not bind the name.
   [[nodiscard]] const Variable* in(Scope scope) const;
-  // The variable that the name means in `scope`; null for a builtin or a star import.
+  // The variable that the name means in `scope`; null for a builtin.
   [[nodiscard]] const Variable* seen_from(Scope scope) const;
 
  private:
   std::map<Scope, Variable> variables_;
   std::map<Scope, NodeKind> declarations_;  // kGlobal or kNonlocal
 };
-
-// Those of a variable's bindings that may be the latest at `use`, or, for null, once its scope has
-// run to the end.
-[[nodiscard]] Bindings reaching(const Variable& variable, const Node* use);
 
 }  // namespace assertcat::python

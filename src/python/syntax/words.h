@@ -36,6 +36,28 @@ inline size_t find_word(std::string_view text, std::string_view word, size_t fro
   return std::string_view::npos;
 }
 
+// `words` stand between spaces.
+inline bool is_among(std::string_view words, std::string_view word) {
+  for (size_t at = 0; !word.empty() && (at = words.find(word, at)) != words.npos; ++at) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
+// `word` is a part of `text`.
+inline bool is_quoted(std::string_view text, std::string_view word) {
+  const size_t begin = word.data() - text.data();
+  const size_t end = begin + word.size();
+  return begin > 0 && end < text.size() && text[begin - 1] == text[end] &&
+         (text[end] == '"' || text[end] == '\'');
+}
+
+inline bool is_dunder(std::string_view name) {
+  return name.starts_with("__") && name.ends_with("__");
+}
+
 template <class Visit>
 void for_each_word(std::string_view text, const Visit& visit) {
   for (size_t at = 0; at < text.size(); ++at) {

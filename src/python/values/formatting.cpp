@@ -12,29 +12,26 @@
 namespace assertcat::python {
 namespace {
 
-using enum Type;
+using enum Collection;
 using llvm::StringRef;
 
-Value unsupported() {
-  return unknown(nullptr, "is formatted in a way that assertcat does not evaluate");
-}
+Value unsupported() { return Unknown{Cause::kNotEvaluated}; }
 
 Value repr_of(const Value& value) {
-  if (value.is(kUnknown)) return value;
-  if (value.is(kNone)) return make_string("None");
-  if (value.is(kBool)) return make_string(value.integer != 0 ? "True" : "False");
-  if (value.is(kInt)) return make_string(std::to_string(value.integer));
-  if (value.is(kFloat)) {
-    const std::string text = fmt::format("{}", value.real);
-    return make_string(text.find_first_of(".en") == std::string::npos ? text + ".0" : text);
+  if (value.is<None>()) return make_string("None");
+  if (value.is<bool>()) return make_string(*value.as<bool>() ? "True" : "False");
+  if (value.is<int64_t>()) return std::to_string(*value.integer());
+  if (value.is<double>()) {
+    const std::string text = fmt::format("{}", *value.as<double>());
+    return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
   }
-  if (value.is(kString)) {
-    const StringRef text = value.text;
+  if (value.is<std::string>()) {
+    const StringRef text = *value.text();
     if (!llvm::all_of(text, llvm::isPrint) || text.contains('\\')) return unsupported();
-    if (!text.contains('\'')) return make_string("'" + value.text + "'");
-    return text.contains('"') ? unsupported() : make_string('"' + value.text + '"');
+    if (!text.contains('\'')) return make_string("'" + text.str() + "'");
+    return text.contains('"') ? unsupported() : make_string('"' + text.str() + '"');
   }
-  if (!value.is(kTuple) && !value.is(kList)) return unknown();
+  if (!value.is(kTuple) && !value.is(kList)) return unknown_from({&value, 1});
   std::vector<Value> items;
   for (const Value& item : value.items()) items.push_back(repr_of(item));
   const char* close = value.is(kList) ? "]" : items.size() == 1 ? ",)" : ")";
@@ -43,14 +40,10 @@ Value repr_of(const Value& value) {
 }
 
 Value str_of(const Value& value) {
-  if (value.is(kEnumMember)) {
-    return value.integer == kStrEnum
-               ? value.items()[0]
-               : unknown(nullptr,
-                         "formats an enum member, which Python's versions do differently; "
-                         "use its .value");
+  if (const auto* member = value.as<EnumMember>()) {
+    return member->formats_as_value ? *member->value : Unknown{Cause::kEnumFormat};
   }
-  return value.is(kString) ? value : repr_of(value);
+  return value.is<std::string>() ? value : repr_of(value);
 }
 
 // True for the part of Python's format specs that fmt reads alike:
@@ -77,20 +70,19 @@ bool is_shared_spec(StringRef spec, StringRef types, bool is_number) {
 }
 
 Value apply_spec(const Value& value, std::string_view spec) {
-  if (spec.empty() || value.is(kUnknown)) return str_of(value);
+  if (spec.empty() || value.is<Unknown>()) return str_of(value);
   const std::string pattern = fmt::format("{{:{}}}", spec);
-  if (value.is(kString) && llvm::isASCII(value.text) && is_shared_spec(spec, "s", false)) {
-    return make_string(fmt::format(fmt::runtime(pattern), value.text));
+  if (value.is<std::string>() && llvm::isASCII(*value.text()) && is_shared_spec(spec, "s", false)) {
+    return make_string(fmt::format(fmt::runtime(pattern), *value.text()));
   }
-  if (value.is(kInt) && is_shared_spec(spec, "dxXob", true)) {
-    return make_string(fmt::format(fmt::runtime(pattern), value.integer));
+  if (value.is<int64_t>() && is_shared_spec(spec, "dxXob", true)) {
+    return make_string(fmt::format(fmt::runtime(pattern), *value.integer()));
   }
-  const double real = value.is(kInt) ? static_cast<double>(value.integer) : value.real;
-  if ((value.is(kFloat) || value.is(kInt)) && std::isfinite(real) &&
-      is_shared_spec(spec, "fe", true)) {
-    return make_string(fmt::format(fmt::runtime(pattern), real));
-  }
-  return unsupported();
+  if (!value.is<double>() && !value.is<int64_t>()) return unsupported();
+  const double real =
+      value.is<double>() ? *value.as<double>() : static_cast<double>(*value.integer());
+  if (!std::isfinite(real) || !is_shared_spec(spec, "fe", true)) return unsupported();
+  return make_string(fmt::format(fmt::runtime(pattern), real));
 }
 
 // `flags` stands between the "%" or its key and the `type` letter.
@@ -100,7 +92,6 @@ Value format_percent_field(const Value& value, StringRef flags, char type) {
     const std::string spec = flags.empty() ? "" : (is_left ? "<" : ">") + flags.str();
     return format_field(value, std::string(1, type), spec);
   }
-  if (value.is(kUnknown)) return value;
   if (!StringRef("diuxXofe").contains(type)) return unsupported();
   if (type == 'i' || type == 'u') type = 'd';
   return apply_spec(value, (is_left ? "<" : "") + flags.str() + type);
@@ -113,22 +104,20 @@ Value format_field(const Value& value, std::string_view conversion, std::string_
   return apply_spec(conversion == "s" ? str_of(value) : repr_of(value), spec);
 }
 
-Value concatenate(std::span<const Value> strings, std::string_view separator) {
-  if (std::optional<Value> missing = find_unknown(strings)) return *missing;
+Value concatenate(Values strings, std::string_view separator) {
+  if (!std::ranges::all_of(strings, &Value::text)) return unknown_from(strings);
   std::string text;
   for (const Value& part : strings) {
-    if (as_string(part) == nullptr) return unknown();
     if (&part != strings.data()) text += separator;
-    text += *as_string(part);
+    text += *part.text();
     if (text.size() > kMaxFoldedBytes) break;
   }
   return make_string(std::move(text));
 }
 
 Value format_with_percent(std::string_view pattern, const Value& arguments) {
-  if (arguments.is(kUnknown)) return arguments;
-  std::span<const Value> unused =
-      arguments.is(kTuple) ? arguments.items() : std::span(&arguments, 1);
+  if (!arguments.is_data()) return unknown_from({&arguments, 1});
+  Values unused = arguments.is(kTuple) ? arguments.items() : std::span(&arguments, 1);
   std::vector<Value> parts;
   for (StringRef rest = pattern; !rest.empty();) {
     const size_t percent = rest.find('%');
@@ -158,8 +147,7 @@ Value format_with_percent(std::string_view pattern, const Value& arguments) {
   return unused.empty() ? concatenate(parts) : unsupported();
 }
 
-Value format_with_braces(std::string_view pattern, std::span<const Value> positional,
-                         const Value& keywords) {
+Value format_with_braces(std::string_view pattern, Values positional, const Value& keywords) {
   std::vector<Value> parts;
   size_t next = 0;
   for (StringRef rest = pattern; !rest.empty();) {

@@ -1,7 +1,6 @@
 // Python's ways of turning values into text. Where we might differ from it, the result is unknown.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "python/values/value.h"
@@ -12,13 +11,13 @@ namespace assertcat::python {
 [[nodiscard]] Value format_field(const Value& value, std::string_view conversion,
                                  std::string_view spec);
 
-[[nodiscard]] Value concatenate(std::span<const Value> strings, std::string_view separator = {});
+[[nodiscard]] Value concatenate(Values strings, std::string_view separator = {});
 
 // pattern % arguments
 [[nodiscard]] Value format_with_percent(std::string_view pattern, const Value& arguments);
 
 // pattern.format(*positional, **keywords)
-[[nodiscard]] Value format_with_braces(std::string_view pattern, std::span<const Value> positional,
+[[nodiscard]] Value format_with_braces(std::string_view pattern, Values positional,
                                        const Value& keywords);
 
 }  // namespace assertcat::python

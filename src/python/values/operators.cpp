@@ -12,23 +12,18 @@
 namespace assertcat::python {
 namespace {
 
-using enum Type;
-
-Value unevaluated() { return unknown(nullptr, "is arithmetic that assertcat does not evaluate"); }
-
-Value from_optional(std::optional<bool> truth, bool negate = false) {
-  return truth ? make_bool(*truth != negate) : unknown();
-}
+using enum Collection;
 
 Value integer_arithmetic(std::string_view symbol, int64_t a, int64_t b) {
   std::optional<int64_t> result;
   if (symbol == "+") result = llvm::checkedAdd(a, b);
   if (symbol == "-") result = llvm::checkedSub(a, b);
   if (symbol == "*") result = llvm::checkedMul(a, b);
+  if ((symbol == "/" || symbol == "//" || symbol == "%") && b == 0) return Unknown{Cause::kRaises};
   // Python and C++ round negative quotients differently.
   if (symbol == "//" && a >= 0 && b > 0) result = a / b;
   if (symbol == "%" && a >= 0 && b > 0) result = a % b;
-  return result ? make_int(*result) : unevaluated();
+  return result ? Value(*result) : Unknown{Cause::kNotEvaluated};
 }
 
 Value repeat(const std::string& text, int64_t count) {
@@ -38,10 +33,10 @@ Value repeat(const std::string& text, int64_t count) {
 }
 
 std::optional<bool> is_member(const Value& item, const Value& container) {
-  if (as_string(item) != nullptr && container.is(kString)) {
-    return container.text.find(*as_string(item)) != std::string::npos;
+  if (item.text() != nullptr && container.is<std::string>()) {
+    return container.text()->find(*item.text()) != std::string::npos;
   }
-  if (!container.is_container()) return std::nullopt;
+  if (!container.is<Container>()) return std::nullopt;
   std::optional<bool> found = false;
   const Value elements = elements_of(container, Order::kAny);
   for (const Value& element : elements.items()) {
@@ -54,23 +49,33 @@ std::optional<bool> is_member(const Value& item, const Value& container) {
 
 std::optional<bool> is_identical(const Value& a, const Value& b) {
   const auto is_singleton = [](const Value& v) {
-    return v.is(kNone) || v.is(kBool) || v.is(kEnumMember);
+    return v.is<None>() || v.is<bool>() || v.is<EnumMember>();
   };
   if (!is_singleton(a) && !is_singleton(b)) return std::nullopt;
-  if (a.is_data() && b.is_data() && a.type != b.type) return false;
-  if (a.is(kEnumMember) && a.node != b.node) return std::nullopt;
+  if (a.is_data() && b.is_data() && !a.has_type_of(b)) return false;
+  if (a.is<EnumMember>() && b.is<EnumMember>() && a.type()->definition != b.type()->definition)
+    return false;
   return are_equal(a, b);
 }
 
-std::partial_ordering order_of(const Value& a, const Value& b) {
-  if (a.is(kString) && b.is(kString)) return a.text <=> b.text;
-  if (a.is_integer() && b.is_integer()) return a.integer <=> b.integer;
+std::optional<bool> is_ordered(std::string_view symbol, const Value& a, const Value& b) {
   const auto real = [](const Value& v) {
-    return v.is(kFloat) ? v.real : static_cast<double>(v.integer);
+    return v.is<double>() ? *v.as<double>() : static_cast<double>(*v.integer());
   };
-  if ((a.is_integer() || a.is(kFloat)) && (b.is_integer() || b.is(kFloat)))
-    return real(a) <=> real(b);
-  return std::partial_ordering::unordered;
+  std::partial_ordering order = std::partial_ordering::unordered;
+  if (a.is<std::string>() && b.is<std::string>()) {
+    order = *a.text() <=> *b.text();
+  } else if (a.integer() && b.integer()) {
+    order = *a.integer() <=> *b.integer();
+  } else if ((a.integer() || a.is<double>()) && (b.integer() || b.is<double>())) {
+    order = real(a) <=> real(b);
+  }
+  if (order == std::partial_ordering::unordered) return std::nullopt;
+  return order == 0 ? symbol.ends_with('=') : (order < 0) == symbol.starts_with('<');
+}
+
+bool is_sequence(const Value& value) {
+  return value.is(kTuple) || value.is(kList) || value.is<std::string>();
 }
 
 }  // namespace
@@ -78,79 +83,81 @@ std::partial_ordering order_of(const Value& a, const Value& b) {
 Value parse_number(std::string_view digits) {
   std::string plain = llvm::StringRef(digits).lower();
   std::erase(plain, '_');
-  Value number{.type = kInt};
-  if (!llvm::StringRef(plain).getAsInteger(0, number.integer)) return number;
-  number.type = kFloat;
+  if (int64_t integer = 0; !llvm::StringRef(plain).getAsInteger(0, integer)) return integer;
   const bool is_float = !plain.starts_with("0x") && plain.find_first_of(".e") != std::string::npos;
-  return is_float && llvm::to_float(plain, number.real) ? number : unknown();
+  double real = 0;
+  return is_float && llvm::to_float(plain, real) ? Value(real) : Unknown{Cause::kNotEvaluated};
 }
 
 Value apply_unary(std::string_view symbol, const Value& operand) {
-  if (operand.is(kUnknown)) return operand;
-  if (symbol == "not") return from_optional(truth_of(operand), /*negate=*/true);
-  if (symbol == "-" && operand.is(kFloat)) return {.type = kFloat, .real = -operand.real};
-  return operand.is_integer() ? integer_arithmetic(symbol, 0, operand.integer) : unknown();
+  if (const std::optional<bool> truth = truth_of(operand); truth && symbol == "not") return !*truth;
+  if (symbol == "-" && operand.is<double>()) return -*operand.as<double>();
+  if (operand.integer()) return integer_arithmetic(symbol, 0, *operand.integer());
+  return unknown_from({&operand, 1});
 }
 
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right) {
-  if (symbol == "%" && left.is(kString)) return format_with_percent(left.text, right);
-  if (std::optional<Value> missing = find_unknown({{left, right}})) return *missing;
-  if (left.is_integer() && right.is_integer()) {
-    return integer_arithmetic(symbol, left.integer, right.integer);
+  if (symbol == "%" && left.is<std::string>()) return format_with_percent(*left.text(), right);
+  if (left.integer() && right.integer()) {
+    return integer_arithmetic(symbol, *left.integer(), *right.integer());
   }
-  if (symbol == "*" && left.is(kString) && right.is(kInt)) return repeat(left.text, right.integer);
-  if (symbol == "*" && left.is(kInt) && right.is(kString)) return repeat(right.text, left.integer);
-  if (symbol != "+") return unevaluated();
-  if (left.type != right.type || !(left.is(kTuple) || left.is(kList))) {
-    return concatenate({{left, right}});
+  if (symbol == "*" && left.is<std::string>() && right.integer())
+    return repeat(*left.text(), *right.integer());
+  if (symbol == "*" && left.integer() && right.is<std::string>())
+    return repeat(*right.text(), *left.integer());
+  if (symbol != "+") return unknown_from({{left, right}});
+  for (const Collection type : {kTuple, kList}) {
+    if (!left.is(type) || !right.is(type)) continue;
+    std::vector<Value> items(left.items().begin(), left.items().end());
+    items.insert(items.end(), right.items().begin(), right.items().end());
+    return make_container(type, std::move(items));
   }
-  std::vector<Value> items = *left.contents;
-  items.insert(items.end(), right.items().begin(), right.items().end());
-  return make_container(left.type, std::move(items));
+  return concatenate({{left, right}});
 }
 
 Value compare(std::string_view symbol, const Value& left, const Value& right) {
-  if (std::optional<Value> missing = find_unknown({{left, right}})) return *missing;
-  if (symbol == "==" || symbol == "!=")
-    return from_optional(are_equal(left, right), symbol == "!=");
-  if (symbol.ends_with("in")) return from_optional(is_member(left, right), symbol != "in");
-  if (symbol.starts_with("is")) return from_optional(is_identical(left, right), symbol != "is");
-  const std::partial_ordering order = order_of(left, right);
-  if (order == std::partial_ordering::unordered) return unknown();
-  return make_bool(order == 0 ? symbol.ends_with('=') : (order < 0) == symbol.starts_with('<'));
+  if (std::optional<Unknown> missing = find_unknown({{left, right}})) return *missing;
+  const std::optional<bool> holds = symbol == "==" || symbol == "!=" ? are_equal(left, right)
+                                    : symbol.ends_with("in")         ? is_member(left, right)
+                                    : symbol.starts_with("is")       ? is_identical(left, right)
+                                                               : is_ordered(symbol, left, right);
+  const bool is_negated = symbol == "!=" || symbol == "not in" || symbol == "is not";
+  return holds ? Value(*holds != is_negated) : unknown_from({{left, right}});
 }
 
 Value look_up(const Value& dictionary, const Value& key, const Value& otherwise) {
-  if (std::optional<Value> missing = find_unknown({{dictionary, key}})) return *missing;
+  if (!dictionary.is(kDict) || !key.is_data()) return unknown_from({{dictionary, key}});
   for (const Value& pair : dictionary.items()) {
     const std::optional<bool> same = are_equal(pair.items()[0], key);
-    if (same != false) return same ? pair.items()[1] : unknown();
+    if (same != false) return same ? pair.items()[1] : unknown_from({&key, 1});
   }
   return otherwise;
 }
 
 Value slice(const Value& container, const Value& start, const Value& stop) {
-  const Value elements = container.is(kDict) ? unknown() : elements_of(container);
-  if (std::optional<Value> missing = find_unknown({{elements, start, stop}})) return *missing;
-  if (!start.is(kInt) || !stop.is(kInt)) return unknown();
+  const Value elements = elements_of(container);
+  if (!is_sequence(container) || !elements.is(kTuple) || !start.integer() || !stop.integer())
+    return unknown_from({{container, start, stop}});
   const int64_t size = std::ssize(elements.items());
   const auto place = [&](int64_t index) {
     return std::clamp<int64_t>(index < 0 ? index + size : index, 0, size);
   };
-  const int64_t first = place(start.integer);
-  const std::span<const Value> part =
-      elements.items().subspan(first, std::max(place(stop.integer), first) - first);
-  return container.is(kString) ? concatenate(part)
-                               : make_container(container.type, {part.begin(), part.end()});
+  const int64_t first = place(*start.integer());
+  const Values part =
+      elements.items().subspan(first, std::max(place(*stop.integer()), first) - first);
+  if (container.is<std::string>()) return concatenate(part);
+  return make_container(container.as<Container>()->type, {part.begin(), part.end()});
 }
 
 Value subscript(const Value& container, const Value& index) {
-  if (container.is(kDict)) return look_up(container, index, unknown());
-  if (std::optional<Value> missing = find_unknown({{container, index}})) return *missing;
+  if (container.is(kDict)) return look_up(container, index, Unknown{Cause::kRaises});
   const Value elements = elements_of(container);
+  if (!is_sequence(container) || !elements.is(kTuple) || !index.integer())
+    return unknown_from({{container, index}});
   const int64_t size = std::ssize(elements.items());
-  if (!index.is_integer() || index.integer >= size || index.integer < -size) return unknown();
-  return elements.items()[index.integer < 0 ? index.integer + size : index.integer];
+  const int64_t at = *index.integer();
+  if (at >= size || at < -size) return Unknown{Cause::kRaises};
+  return elements.items()[at < 0 ? at + size : at];
 }
 
 }  // namespace assertcat::python

@@ -1,4 +1,4 @@
-#include "python/program/glance.h"
+#include "python/program/prefilter.h"
 
 #include <algorithm>
 
@@ -48,26 +48,19 @@ size_t statement_end(std::string_view bytes, size_t at) {
   return at;
 }
 
-void add_relative_folders(std::string_view statement, std::string_view path, Glance& glance) {
+void add_relative_folders(std::string_view statement, std::string_view path, Prefiltered& found) {
   for (size_t at = 0; (at = find_word(statement, "from", at)) != kNone;) {
     std::string_view folder = path;
     for (at += 4; at < statement.size() && llvm::StringRef(". \t").contains(statement[at]); ++at) {
       if (statement[at] == '.') folder = parent_of(folder);
     }
-    if (folder != path) glance.import_words.push_back(hash_word(file_name_of(folder)));
+    if (folder != path) found.import_words.push_back(hash_word(file_name_of(folder)));
   }
 }
 
 bool follows_a_dot(std::string_view bytes, std::string_view word) {
   const size_t offset = word.data() - bytes.data();
   return llvm::StringRef(bytes.substr(0, offset)).rtrim(" \t\r\n\\").ends_with(".");
-}
-
-bool is_quoted(std::string_view bytes, std::string_view word) {
-  const size_t begin = word.data() - bytes.data();
-  const size_t end = begin + word.size();
-  return begin > 0 && end < bytes.size() && bytes[begin - 1] == bytes[end] &&
-         (bytes[end] == '"' || bytes[end] == '\'');
 }
 
 // In code, only a few keywords can follow a name.
@@ -79,58 +72,85 @@ bool is_in_prose(std::string_view bytes, std::string_view word) {
              word_at(bytes, next));
 }
 
-}  // namespace
-
-Glance glance_at(std::string_view bytes, std::string_view real_path) {
-  if (looks_like_utf16(bytes)) {
-    std::string narrow(bytes);
-    std::erase_if(narrow, [](char c) { return c == '\0' || (c & 0x80) != 0; });
-    return glance_at(narrow, real_path);
-  }
-  bytes = without_bom(bytes);
-  Glance glance;
-  bool has_star_import = false;
+// Visits each import statement, and each call that imports by name up to the end of its arguments.
+void for_each_import(std::string_view bytes, llvm::function_ref<void(std::string_view)> visit) {
   size_t done = 0;
   for (size_t at = 0; (at = find_bytes(bytes, "import", at)) != kNone;) {
     const std::string_view keyword = word_at(bytes, at);
     at = keyword.data() + keyword.size() - bytes.data();
-    if (keyword != "import" && keyword != "import_module" && keyword != "__import__") continue;
+    if (keyword != "import" && !is_loader(keyword)) continue;
     const size_t start = at - keyword.size();
     const size_t begin =
         keyword == "import" ? statement_start(bytes, start, std::min(done, start)) : start;
     done = at;
     if (begin == kNone) continue;
     at = done = statement_end(bytes, at);
-    const std::string_view statement = bytes.substr(begin, done - begin);
-    for_each_word(statement, [&](std::string_view word) {
-      if (word == "import" || word == "from") return;
-      glance.import_words.push_back(hash_word(word));
-      glance.imports_sdk = glance.imports_sdk || word == kSdkPackage;
-      glance.may_assert = glance.may_assert || word == "assertions" || word == kSetupComplete ||
-                          is_assertion_name(word);
-    });
-    add_relative_folders(statement, real_path, glance);
-    for (size_t star = 0; (star = statement.find('*', star)) != kNone && !has_star_import; ++star) {
-      has_star_import =
-          llvm::StringRef(statement.substr(0, star)).rtrim(" \t\r\n\\").ends_with("import");
-    }
+    visit(bytes.substr(begin, done - begin));
   }
-  std::vector<uint32_t>& words = glance.import_words;
+}
+
+void sort_unique(std::vector<uint32_t>& words) {
   std::ranges::sort(words);
   words = std::vector(words.begin(), std::unique(words.begin(), words.end()));
+}
 
-  glance.names_sdk = contains(bytes, kSdkPackage);
-  glance.may_assert = glance.may_assert || glance.names_sdk;
-  if (glance.may_assert || words.empty()) return glance;
+}  // namespace
+
+Prefiltered prefilter(std::string_view bytes, std::string_view real_path) {
+  if (looks_like_utf16(bytes)) {
+    std::string narrow(bytes);
+    std::erase_if(narrow, [](char c) { return c == '\0' || (c & 0x80) != 0; });
+    return prefilter(narrow, real_path);
+  }
+  bytes = without_bom(bytes);
+  Prefiltered found;
+  for_each_import(bytes, [&](std::string_view statement) {
+    for_each_word(statement, [&](std::string_view word) {
+      if (word == "import" || word == "from") return;
+      found.import_words.push_back(hash_word(word));
+      found.imports_sdk = found.imports_sdk || word == kSdkPackage;
+      found.may_assert = found.may_assert || word == "assertions" || word == kSetupComplete ||
+                         is_assertion_name(word);
+    });
+    add_relative_folders(statement, real_path, found);
+    for (size_t star = 0; (star = statement.find('*', star)) != kNone; ++star) {
+      found.has_star_import =
+          found.has_star_import ||
+          llvm::StringRef(statement.substr(0, star)).rtrim(" \t\r\n\\").ends_with("import");
+    }
+  });
+  sort_unique(found.import_words);
+
+  found.names_sdk = contains(bytes, kSdkPackage);
+  found.may_assert = found.may_assert || found.names_sdk;
+  if (found.may_assert) return found;
   std::optional<bool> has_getattr;
   for_each_assertion_name(bytes, [&](std::string_view name) {
     if (is_quoted(bytes, name) && !has_getattr) has_getattr = contains(bytes, "getattr(");
-    glance.may_assert =
-        glance.may_assert ||
-        ((has_star_import || follows_a_dot(bytes, name)) && !is_in_prose(bytes, name)) ||
+    found.may_assert =
+        found.may_assert ||
+        ((found.has_star_import || follows_a_dot(bytes, name)) && !is_in_prose(bytes, name)) ||
         has_getattr == true;
   });
-  return glance;
+  return found;
+}
+
+std::vector<uint32_t> imported_packages(std::string_view bytes) {
+  bytes = without_bom(bytes);
+  std::vector<uint32_t> names;
+  bool loads_by_name = false;
+  for_each_import(bytes, [&](std::string_view statement) {
+    const std::string_view keyword = word_at(statement, 0);
+    loads_by_name = loads_by_name || is_loader(keyword);
+    statement.remove_prefix(keyword.size());
+    if (keyword == "from") statement = statement.substr(0, find_word(statement, "import"));
+    for_each_word(statement, [&](std::string_view word) {
+      if (!follows_a_dot(statement, word)) names.push_back(hash_word(word));
+    });
+  });
+  if (loads_by_name && contains(bytes, kAssertionsModule)) names.push_back(hash_word(kSdkPackage));
+  sort_unique(names);
+  return names;
 }
 
 }  // namespace assertcat::python
