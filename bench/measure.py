@@ -94,3 +94,11 @@ def compare(work: str, ours: Command, peers: Sequence[Peer] = ()) -> None:
         verdict = "" if b / a >= peer.goal else ", missed"
         cells = [work, duration(a) + unit, memory, peer.name, duration(b) + unit, result]
         print(f"| {' | '.join(cells)} | {goal}{verdict} |", flush=True)
+
+
+def compare_growth(work: str, tenth: Command, whole: Command) -> None:
+    large, small = (timing.cpu for timing in medians([[whole], [tenth]]))
+    goal = "at most 15x" + ("" if large <= 15 * small else ", missed")
+    cells = [work, f"{duration(large)} CPU", f"{peak_megabytes(whole):.0f} MB", "a tenth as many"]
+    cells += [f"{duration(small)} CPU", f"{ratio(large / small)} the CPU", goal]
+    print(f"| {' | '.join(cells)} |", flush=True)

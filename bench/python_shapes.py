@@ -13,7 +13,9 @@ def services(count: int) -> Project:
     files = {}
     for n in range(count):
         files[f"s{n}/utils.py"] = f"{IMPORT}def check(text):\n    reachable('s{n} ' + text)\n"
-        files[f"s{n}/main.py"] = "import utils\nfrom utils import check\ncheck('a')\nutils.check('b')\n"
+        files[f"s{n}/main.py"] = (
+            "import utils\nfrom utils import check\ncheck('a')\nutils.check('b')\n"
+        )
     return files, {f"s{n} {text}" for n in range(count) for text in "ab"}
 
 

@@ -14,9 +14,11 @@ from typing import Any
 import cpp_corpus
 import log_corpus
 import python_corpus
-from measure import HEADER, Command, Peer, compare
+import python_shapes
+from measure import HEADER, Command, Peer, compare, compare_growth
 
 CORES = len(os.sched_getaffinity(0))
+ENVIRONMENT = "antithesis botocore django numpy pandas pydantic pytest sqlalchemy sympy".split()
 SYSTEM_FOLDERS = ("bin", "etc", "lib", "opt", "sbin", "usr")
 
 
@@ -93,6 +95,34 @@ def python_wrappers(bench: Bench) -> None:
     bench.compare(
         f"Python, {count:,} modules, all through wrappers", bench.build(bench.folder / "code")
     )
+
+
+def python_environment(bench: Bench) -> None:
+    """An application whose virtual environment is in the catalog."""
+    app = python_shapes.write(bench.folder / "root" / "app", python_shapes.APPLICATION)
+    subprocess.run([sys.executable, "-m", "venv", app / ".venv"], check=True)
+    subprocess.run([app / ".venv/bin/pip", "install", "-q", *ENVIRONMENT], check=True)
+    (app.parent / "opt/antithesis").mkdir(parents=True)
+    (app.parent / "opt/antithesis/catalog").symlink_to("/app")
+    bench.check_messages(python_shapes.APPLICATION_MESSAGES, app)
+    search = Peer("`rg -l`", [ripgrep("-l", "--glob=*.py", "antithesis", app)], 1 / 3)
+    work = f"Python, an application with {len(list(app.rglob('*.py'))):,} installed modules"
+    bench.compare(work, bench.build(app, "--strict"), [search])
+    bench.compare(
+        "The same, `audit --root`", [bench.program, "audit", "--root", app.parent], [search]
+    )
+
+
+def python_growth(bench: Bench) -> None:
+    count = 200 * bench.scale
+    for shape in python_shapes.SHAPES:
+        commands = []
+        for size in (count, 10 * count):
+            files, messages = shape(size)
+            folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", files)
+            bench.check_messages(messages, folder)
+            commands.append(bench.build(folder))
+        compare_growth(f"Python, {10 * count:,} {shape.__doc__}", *commands)
 
 
 def cpp(bench: Bench) -> None:
@@ -172,6 +202,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     row.__name__.replace("_", "-"): row
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
+        *(python_environment, python_growth),
         *(cpp, jars, walk, audit, report),
     )
 }

@@ -1,8 +1,8 @@
 """Writes small random Python programs from forms in which a message is easy to get wrong.
 
-A program may raise anywhere. A message that is written out stands where it runs whenever its function
-does, and `both()` gives each answer of a test that only run time can decide. So a message that is
-listed in a function that ran, and is never hit, was invented.
+A program may raise anywhere. A message that is written out stands where it runs whenever its
+function does, and `both()` gives each answer of a test that only run time can decide. So a message
+that is listed in a function that ran, and is never hit, was invented.
 """
 
 import random
@@ -171,7 +171,12 @@ class Program:
             *("pass", "len({0})", "list({0})", "{0}.pop()", "{0}.clear()", "next({0})"),
             *("a = {0}; a.pop()", "a = [{0}]; a[0].pop()", "{1}({0})", "del {0}[0]"),
             *("a = {0}; a += ['more']", "(lambda: {0})().pop()", "{0}[0] = 'set'", "'?' in {0}"),
-            *("for a in [{0}]: a.pop()", "list.pop({0})", "lib.{0}.pop()", "a, b = {0}, 1; a.pop()"),
+            *(
+                "for a in [{0}]: a.pop()",
+                "list.pop({0})",
+                "lib.{0}.pop()",
+                "a, b = {0}, 1; a.pop()",
+            ),
         )
         self.run(use.format(name, other))
         for _ in range(self.chance.randint(1, 2)):
@@ -263,7 +268,9 @@ class Program:
             most=1,
         )
         members.append(f"def go(self): {self.hit(self.pick('self.x', 'self.y'))}")
-        options = self.pick("", "", "(frozen=True)", "(init=False)", "(slots=True)", "(kw_only=True)")
+        options = self.pick(
+            "", "", "(frozen=True)", "(init=False)", "(slots=True)", "(kw_only=True)"
+        )
         definitions = [
             f"@dataclasses.dataclass\nclass {base}:\n    w: str = {self.text()}",
             f"@dataclasses.dataclass{options}\nclass {name}({self.pick('', '', base)}):",
@@ -327,7 +334,9 @@ class Program:
             ),
         )
         members = [f"{field} = {self.text()}", hook]
-        members.append(f"def {method}(self, m): {self.hit('m', *self.some(f'self.{field}', most=1))}")
+        members.append(
+            f"def {method}(self, m): {self.hit('m', *self.some(f'self.{field}', most=1))}"
+        )
         self.library += [
             f"{before}\nclass {name}({bases}):\n{block(*members)}",
             f"class {other}:\n    def __init__(self, o): self.o = o\n"

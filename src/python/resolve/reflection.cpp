@@ -80,6 +80,8 @@ NamespaceUses find_namespace_uses(Module& module) {
       const Node& call = *node->parent;
       const Node& user = *call.parent;
       if (function == "eval" || function == "exec") {
+        // Code that is given a namespace of its own sees nothing of this one.
+        if (call.children.size() > 2 && !call[1].is(kString)) continue;
         found.computed_read = &call;
         if (function == "exec") found.computed_store = &call;
         continue;
