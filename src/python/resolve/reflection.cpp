@@ -86,7 +86,9 @@ NamespaceUses find_namespace_uses(Module& module) {
         if (function == "exec") found.computed_store = &call;
         continue;
       }
-      if (call.children.size() > 1 || user.is(kComparison) ||
+      const bool gives_only_names =
+          user.is(kComparison) || (user.is(kCall) && is_among("len list sorted", user[0].text));
+      if (call.children.size() > 1 || gives_only_names ||
           (function != "globals" && !scope_of(call).is_module())) {
         continue;
       }
