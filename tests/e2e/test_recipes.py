@@ -37,7 +37,7 @@ def buildah():
 
 
 def start(buildah, name, *command, env):
-    """Starts the image, with its own command or another, and a folder /out that any user may write."""
+    """Starts the image, with its own command or another, and a folder /out that all may write."""
     container, root = buildah.container(name)
     (root / "out").mkdir()
     (root / "out").chmod(0o777)
