@@ -20,6 +20,8 @@ class Descriptor {
   }
 
   [[nodiscard]] int get() const { return number_; }
+  // For when something else has taken over closing it.
+  void release() { number_ = -1; }
   explicit operator bool() const { return number_ >= 0; }
 
  private:

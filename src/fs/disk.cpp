@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <memory>
 
 #include <climits>
 #include <fmt/core.h>
@@ -68,26 +69,27 @@ ErrorOr<std::string> Disk::read_link(const std::string& path) const {
 }
 
 ErrorOr<std::vector<DirectoryEntry>> Disk::list(const std::string& path) const {
-  const Descriptor folder = open(path, O_DIRECTORY);
+  Descriptor opened = open(path, O_DIRECTORY);
+  if (!opened) return last_error();
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(fdopendir(opened.get()), closedir);
   if (!folder) return last_error();
+  opened.release();
   std::vector<DirectoryEntry> entries;
-  alignas(dirent64) std::array<char, 32768> buffer;
-  while (const ssize_t filled = getdents64(folder.get(), buffer.data(), buffer.size())) {
-    if (filled < 0) return last_error();
-    for (ssize_t offset = 0; offset < filled;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(buffer.data() + offset);
-      offset += entry.d_reclen;
-      const std::string_view name = entry.d_name;
-      if (name == "." || name == "..") continue;
-      FileType type = type_of(DTTOIF(entry.d_type));
-      if (entry.d_type == DT_UNKNOWN) {
-        const ErrorOr<FileStatus> info = status(join_path(path, name));
-        if (!info) return info.getError();
-        type = info->type;
-      }
-      entries.push_back({std::string(name), type});
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    FileType type = type_of(DTTOIF(entry->d_type));
+    if (entry->d_type == DT_UNKNOWN) {
+      const ErrorOr<FileStatus> info = status(join_path(path, name));
+      if (!info) return info.getError();
+      type = info->type;
     }
+    entries.push_back({std::string(name), type});
   }
+  if (errno != 0) return last_error();
   return entries;
 }
 
