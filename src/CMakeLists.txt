@@ -1,4 +1,4 @@
 foreach(folder support model fs walk image python cpp bytecode java dotnet scan manifest render
-               templates audit report output run cli)
+               project audit report output run cli)
   add_subdirectory(${folder})
 endforeach()

@@ -60,8 +60,8 @@ std::vector<std::tuple<size_t, size_t, size_t>> likely_pairs(const Candidates& c
 // Where one call makes several messages, as in a loop, a new one is no new wording of another.
 std::set<Location> calls_with_several_messages(const Facts& facts) {
   std::set<Location> calls;
-  for (const Survey& survey : facts.surveys) {
-    const std::vector<Site>& sites = survey.catalog.sites;
+  for (const Project& project : facts.projects) {
+    const std::vector<Site>& sites = project.catalog.sites;
     for (size_t index = 1; index < sites.size(); ++index) {
       const Location& location = sites[index].location;
       if (location.column > 0 && location == sites[index - 1].location) calls.insert(location);
@@ -92,8 +92,8 @@ Changes changes_since_baseline(const Facts& facts) {
   if (!facts.baseline) return changes;
   llvm::MapVector<llvm::StringRef, const Site*> present;
   std::map<std::string_view, const Site*> optional;
-  for (const Survey& survey : facts.surveys) {
-    for (const Site& site : survey.catalog.sites) {
+  for (const Project& project : facts.projects) {
+    for (const Site& site : project.catalog.sites) {
       if (site.in_manifest()) present.try_emplace(site.message, &site);
       if (site.left_out == LeftOut::kOptionalSometimes) optional.try_emplace(site.message, &site);
     }

@@ -5,10 +5,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/VersionTuple.h>
 
 #include "fs/path.h"
-#include "support/json_writer.h"
 
 namespace assertcat::audit {
 namespace {
@@ -32,9 +30,9 @@ llvm::StringRef without_comment(llvm::StringRef line) {
 
 }  // namespace
 
-std::vector<const Observation*> observations_of(const Survey& survey, Observation::Type type) {
+std::vector<const Observation*> observations_of(const Project& project, Observation::Type type) {
   std::vector<const Observation*> found;
-  for (const Catalog* catalog : {&survey.catalog, &survey.outside}) {
+  for (const Catalog* catalog : {&project.catalog, &project.outside}) {
     for (const Observation& seen : catalog->observations) {
       if (seen.type == type) found.push_back(&seen);
     }
@@ -42,59 +40,26 @@ std::vector<const Observation*> observations_of(const Survey& survey, Observatio
   return found;
 }
 
-std::set<Location> bad_calls_of(const Survey& survey) {
+std::set<Location> bad_calls_of(const Project& project) {
   std::set<Location> places;
-  for (const Observation* seen : observations_of(survey, Observation::Type::kBadCall)) {
+  for (const Observation* seen : observations_of(project, Observation::Type::kBadCall)) {
     places.insert(seen->location);
   }
   return places;
 }
 
-bool has_old_python_sdk(const Survey& survey) {
-  if (survey.python_sdk_version == kUnknownOldSdk) return true;
-  llvm::VersionTuple version;
-  const bool is_unknown = version.tryParse(survey.python_sdk_version);
-  return !is_unknown && version < llvm::VersionTuple(0, 4);
-}
-
-bool is_named_by_variable(const Survey& survey, const ManifestFacts& manifest) {
-  if (!survey.config) return false;
-  const auto value = survey.config->environment.find(std::string(kManifestVariable));
-  return value != survey.config->environment.end() && !value->second.empty() &&
+bool is_named_by_variable(const Project& project, const ManifestFacts& manifest) {
+  if (!project.scope.config) return false;
+  const auto value = project.scope.config->environment.find(std::string(kManifestVariable));
+  return value != project.scope.config->environment.end() && !value->second.empty() &&
          is_within(manifest.file, value->second);
-}
-
-std::vector<std::string> lines_to_register(const std::string& folder, const ImageConfig& config) {
-  const auto instruction = [](std::string_view name, const std::vector<std::string>& words) {
-    return std::string(name) + " [" + llvm::join(llvm::map_range(words, json_string), ", ") + "]";
-  };
-  std::vector<std::string> entry_point = {"/assertcat", "register", folder, "--"};
-  llvm::append_range(entry_point, config.entrypoint);
-  std::vector<std::string> lines = {"COPY --from=assertcat /assertcat /assertcat",
-                                    instruction("ENTRYPOINT", entry_point)};
-  // ENTRYPOINT forgets the command of a base image.
-  if (!config.command.empty()) lines.push_back(instruction("CMD", config.command));
-  return lines;
-}
-
-bool leaves_file_unread(const Observation& seen) {
-  using enum Observation::Type;
-  return seen.type == kNotRead || seen.type == kUnreadable || seen.type == kSyntaxError;
-}
-
-size_t count_files_not_read(const Catalog& catalog) {
-  std::set<Location> files;
-  for (const Observation& seen : catalog.observations) {
-    if (leaves_file_unread(seen)) files.insert({seen.location.image, seen.location.file});
-  }
-  return files.size();
 }
 
 std::vector<const Site*> all_sites(const Facts& facts) {
   std::vector<const Site*> sites;
-  for (const auto part : {&Survey::catalog, &Survey::outside}) {
-    for (const Survey& survey : facts.surveys) {
-      for (const Site& site : (survey.*part).sites) sites.push_back(&site);
+  for (const auto part : {&Project::catalog, &Project::outside}) {
+    for (const Project& project : facts.projects) {
+      for (const Site& site : (project.*part).sites) sites.push_back(&site);
     }
   }
   return sites;
@@ -120,10 +85,10 @@ std::vector<std::vector<const Site*>> shared_messages(const Facts& facts) {
   return groups;
 }
 
-std::vector<LostFile> lost_files(const Facts& facts, const Survey& survey) {
-  if (survey.outside.sites.empty() && survey.outside.unresolved.empty()) return {};
+std::vector<LostFile> lost_files(const Facts& facts, const Project& project) {
+  if (project.outside.sites.empty() && project.outside.unresolved.empty()) return {};
   llvm::DenseSet<llvm::StringRef> cataloged;
-  for (const Survey& any : facts.surveys) {
+  for (const Project& any : facts.projects) {
     for (const Site& site : any.catalog.sites) cataloged.insert(site.message);
   }
   std::map<std::string_view, LostFile> by_path;
@@ -133,13 +98,13 @@ std::vector<LostFile> lost_files(const Facts& facts, const Survey& survey) {
     file.first = std::min(file.first, site.location);
     ++file.count;
   };
-  for (const Site& site : survey.outside.sites) {
+  for (const Site& site : project.outside.sites) {
     if (!cataloged.contains(site.message)) add(site);
   }
-  for (const UnresolvedSite& site : survey.outside.unresolved) add(site);
+  for (const UnresolvedSite& site : project.outside.unresolved) add(site);
 
   std::map<std::string_view, const IgnoredLink*> links;
-  for (const IgnoredLink& link : survey.ignored_links) links.try_emplace(link.real_target, &link);
+  for (const IgnoredLink& link : project.ignored_links) links.try_emplace(link.real_target, &link);
   std::vector<LostFile> files;
   for (auto& [path, file] : by_path) {
     for (auto above = path; above.size() > 1 && file.link == nullptr; above = parent_of(above)) {

@@ -10,26 +10,14 @@
 namespace assertcat::audit {
 
 // Both in the catalog and outside it.
-[[nodiscard]] std::vector<const Observation*> observations_of(const Survey& survey,
+[[nodiscard]] std::vector<const Observation*> observations_of(const Project& project,
                                                               Observation::Type type);
 
 // Calls that are reported as bad, of which nothing more need be said.
-[[nodiscard]] std::set<Location> bad_calls_of(const Survey& survey);
-
-// Older than 0.4.0, which made `details` optional and brought the rich assertions.
-[[nodiscard]] bool has_old_python_sdk(const Survey& survey);
+[[nodiscard]] std::set<Location> bad_calls_of(const Project& project);
 
 // The image sets the variable by which the Python SDK would load this manifest.
-[[nodiscard]] bool is_named_by_variable(const Survey& survey, const ManifestFacts& manifest);
-
-// The Dockerfile lines that have a container declare the manifest in `folder` when it starts. They
-// keep what an image with this configuration starts.
-[[nodiscard]] std::vector<std::string> lines_to_register(const std::string& folder,
-                                                         const ImageConfig& config = {});
-
-// Its file may hold assertions that the catalog lacks.
-[[nodiscard]] bool leaves_file_unread(const Observation& seen);
-[[nodiscard]] size_t count_files_not_read(const Catalog& catalog);
+[[nodiscard]] bool is_named_by_variable(const Project& project, const ManifestFacts& manifest);
 
 // Every site in path order: those of the catalogs, then the others.
 [[nodiscard]] std::vector<const Site*> all_sites(const Facts& facts);
@@ -45,7 +33,7 @@ struct LostFile {
   const IgnoredLink* link = nullptr;  // the one that it lies behind, if any
 };
 
-[[nodiscard]] std::vector<LostFile> lost_files(const Facts& facts, const Survey& survey);
+[[nodiscard]] std::vector<LostFile> lost_files(const Facts& facts, const Project& project);
 
 // A shell script's lines, each with its number, without comments or blank lines. A line that
 // goes on after a backslash, `&&` or `||` is joined with the next. Empty for all but shell scripts.

@@ -1,4 +1,4 @@
-// A rule is its check and its documentation, in one file of rules/. `assertcat explain`,
+// A rule is its check and its documentation, in one file below rules/. `assertcat explain`,
 // docs/rules.md and the "why" of a finding all come from that text.
 #pragma once
 
@@ -15,13 +15,13 @@ namespace assertcat::audit {
 enum class Topic { kCatalog, kAssertions, kCommands, kBaseline };
 
 // What a comment `assertcat: ignore[RULE]` must stand on.
-enum class Silenced { kOnTheCall, kInTheFile, kNever };
+enum class Suppression { kOnTheCall, kInTheFile, kNever };
 
 struct Rule {
   std::string_view id;
   Severity severity;
   Topic topic;
-  Silenced silenced = Silenced::kOnTheCall;
+  Suppression suppression = Suppression::kOnTheCall;
   std::string_view summary;  // one line
   std::string_view why;      // a sentence or two, printed with the finding
   std::string_view details;  // exactly when it fires, in Markdown
@@ -29,7 +29,7 @@ struct Rule {
   std::string_view bad;
   std::string_view good;
   // A rule has the first if it judges each tree by itself, and the second if it compares them.
-  void (*check)(const Facts& facts, const Survey& survey, Findings& findings) = nullptr;
+  void (*check)(const Facts& facts, const Project& project, Findings& findings) = nullptr;
   void (*compare)(const Facts& facts, Findings& findings) = nullptr;
 };
 

@@ -2,11 +2,11 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "audit/queries.h"
-#include "cli/examination.h"
+#include "cli/analysis.h"
 #include "cli/version.h"
 #include "render/findings_data.h"
 #include "render/findings_text.h"
+#include "scan/not_read.h"
 #include "support/text.h"
 
 namespace assertcat::cli {
@@ -17,26 +17,25 @@ std::string describe_scope(const audit::Facts& facts) {
   size_t cataloged = 0;
   size_t commands = 0;
   size_t folders = 0;
-  for (const audit::Survey& survey : facts.surveys) {
-    cataloged += survey.catalog.sites.size() + survey.catalog.unresolved.size();
-    commands += survey.commands.size();
-    folders += survey.templates.templates.size();
+  for (const Project& project : facts.projects) {
+    cataloged += project.catalog.sites.size() + project.catalog.unresolved.size();
+    commands += project.commands.size();
+    folders += project.templates.templates.size();
   }
   std::string text = fmt::format("Checked {} in the catalog", counted(cataloged, "assertion"));
   size_t outside = 0;
-  for (const audit::Survey& survey : facts.surveys) {
-    outside += survey.outside.sites.size() + survey.outside.unresolved.size();
+  for (const Project& project : facts.projects) {
+    outside += project.outside.sites.size() + project.outside.unresolved.size();
   }
   if (outside > 0) text += fmt::format(", {} outside it", outside);
-  if (folders > 0 || !facts.surveys.front().is_plain_folder) {
+  if (folders > 0 || !facts.projects.front().scope.is_plain_folder) {
     text += fmt::format("{} and {}", outside > 0 ? "," : "", counted(commands, "test command"));
   }
   size_t files = 0;
   size_t places = 0;
-  for (const audit::Survey& survey : facts.surveys) {
-    files +=
-        audit::count_files_not_read(survey.catalog) + audit::count_files_not_read(survey.outside);
-    places += survey.unreadable_outside.size();
+  for (const Project& project : facts.projects) {
+    files += count_files_not_read(project.catalog) + count_files_not_read(project.outside);
+    places += project.unreadable_outside.size();
   }
   std::vector<std::string> not_read;
   if (files > 0) not_read.push_back(counted(files, "file"));
@@ -90,10 +89,10 @@ class AuditCommand : public Command {
     const audit::Rules rules = chosen_rules();
     std::optional<std::vector<Declaration>> baseline;
     if (!baseline_.empty()) baseline = read_manifest(baseline_);
-    Examination examination(input_, audit::Purpose::kAudit, context, templates_);
-    examination.facts().baseline = std::move(baseline);
-    const audit::Findings findings = examination.apply(rules);
-    examination.print_notes();
+    Analysis analysis(input_, Extent::kEverything, context, templates_);
+    analysis.facts().baseline = std::move(baseline);
+    const audit::Findings findings = analysis.apply(rules);
+    analysis.print_notes();
 
     const std::string& format = context.options.format;
     if (format == "json") {
@@ -106,7 +105,7 @@ class AuditCommand : public Command {
       } else {
         print_findings(context, context.out, findings);
       }
-      context.out.stream << describe_scope(examination.facts()) << ": "
+      context.out.stream << describe_scope(analysis.facts()) << ": "
                          << context.out.paint(Paint::kBold, summarize(findings)) << '\n';
     }
     return any_fails(findings, strict_) ? ExitCode::kInputAtFault : ExitCode::kDone;

@@ -4,7 +4,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
-#include "audit/queries.h"
+#include "audit/dockerfile_lines.h"
 #include "cli/manifest_checks.h"
 #include "fs/path.h"
 #include "render/build_output.h"
@@ -58,14 +58,15 @@ class BuildCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
-    Examination examination(input_, audit::Purpose::kBuild, context);
-    BuildResult result{.findings = checks_.find_faults(examination)};
+    Analysis analysis(input_, Extent::kLinksAndTemplates, context);
+    BuildResult result{.findings = checks_.find_faults(analysis)};
     const bool fails = any_fails(result.findings, checks_.strict);
     print_findings(context, context.err, result.findings);
 
-    examination.print_notes();
+    analysis.print_notes();
+    analysis.note_inactive_sites();
 
-    const Catalog catalog = examination.take_catalog();
+    const Catalog catalog = analysis.take_catalog();
     if (context.options.verbose) note_sites_left_out(context, catalog);
     const std::vector<Declaration> declarations = declarations_of(catalog.sites);
     result.count(catalog, declarations.size());

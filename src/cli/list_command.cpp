@@ -1,5 +1,5 @@
 #include "audit/rules/rules.h"
-#include "cli/examination.h"
+#include "cli/analysis.h"
 #include "render/list_output.h"
 
 namespace assertcat::cli {
@@ -19,15 +19,16 @@ class ListCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
-    Examination examination(input_, audit::Purpose::kList, context);
+    Analysis analysis(input_, Extent::kCatalog, context);
     audit::Rules rules = gap_rules();
     rules.insert(rules.end(), {&audit::kNotRead, &audit::kBadCall});
-    audit::Findings findings = examination.apply(rules);
+    audit::Findings findings = analysis.apply(rules);
     lower_to_warnings(findings);
     print_findings(context, context.err, std::move(findings));
-    examination.print_notes();
+    analysis.print_notes();
+    analysis.note_inactive_sites();
 
-    const Catalog catalog = examination.take_catalog();
+    const Catalog catalog = analysis.take_catalog();
     if (context.options.format == "json") {
       print_list_json(context.out.stream, catalog);
     } else {

@@ -34,15 +34,15 @@ void ManifestChecks::add_options(Usage& usage) {
       });
 }
 
-audit::Findings ManifestChecks::find_faults(const Examination& examination,
+audit::Findings ManifestChecks::find_faults(const Analysis& analysis,
                                             MayBeEmpty may_be_empty) const {
-  audit::Findings findings = examination.apply(gap_rules());
+  audit::Findings findings = analysis.apply(gap_rules());
   if (may_be_empty == MayBeEmpty::kNo && (findings.empty() || keep_going)) {
-    std::ranges::move(examination.apply({&audit::kEmptyCatalog}), std::back_inserter(findings));
+    std::ranges::move(analysis.apply({&audit::kEmptyManifest}), std::back_inserter(findings));
   }
   if (keep_going) lower_to_warnings(findings);
-  audit::Findings warnings = examination.apply(warning_rules(ignored));
-  lower_to_warnings(warnings);
+  audit::Findings warnings = analysis.apply(warning_rules(ignored));
+  for (audit::Finding& finding : warnings) finding.severity = audit::Severity::kWarning;
   std::ranges::move(warnings, std::back_inserter(findings));
   return findings;
 }

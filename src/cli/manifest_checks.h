@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/examination.h"
+#include "cli/analysis.h"
 
 namespace assertcat::cli {
 
@@ -19,7 +19,7 @@ struct ManifestChecks {
 
   // Only what would leave the manifest silently incomplete is an error here. Throws Error if
   // `ignored` names an unknown rule.
-  [[nodiscard]] audit::Findings find_faults(const Examination& examination,
+  [[nodiscard]] audit::Findings find_faults(const Analysis& analysis,
                                             MayBeEmpty may_be_empty = MayBeEmpty::kNo) const;
 };
 

@@ -31,23 +31,23 @@ class Gatherer {
 
   // A template need not assert.
   void add_template(const std::string& path) {
-    Examination examination = examine(path);
+    Analysis analysis = analysis_of(path);
     const std::vector<std::string> linked =
-        files_behind_second_links(examination.facts().surveys.front().walk, path);
-    audit::Findings findings = options_.checks.find_faults(examination, MayBeEmpty::kYes);
+        files_behind_second_links(analysis.facts().projects.front().walk, path);
+    audit::Findings findings = options_.checks.find_faults(analysis, MayBeEmpty::kYes);
     std::erase_if(findings, [&](const audit::Finding& finding) {
       return llvm::is_contained(linked, finding.place.location.file);
     });
-    take(examination, std::move(findings));
+    take(analysis, std::move(findings));
     for (const std::string& file : linked) add_template(join_path(path, file));
   }
 
   // A service's code may be given for its setup_complete alone.
   void add_catalog(const std::string& path) {
-    Examination examination = examine(path);
-    const bool has_use = sends_setup_complete(examination.facts().surveys.front().catalog);
-    take(examination,
-         options_.checks.find_faults(examination, has_use ? MayBeEmpty::kYes : MayBeEmpty::kNo));
+    Analysis analysis = analysis_of(path);
+    const bool has_use = sends_setup_complete(analysis.facts().projects.front().catalog);
+    take(analysis,
+         options_.checks.find_faults(analysis, has_use ? MayBeEmpty::kYes : MayBeEmpty::kNo));
   }
 
   std::optional<Catalog> finish() {
@@ -57,17 +57,18 @@ class Gatherer {
   }
 
  private:
-  [[nodiscard]] Examination examine(const std::string& path) const {
+  [[nodiscard]] Analysis analysis_of(const std::string& path) const {
     Input input = options_.input;
     input.catalog = path;
-    return {input, audit::Purpose::kBuild, context_};
+    return {input, Extent::kLinksAndTemplates, context_};
   }
 
-  void take(Examination& examination, audit::Findings findings) {
+  void take(Analysis& analysis, audit::Findings findings) {
     fails_ |= any_fails(findings, options_.checks.strict);
     print_findings(context_, context_.err, std::move(findings));
-    examination.print_notes();
-    catalog_.append(examination.take_catalog());
+    analysis.print_notes();
+    analysis.note_inactive_sites();
+    catalog_.append(analysis.take_catalog());
   }
 
   const RunOptions& options_;

@@ -1,6 +1,6 @@
 #include "cli/template_check.h"
 
-#include "cli/examination.h"
+#include "cli/analysis.h"
 
 namespace assertcat::cli {
 
@@ -9,7 +9,7 @@ bool check_host_templates(const Context& context, std::span<const std::string> f
   for (const audit::Rule* rule : audit::all_rules()) {
     if (rule->topic == audit::Topic::kCommands) rules.push_back(rule);
   }
-  audit::Findings findings = Examination({}, audit::Purpose::kRun, context, folders).apply(rules);
+  audit::Findings findings = Analysis(folders, context).apply(rules);
   const bool is_sound = count_of(findings, audit::Severity::kError) == 0;
   print_findings(context, context.err, std::move(findings));
   return is_sound;

@@ -22,7 +22,7 @@ struct OpenFile {
   mode_t mode = 0;
 };
 
-OpenFile examine(int number) {
+OpenFile adopt(int number) {
   auto file = std::make_shared<const Descriptor>(number);
   struct stat info{};
   if (!*file || fstat(number, &info) != 0) throw Error(llvm::sys::StrError());
@@ -57,9 +57,8 @@ bool looks_like_json(std::string_view bytes) {
 
 SavedImage::SavedImage(const std::string& file, Intake& intake, Meter meter)
     : intake_(intake), meter_(std::move(meter)) {
-  const OpenFile opened =
-      examine(file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                          : open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  const OpenFile opened = adopt(file == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (S_ISDIR(opened.mode)) {
     folder_ = file;
   } else if (S_ISREG(opened.mode)) {
@@ -146,7 +145,7 @@ auto SavedImage::find(const std::string& path) const -> std::optional<Member> {
     // O_NONBLOCK: a pipe in a member's place must not hang us.
     const int number = open((folder_ + path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (number < 0 && errno == ENOENT) return std::nullopt;
-    const OpenFile opened = examine(number);
+    const OpenFile opened = adopt(number);
     if (!S_ISREG(opened.mode)) return std::nullopt;
     return Member{.blob = blob_in(path, opened.range)};
   }

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "audit/queries.h"
 #include "render/findings_data.h"
+#include "scan/not_read.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 
@@ -27,7 +27,7 @@ void BuildResult::count(const Catalog& catalog, size_t declarations) {
   left_out = catalog.sites.size() - sites;
   inactive = std::ranges::count(catalog.observations, Observation::Type::kInactiveSite,
                                 &Observation::type);
-  not_read = audit::count_files_not_read(catalog);
+  not_read = count_files_not_read(catalog);
 }
 
 void print_build_summary(const Terminal& out, const BuildResult& result) {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "audit/queries.h"
+#include "scan/not_read.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 
@@ -90,7 +90,7 @@ void print_list_table(const Terminal& out, const Catalog& catalog) {
     }
     out.stream << '\n';
   }
-  const size_t not_read = audit::count_files_not_read(catalog);
+  const size_t not_read = count_files_not_read(catalog);
   out.stream << fmt::format(
       "{} in {}, {} unresolved{}\n", counted(catalog.sites.size(), "assertion"),
       counted(file_count, "file"), catalog.unresolved.size(),
@@ -115,7 +115,7 @@ void print_list_json(llvm::raw_ostream& out, const Catalog& catalog) {
     });
     json.attributeArray("unread", [&] {
       for (const Observation& observation : catalog.observations) {
-        if (!audit::leaves_file_unread(observation)) continue;
+        if (!leaves_file_unread(observation)) continue;
         json.object([&] {
           write_place(json, observation.location);
           write_text(json, "reason", observation.detail);

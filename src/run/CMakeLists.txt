@@ -1,1 +1,1 @@
-assertcat_library(assertcat_report assertcat_templates)
+assertcat_library(assertcat_report assertcat_project)

@@ -124,4 +124,17 @@ std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk
   return observations;
 }
 
+bool leaves_file_unread(const Observation& seen) {
+  using enum Observation::Type;
+  return seen.type == kNotRead || seen.type == kUnreadable || seen.type == kSyntaxError;
+}
+
+size_t count_files_not_read(const Catalog& catalog) {
+  std::set<Location> files;
+  for (const Observation& seen : catalog.observations) {
+    if (leaves_file_unread(seen)) files.insert({seen.location.image, seen.location.file});
+  }
+  return files.size();
+}
+
 }  // namespace assertcat

@@ -31,4 +31,8 @@ class NotReadFinder {
   std::set<std::string> suspects_;
 };
 
+// Its file may hold assertions that the catalog lacks.
+[[nodiscard]] bool leaves_file_unread(const Observation& seen);
+[[nodiscard]] size_t count_files_not_read(const Catalog& catalog);
+
 }  // namespace assertcat

@@ -35,7 +35,7 @@ TEST(Baseline, ApplyingTheChangesGivesThePresent) {
     std::mt19937 random(seed);
     const size_t count = seed % 20 == 0 ? 1000 : 1 + seed;
     const Catalog before = random_catalog(random, count);
-    const Facts facts{.surveys = {{.catalog = random_catalog(random, count)}},
+    const Facts facts{.projects = {{.catalog = random_catalog(random, count)}},
                       .baseline = declarations_of(before.sites)};
     const Changes changes = changes_since_baseline(facts);
 
@@ -54,7 +54,7 @@ TEST(Baseline, ApplyingTheChangesGivesThePresent) {
         add(change.after);
       }
     }
-    EXPECT_EQ(properties, properties_of(facts.surveys[0].catalog));
+    EXPECT_EQ(properties, properties_of(facts.projects[0].catalog));
   }
 }
 

@@ -135,7 +135,7 @@ def test_the_page_of_rules_is_current():
 
 
 def test_each_rule_has_a_file_of_its_name():
-    files = {path.stem for path in (ROOT / "src" / "audit" / "rules").glob("*.cpp")}
+    files = {path.stem for path in (ROOT / "src" / "audit" / "rules").rglob("*.cpp")}
     assert files == {r["rule"].replace("-", "_") for r in assertcat_json("explain")["rules"]}
 
 

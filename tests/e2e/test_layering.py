@@ -19,12 +19,12 @@ USES = {
     "dotnet": ["bytecode"],
     "scan": ["walk", "python", "cpp", "java", "dotnet"],
     "manifest": ["fs", "model"],
-    "templates": ["fs", "model"],
-    "audit": ["scan", "manifest", "templates"],
+    "project": ["scan", "manifest"],
+    "audit": ["project"],
     "render": ["audit"],
     "report": ["manifest", "walk"],
-    "output": ["report", "templates"],
-    "run": ["report", "templates"],
+    "output": ["report", "project"],
+    "run": ["report", "project"],
     "cli": ["image", "render", "output", "run"],
 }
 # Which subfolders of its own folder each may use, likewise.
@@ -88,3 +88,12 @@ def test_the_engine_and_the_plan_of_a_run_have_no_system_calls_and_no_clock():
     paths = [*ROOT.glob("src/run/engine/*"), *ROOT.glob("src/run/plan/*")]
     assert paths
     assert [path for path in paths if system.search(path.read_text())] == []
+
+
+def test_each_rule_lies_in_the_folder_of_its_topic_and_reads_nothing():
+    paths = list((ROOT / "src/audit/rules").rglob("*.cpp"))
+    assert paths
+    for path in paths:
+        text = path.read_text()
+        assert f"Topic::k{path.parent.name.title()}," in text, path
+        assert "scope.files" not in text, path

@@ -1,4 +1,4 @@
-// Every rule, by name. Each is defined in the file of that name.
+// Every rule, by name. Each is defined in the file of that name, in the folder of its topic.
 #pragma once
 
 #include "audit/rule.h"
@@ -7,6 +7,7 @@ namespace assertcat::audit {
 
 extern const Rule kMissingCatalog;
 extern const Rule kEmptyCatalog;
+extern const Rule kEmptyManifest;  // empty-catalog, as it applies before a manifest is written
 extern const Rule kBrokenEntry;
 extern const Rule kUnreadableSource;
 extern const Rule kSyntaxError;

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "output/report/wording.h"
-#include "templates/templates.h"
+#include "project/templates.h"
 
 namespace assertcat::report {
 namespace {

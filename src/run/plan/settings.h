@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "templates/templates.h"
+#include "project/templates.h"
 
 namespace assertcat::run {
 

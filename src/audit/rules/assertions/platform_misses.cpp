@@ -1,0 +1,123 @@
+#include <unordered_map>
+#include <unordered_set>
+
+#include <fmt/core.h>
+
+#include "audit/queries.h"
+#include "audit/rules/rules.h"
+#include "fs/path.h"
+#include "support/text.h"
+
+namespace assertcat::audit {
+namespace {
+
+struct Miss {
+  std::string cause;
+  std::string_view fix;
+};
+
+using Links = std::unordered_set<std::string_view>;
+
+std::optional<Miss> miss_by_path(const WalkEntry& file, const Links& links) {
+  for (std::string_view path = file.path; !path.empty(); path = parent_of(path)) {
+    const std::string_view name = file_name_of(path);
+    if (links.contains(path)) {
+      if (name == path) continue;
+      return Miss{fmt::format("{} is a link below the top level", path),
+                  "Make that link an entry of the catalog itself"};
+    }
+    if (path != file.path && (name.starts_with('.') || name.starts_with("__"))) {
+      return Miss{fmt::format("it skips the folder {}", path), "Rename the folder"};
+    }
+  }
+  if (file.path.ends_with(".py") || (!file.link.empty() && file.target.ends_with(".py")))
+    return std::nullopt;
+  return Miss{"the file's name does not end in .py", "Add .py to the file's name"};
+}
+
+// A file with several paths is missed only if each of them is.
+std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
+  Links links;
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.link.empty()) links.insert(entry.path);
+  }
+  std::unordered_map<std::string_view, Miss> misses;
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.selected() || entry.language != Language::kPython) continue;
+    if (auto miss = miss_by_path(entry, links)) misses.emplace(entry.path, std::move(*miss));
+  }
+  for (const WalkEntry& entry : walked.entries) {
+    if (entry.ignored == Ignored::kDuplicate && !miss_by_path(entry, links))
+      misses.erase(entry.detail);
+  }
+  return misses;
+}
+
+// What a manifest in the image declares, unless it is known that nothing loads it.
+std::unordered_set<std::string_view> declared_by_manifest(const Project& project) {
+  const auto& registration = project.registration;
+  const bool may_register = !registration || (registration->is_run && registration->fault.empty());
+  std::unordered_set<std::string_view> messages;
+  for (const ManifestFacts& manifest : project.manifests) {
+    if (!may_register && !is_named_by_variable(project, manifest)) continue;
+    for (const Declaration& declared : manifest.declarations) messages.insert(declared.message);
+  }
+  return messages;
+}
+
+void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
+  const auto misses = misses_by_file(project.walk);
+  auto declared = declared_by_manifest(project);
+  for (const Site& site : project.catalog.sites) {
+    if (site.declares_itself) declared.insert(site.message);
+  }
+  std::set<Location> reported = bad_calls_of(project);
+  for (const Site& site : project.catalog.sites) {
+    if (site.language != Language::kPython || !site.in_manifest() ||
+        declared.contains(site.message))
+      continue;
+    const auto by_path = misses.find(site.location.file);
+    if (by_path == misses.end() && site.platform_miss.empty()) continue;
+    if (!reported.insert(site.location).second) continue;
+    const Miss miss = by_path != misses.end()
+                          ? by_path->second
+                          : Miss{std::string(site.platform_miss),
+                                 "Call the SDK directly, with a literal as the positional message"};
+    findings.push_back(
+        {.place = {site.location},
+         .message = fmt::format("the platform's scanner misses {}: {}", in_quotes(site.message),
+                                miss.cause),
+         .help = site.assertion == nullptr
+                     ? "Declare it with `assertcat build` and `register`, or by a raw call with "
+                       "`hit` false."
+                     : fmt::format("{}, or declare it with `assertcat build` and `register`.",
+                                   miss.fix)});
+  }
+}
+
+}  // namespace
+
+constinit const Rule kPlatformMisses = {
+    .id = "platform-misses",
+    .severity = Severity::kWarning,
+    .topic = Topic::kAssertions,
+    .summary = "The platform's own scanner would not find a Python assertion",
+    .why =
+        "That scanner takes only plain calls with a literal message, in `.py` files. Unless a "
+        "manifest from `assertcat build` is registered, this assertion is not declared, and "
+        "nothing "
+        "fails if it is never reached.",
+    .details =
+        "It also skips folders whose names start with `.` or `__`, and links below the top level "
+        "of the catalog. With `--root` or `--image`, what the image's manifest declares is not "
+        "reported. Elsewhere, if you rely on the manifest, turn the rule off with `ignore = "
+        "[\"platform-misses\"]`.",
+    .example_language = "python",
+    .bad =
+        "PAID = \"an order was paid\"\n"
+        "reachable(PAID, {})",
+    .good = "reachable(\"an order was paid\", {})",
+    .check = check,
+};
+
+}  // namespace assertcat::audit

@@ -1,0 +1,116 @@
+#include <set>
+
+#include <fmt/core.h>
+
+#include "audit/dockerfile_lines.h"
+#include "audit/rules/rules.h"
+#include "support/json_writer.h"
+#include "support/text.h"
+#include "walk/file_language.h"
+
+namespace assertcat::audit {
+namespace {
+
+using Property = std::pair<std::string_view, Kind>;
+
+// The manifest may come from a build stage that had other C++ sources and flags.
+std::set<std::string_view> files_that_flags_cannot_change(const Project& project) {
+  std::set<std::string_view> files;
+  for (const WalkEntry& entry : project.walk.entries) {
+    if (entry.selected()) files.insert(entry.path);
+  }
+  for (const auto& site : project.catalog.unresolved) files.erase(site.location.file);
+  for (const auto& seen : project.catalog.observations) files.erase(seen.location.file);
+  return files;
+}
+
+std::string why_stale(const Facts& facts, const Project& project, const ManifestFacts& manifest) {
+  if (!manifest.read_error.empty()) return "it cannot be read: " + manifest.read_error;
+  std::set<std::string_view> declared;
+  for (const Declaration& declaration : manifest.declarations) declared.insert(declaration.message);
+  for (const Site& site : project.catalog.sites) {
+    if (site.language != Language::kCpp && site.in_manifest() &&
+        !declared.contains(site.message)) {
+      return fmt::format("it is stale: it lacks {} of {}", in_quotes(site.message),
+                         to_string(site.location));
+    }
+  }
+  std::set<Property> present;
+  for (const Site* site : all_sites(facts)) present.emplace(site->message, site->kind);
+  const std::set<std::string_view> certain = files_that_flags_cannot_change(project);
+  for (const Declaration& declaration : manifest.declarations) {
+    const std::string& file = declaration.location.file;
+    if (present.contains({declaration.message, declaration.kind})) continue;
+    if (language_by_name(file) == Language::kCpp && !certain.contains(file)) continue;
+    return fmt::format("it is stale: it declares {} as {}, which the code no longer does",
+                       in_quotes(declaration.message), name_of(declaration.kind));
+  }
+  return "";
+}
+
+void check_registration(const Project& project, const Registration& registration,
+                        Findings& findings) {
+  if (!registration.fault.empty()) {
+    const std::string folder =
+        project.manifests.empty() ? registration.manifest : project.manifests.front().folder;
+    findings.push_back(
+        {.place = {{.file = registration.manifest.empty() ? "/" : registration.manifest}},
+         .message = "`assertcat register` will declare nothing: " + registration.fault,
+         .help = "Keep the program in the image, and give both commands one folder that holds "
+                 "nothing else:",
+         .paste = {"COPY --from=assertcat /assertcat /assertcat",
+                   fmt::format(R"(RUN ["/assertcat", "build", "-o", {}])",
+                               json_string(folder.empty() ? "/antithesis-manifest" : folder))}});
+  }
+  if (registration.is_run) return;
+  for (const ManifestFacts& manifest : project.manifests) {
+    if (is_named_by_variable(project, manifest)) continue;  // platform-variable says it
+    findings.push_back(
+        {.place = {{.file = manifest.file}},
+         .message = "nothing declares this manifest: the image does not run `assertcat register`",
+         .help = "Add to the Dockerfile:",
+         .paste = lines_to_register(manifest.folder, *project.scope.config)});
+  }
+}
+
+void check(const Facts& facts, const Project& project, Findings& findings) {
+  if (project.registration) check_registration(project, *project.registration, findings);
+  for (const ManifestFacts& manifest : project.manifests) {
+    std::string cause = why_stale(facts, project, manifest);
+    if (cause.empty()) continue;
+    findings.push_back(
+        {.place = {{.file = manifest.file}},
+         .message = std::move(cause),
+         .help = "Run `assertcat build` after the last step that changes the code."});
+  }
+}
+
+}  // namespace
+
+constinit const Rule kManifestNotLoaded = {
+    .id = "manifest-not-loaded",
+    .severity = Severity::kWarning,
+    .topic = Topic::kCatalog,
+    .suppression = Suppression::kNever,
+    .summary = "The image's manifest is stale, or nothing declares it",
+    .why =
+        "`assertcat register` declares what is in the manifest when the container starts. A "
+        "property that it does not declare is never reported as unreached, and one that is gone "
+        "from the code fails every run.",
+    .details =
+        "The entry point is known only with `--image`. It may run `register` itself or in its "
+        "script; a test command that does will do too. A manifest is stale if it lacks a property "
+        "of the catalog, or has one that no code in the image has. C++ properties count only where "
+        "their source is in the catalog and does not depend on flags.",
+    .example_language = "dockerfile",
+    .bad =
+        "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"
+        "COPY shop/ /app/shop/",
+    .good =
+        "COPY shop/ /app/shop/\n"
+        "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"
+        "ENTRYPOINT [\"/assertcat\", \"register\", \"/antithesis-manifest\", \"--\"]",
+    .check = check,
+};
+
+}  // namespace assertcat::audit

@@ -1,0 +1,38 @@
+#include "audit/queries.h"
+#include "audit/rules/rules.h"
+
+namespace assertcat::audit {
+namespace {
+
+void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
+  for (const Observation* seen : observations_of(project, Observation::Type::kNotRead)) {
+    findings.push_back({.place = {seen->location},
+                        .message = seen->detail,
+                        .help = "For Java, Kotlin or C#, scan the compiled program too. Otherwise "
+                                "see that the program declares these assertions itself, and leave "
+                                "the file out with --exclude."});
+  }
+}
+
+}  // namespace
+
+constinit const Rule kNotRead = {
+    .id = "not-read",
+    .severity = Severity::kWarning,
+    .topic = Topic::kCatalog,
+    .suppression = Suppression::kInTheFile,
+    .summary = "A file asserts in a form that is not read",
+    .why = "Its assertions are neither checked by the audit nor written to the manifest.",
+    .details =
+        "It reports Go, Rust and C that use an SDK's assertions; Java, Kotlin and C# source whose "
+        "compiled form is not in the catalog; and any script or source that writes "
+        "`antithesis_assert` records itself. Outside the catalog only scripts are searched. "
+        "Comments, the SDKs' own sources, installed packages, and files that use only an SDK's "
+        "random numbers or lifecycle are left alone.",
+    .example_language = "sh",
+    .bad = "assertcat audit src/main/java/",
+    .good = "mvn package && assertcat audit .",
+    .check = check,
+};
+
+}  // namespace assertcat::audit

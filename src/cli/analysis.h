@@ -1,0 +1,46 @@
+// What list, build, audit and run share: they analyze trees, apply rules and print the findings.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "audit/audit.h"
+#include "cli/input.h"
+
+namespace assertcat::cli {
+
+class Analysis {
+ public:
+  // Opens the input's trees, and analyzes each.
+  Analysis(const Input& input, Extent extent, const Context& context,
+           std::span<const std::string> template_folders = {});
+  // Of test templates alone, as they would run on the host.
+  Analysis(std::span<const std::string> template_folders, const Context& context);
+
+  [[nodiscard]] audit::Facts& facts() { return facts_; }
+  [[nodiscard]] audit::Findings apply(const audit::Rules& rules) const;
+
+  // To stderr: the choices that the front ends made, and the places that could not be read.
+  void print_notes() const;
+  // For a command that does not apply the rule inactive-site.
+  void note_inactive_sites() const;
+
+  // Moves the catalogs out of the facts, into one.
+  [[nodiscard]] Catalog take_catalog();
+
+ private:
+  const Context& context_;
+  std::vector<Tree> trees_;
+  audit::Facts facts_;
+};
+
+// The rules whose findings mean that a catalog lacks assertions which nobody can name.
+[[nodiscard]] audit::Rules gap_rules();
+
+// For the findings that do not stop the command.
+void lower_to_warnings(audit::Findings& findings);
+
+// As text; only the errors after -q.
+void print_findings(const Context& context, const Terminal& terminal, audit::Findings findings);
+
+}  // namespace assertcat::cli

@@ -1,0 +1,123 @@
+#include "project/analyze.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "fs/path.h"
+#include "fs/read_monitor.h"
+#include "project/commands.h"
+#include "project/manifests.h"
+#include "project/outside.h"
+#include "project/python_sdk.h"
+#include "support/text.h"
+
+namespace assertcat {
+namespace {
+
+// A path that cannot be looked at is not missing: whatever opens it then names the cause.
+std::optional<MissingPath> check_missing(const FileSystem& files, std::string_view path) {
+  if (!means_absent(resolve(files, path).getError())) return std::nullopt;
+  const ErrorOr<Resolved> link = resolve(files, path, FollowLast::kNo);
+  if (!link) return MissingPath{};
+  const ErrorOr<std::string> target = files.read_link(link->path);
+  return MissingPath{target ? *target : "?"};
+}
+
+bool is_other_program(const FileSystem& files, const WalkEntry& entry) {
+  if (entry.selected()) return entry.language == Language::kJavaScript;
+  if (entry.ignored != Ignored::kOtherType) return false;
+  const std::string_view extension = extension_of(entry.path);
+  if (extension == ".ts") {
+    const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
+    return text && contains(*text, "antithesis");
+  }
+  // A Python package's compiled module is no program.
+  if (contains(entry.path, ".cpython-") || entry.path.ends_with(".abi3.so")) return false;
+  const ErrorOr<std::string> head = files.read_head(entry.target, kElfMagic.size());
+  return head && *head == kElfMagic;
+}
+
+void add_catalog(const Workers& workers, Project& found) {
+  const Scope& scope = found.scope;
+  if (scope.extent == Extent::kEverything && !scope.is_plain_folder) {
+    found.missing_catalog = check_missing(*scope.files, scope.catalog);
+    if (found.missing_catalog) return;
+  }
+  Scan scanned = scan(*scope.files, scope.catalog, scope.scan, workers);
+  found.walk = std::move(scanned.walk);
+  found.catalog = std::move(scanned.catalog);
+  found.has_other_programs = scope.extent == Extent::kEverything && found.catalog.sites.empty() &&
+                             std::ranges::any_of(found.walk.entries, [&](const WalkEntry& entry) {
+                               return is_other_program(*scope.files, entry);
+                             });
+}
+
+void add_templates(Project& found) {
+  Scope& scope = found.scope;
+  Templates& all = found.templates;
+  if (scope.extent == Extent::kEverything && !scope.is_plain_folder &&
+      scope.template_folders.empty()) {
+    const std::optional<MissingPath> missing = check_missing(*scope.files, kDefaultTemplates);
+    if (!missing && !scope.names_templates) scope.template_folders.emplace_back(kDefaultTemplates);
+    if (missing && missing->link_target) {
+      all.strays.push_back(
+          {std::string(kDefaultTemplates), StrayEntry::Type::kBroken, missing->describe()});
+    }
+  }
+  for (const std::string& folder : scope.template_folders) {
+    Templates here = find_templates(*scope.files, folder);
+    std::ranges::move(here.templates, std::back_inserter(all.templates));
+    std::ranges::move(here.strays, std::back_inserter(all.strays));
+  }
+}
+
+void add_denied_places(const ReadMonitor::Failures& all, const ReadMonitor::Failures& reported,
+                       std::vector<Observation>& places) {
+  std::set<std::string, std::less<>> known;
+  for (const auto& [path, error] : reported) known.insert(path);
+  for (const Observation& place : places) known.insert(place.location.file);
+  for (const auto& [path, error] : all) {
+    if (is_within_any(path, known)) continue;
+    known.insert(path);
+    places.push_back({{.file = path}, Observation::Type::kUnreadable, error.message()});
+  }
+}
+
+void add_surroundings(const Workers& workers, Project& found) {
+  const Scope& scope = found.scope;
+  Walk system;
+  if (scope.extent == Extent::kEverything && scope.is_whole_system) {
+    system = list_system(scope, found.walk, workers);
+  }
+  found.python_sdk = find_python_sdk(*scope.files, system.entries.empty() ? found.walk : system);
+  add_templates(found);
+  add_commands(system, found);
+  add_outside(system, workers, found);
+  if (!system.entries.empty()) add_manifests(system, found);
+}
+
+}  // namespace
+
+std::string MissingPath::describe() const {
+  return link_target ? fmt::format("is a link to {}, which leads nowhere", *link_target)
+                     : "does not exist";
+}
+
+Project analyze(Scope scope, const Workers& workers) {
+  const FileSystem* const files = scope.files;
+  const ReadMonitor monitor(*files);
+  Project found{std::move(scope)};
+  found.scope.files = &monitor;
+  if (!found.scope.catalog.empty()) add_catalog(workers, found);
+  if (found.scope.extent != Extent::kCatalog) {
+    const ReadMonitor::Failures in_the_catalog = monitor.denied();
+    add_surroundings(workers, found);
+    add_denied_places(monitor.denied(), in_the_catalog, found.unreadable_outside);
+  }
+  monitor.check();
+  found.scope.files = files;
+  return found;
+}
+
+}  // namespace assertcat

@@ -1,0 +1,45 @@
+#include "project/entry_point.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include "fs/path.h"
+
+namespace assertcat {
+namespace {
+
+bool only_starts_the_next(llvm::StringRef word) {
+  if (word.starts_with("-") || word.contains('=')) return true;
+  return llvm::StringSwitch<bool>(llvm::StringRef(file_name_of(word)).rtrim("0123456789."))
+      .Cases("sh", "bash", "dash", "ash", "zsh", "busybox", "exec", "env", true)
+      .Cases("python", "pypy", "node", "ruby", "perl", true)
+      .Cases("tini", "tini-static", "dumb-init", "catatonit", true)
+      .Default(false);
+}
+
+}  // namespace
+
+std::vector<std::string> main_program_of(const ImageConfig& config) {
+  std::vector<std::string> words;
+  bool is_script = false;
+  for (const auto* arguments : {&config.entrypoint, &config.command}) {
+    for (const std::string& argument : *arguments) {
+      llvm::SmallVector<llvm::StringRef> parts;
+      llvm::SplitString(argument, parts, is_script ? " \t\n\"';" : "");
+      for (const llvm::StringRef part : parts) {
+        if (!words.empty() || !only_starts_the_next(part)) words.push_back(part.str());
+      }
+      is_script = words.empty() && argument.starts_with('-') && argument.ends_with('c');
+    }
+  }
+  // `assertcat register` becomes the program after its "--".
+  if (words.size() > 1 && file_name_of(words[0]) == "assertcat" && words[1] == "register") {
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) return main_program_of({.command = {dashes + 1, words.end()}});
+  }
+  return words;
+}
+
+}  // namespace assertcat

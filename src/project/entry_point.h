@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/image_config.h"
+
+namespace assertcat {
+
+// The program that a container is started for, and its arguments: what is left of the entry point
+// and the command after shells, interpreters, init programs and `register`. Empty if nothing is.
+[[nodiscard]] std::vector<std::string> main_program_of(const ImageConfig& config);
+
+}  // namespace assertcat

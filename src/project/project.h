@@ -1,0 +1,91 @@
+// What a tree holds: its catalog, its test templates, and the code and manifests outside them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fs/shebang.h"
+#include "manifest/manifest.h"
+#include "model/catalog.h"
+#include "project/scope.h"
+#include "project/templates.h"
+
+namespace assertcat {
+
+// The most that is read of a script, a manifest, or a source for its excerpts.
+inline constexpr uint64_t kMaxTextBytes = uint64_t{64} << 20;
+
+inline constexpr std::string_view kElfMagic = "\177ELF";
+
+// A path at which there is nothing.
+struct MissingPath {
+  std::optional<std::string> link_target;  // if it is a link that leads nowhere
+
+  [[nodiscard]] std::string describe() const;  // as a clause
+};
+
+// The newest that is installed.
+struct PythonSdk {
+  std::string version;  // for people; empty if there is none
+  // Older than 0.4.0, which made `details` optional and brought the rich assertions.
+  bool is_old = false;
+};
+
+// A link that is one too many, and the file or folder that it would lead to.
+struct IgnoredLink {
+  std::string path;
+  std::string real_target;
+};
+
+struct CommandFacts {
+  TestCommand command;
+  std::string read_error;  // empty if `text` is its start
+  std::string text;        // all of a script; the start of anything else
+  std::optional<Shebang> shebang;
+  // Clauses that name the cause; empty where there is none or it cannot be known.
+  std::string why_not_executable;
+  std::string why_no_interpreter;
+  std::string closed_folder;          // the one that keeps it from running, if that is the cause
+  std::vector<Location> setup_calls;  // in Python
+  bool is_entry_point = false;
+};
+
+struct ManifestFacts {
+  std::string folder;  // as `build -o` named it
+  std::string file;
+  std::string read_error;
+  std::vector<Declaration> declarations;
+};
+
+// Whether an image runs `assertcat register`.
+struct Registration {
+  bool is_run = false;
+  std::string manifest;  // what it is given; empty where that cannot be known
+  std::string fault;     // why it declares nothing, as a clause
+};
+
+struct Project {
+  Scope scope;
+
+  std::optional<MissingPath> missing_catalog;
+  Walk walk;
+  Catalog catalog;
+  // Code that we do not read and that may assert. Looked for only where nothing else asserts.
+  bool has_other_programs = false;
+
+  std::vector<IgnoredLink> ignored_links;
+  // What is not in the catalog, by real path. Exact copies of cataloged files are left out.
+  Catalog outside;
+  std::vector<Observation> unreadable_outside;
+  PythonSdk python_sdk;
+
+  Templates templates;
+  std::vector<CommandFacts> commands;
+  std::vector<std::string> commands_elsewhere;  // near the templates' folder, where that has none
+
+  std::vector<ManifestFacts> manifests;      // only the registered one, if one is
+  std::optional<Registration> registration;  // known only of an image
+};
+
+}  // namespace assertcat

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/image_config.h"
+#include "scan/scan.h"
+
+namespace assertcat {
+
+// How much of a tree to look at. Each includes the one before.
+enum class Extent {
+  kCatalog,
+  // What its ignored links lead to, and the templates that are named.
+  kLinksAndTemplates,
+  // The default templates and all of a whole system. A missing catalog is then a fact, not an
+  // Error.
+  kEverything,
+};
+
+// A tree, and where to look in it. Paths are absolute inside the tree.
+struct Scope {
+  const FileSystem* files = nullptr;
+  bool is_whole_system = false;  // from --root or --image
+  std::optional<ImageConfig> config;
+  std::string working_directory;
+
+  Extent extent = Extent::kCatalog;
+  std::string catalog;           // as it was named; empty to look at templates alone
+  bool is_plain_folder = false;  // the user named a folder of the host, so it must exist
+  std::vector<std::string> template_folders;
+  bool names_templates = false;  // the user did, though perhaps none of them is in this tree
+  // The PATH that commands get. Outside a whole system, interpreters are checked only if it is set.
+  std::optional<std::string> search_path;
+  ScanOptions scan;
+};
+
+}  // namespace assertcat
