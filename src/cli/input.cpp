@@ -9,6 +9,7 @@
 #include "fs/path.h"
 #include "image/image.h"
 #include "support/error.h"
+#include "walk/likely_reads.h"
 
 namespace assertcat::cli {
 namespace {
@@ -39,7 +40,7 @@ std::vector<Tree> open_images(const Input& input, const Context& context) {
   const auto temporary = context.environment.find("TMPDIR");
   const bool is_set = temporary != context.environment.end() && !temporary->second.empty();
   const image::Reader reader(is_set ? temporary->second : "/tmp", bytes_to_keep(input),
-                             context.workers.jobs(), context.progress);
+                             is_likely_read, context.workers.jobs(), context.progress);
   std::vector<Tree> trees;
   for (const auto& [argument, request] : requests) {
     image::Image opened = reader.open(request);

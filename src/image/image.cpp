@@ -105,16 +105,18 @@ Request parse_request(const std::string& argument) {
       argument));
 }
 
-Reader::Reader(std::string temporary_folder, Keep keep, unsigned jobs, Progress& progress)
+Reader::Reader(std::string temporary_folder, Keep keep, Forecast forecast, unsigned jobs,
+               Progress& progress)
     : scratch_(std::make_shared<Scratch>(std::move(temporary_folder))),
       keep_(keep),
+      forecast_(forecast),
       jobs_(jobs),
       progress_(progress) {}
 
 Image Reader::open(const Request& request) const {
   const std::string title = request.file == "-" ? "on standard input" : request.file;
   try {
-    Intake intake{.retention = {scratch_, keep_},
+    Intake intake{.retention = {scratch_, keep_, forecast_},
                   .hashing = jobs_ > 1 ? std::launch::async : std::launch::deferred};
     Meter meter(progress_, "the image " + title);
     const SavedImage saved(request.file, intake,

@@ -35,10 +35,14 @@ enum class Keep {
   kHeads,         // enough for a walk
 };
 
+// Whether a file is among the likely ones, by its path, its first bytes and its size.
+using Forecast = bool (*)(std::string_view path, std::string_view head, uint64_t size);
+
 // The images that one reader opens share one allowance of memory.
 class Reader {
  public:
-  Reader(std::string temporary_folder, Keep keep, unsigned jobs, Progress& progress);
+  Reader(std::string temporary_folder, Keep keep, Forecast forecast, unsigned jobs,
+         Progress& progress);
 
   // Has checked every layer against its digest when it returns. Throws Error.
   [[nodiscard]] Image open(const Request& request) const;
@@ -46,6 +50,7 @@ class Reader {
  private:
   std::shared_ptr<Scratch> scratch_;
   Keep keep_;
+  Forecast forecast_;
   unsigned jobs_;
   Progress& progress_;
 };

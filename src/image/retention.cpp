@@ -2,19 +2,8 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/StringSwitch.h>
-
-#include "fs/path.h"
-#include "support/text.h"
-#include "walk/file_language.h"
-#include "walk/unread_forms.h"
-
 namespace assertcat::image {
 namespace {
-
-// No front end reads more.
-constexpr uint64_t kMaxTextBytes = 128 * kMiB;
-constexpr uint64_t kMaxCompiledBytes = kGiB;
 
 // Past these, what is kept in memory stops growing. Only a missing temporary file leads there.
 constexpr uint64_t kComfortableMemory = 160 * kMiB;
@@ -36,25 +25,6 @@ bool is_compiled(std::string_view head) {
          head.starts_with("\xCA\xFE\xBA\xBE");
 }
 
-bool is_read_by_name(std::string_view path) {
-  return llvm::StringSwitch<bool>(file_name_of(path))
-      .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
-      .Cases("compile_commands.json", "assertion_catalog.json", true)
-      .Default(path.ends_with(".def") || path.ends_with(".rsp"));
-}
-
-bool is_likely_read(std::string_view path, std::string_view head, uint64_t size) {
-  const std::optional<Language> language = language_by_name(path);
-  if (language == Language::kJava || language == Language::kDotnet) {
-    return size <= kMaxCompiledBytes;
-  }
-  if (size > kMaxTextBytes) return false;
-  if (language == Language::kJavaScript) return !contains(path, "/node_modules/");
-  return language || may_have_unread_form(path) || is_read_by_name(path) ||
-         without_bom(head).starts_with("#!") || is_python_script(head) ||
-         is_within(path, kDefaultTemplates) || (contains(path, "/include/") && is_text(head));
-}
-
 }  // namespace
 
 bool Retention::keeps(std::string_view path, std::string_view head, uint64_t size,
@@ -62,12 +32,12 @@ bool Retention::keeps(std::string_view path, std::string_view head, uint64_t siz
   if (keep_ == Keep::kHeads) return false;
   const uint64_t memory = scratch_->memory_used();
   if (rereadable == Rereadable::kNo) {
-    if (is_likely_read(path, head, size)) return memory < kMaxMemory;
+    if (is_likely_read_(path, head, size)) return memory < kMaxMemory;
     return memory < kComfortableMemory && size <= kMaxInCaseFromPipe &&
            (is_text(head) || is_compiled(head));
   }
   if (keep_ == Keep::kOnlyFromPipe || memory >= kComfortableMemory) return false;
-  return is_likely_read(path, head, size) ||
+  return is_likely_read_(path, head, size) ||
          (size <= kMaxInCase && is_text(head) && (kept_in_case_ += size) <= kMaxOfAllInCase);
 }
 

@@ -17,8 +17,8 @@ enum class Rereadable { kYes, kNo };
 // Any thread may call.
 class Retention {
  public:
-  Retention(std::shared_ptr<Scratch> scratch, Keep keep)
-      : scratch_(std::move(scratch)), keep_(keep) {}
+  Retention(std::shared_ptr<Scratch> scratch, Keep keep, Forecast is_likely_read)
+      : scratch_(std::move(scratch)), keep_(keep), is_likely_read_(is_likely_read) {}
 
   [[nodiscard]] bool keeps(std::string_view path, std::string_view head, uint64_t size,
                            Rereadable rereadable);
@@ -27,6 +27,7 @@ class Retention {
  private:
   std::shared_ptr<Scratch> scratch_;
   Keep keep_;
+  Forecast is_likely_read_;
   std::atomic<uint64_t> kept_in_case_ = 0;
 };
 

@@ -11,7 +11,7 @@ USES = {
     "model": ["support"],
     "fs": ["support"],
     "walk": ["fs", "model"],
-    "image": ["walk"],
+    "image": ["fs", "model"],
     "python": ["fs", "model"],
     "cpp": ["fs", "model"],
     "bytecode": ["fs", "model"],

@@ -6,8 +6,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace assertcat;
-  image::Intake intake{
-      .retention = {std::make_shared<image::Scratch>(""), image::Keep::kLikelyFiles}};
+  image::Intake intake{.retention = {std::make_shared<image::Scratch>(""),
+                                     image::Keep::kLikelyFiles,
+                                     [](auto path, auto, auto) { return path.ends_with(".py"); }}};
   try {
     const image::SavedImage saved(image::stream_of_bytes({data, size}), intake);
     const std::vector<image::Description> images = describe_images(saved);

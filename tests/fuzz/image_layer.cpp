@@ -24,7 +24,8 @@ std::string dump(const FileSystem& files, const std::string& folder) {
 }
 
 std::string dump_layer(std::string_view bytes, Keep keep) {
-  Intake intake{.retention = {std::make_shared<Scratch>(""), keep}};
+  Intake intake{.retention = {std::make_shared<Scratch>(""), keep,
+                              [](auto path, auto, auto) { return path.ends_with(".py"); }}};
   const Blob blob{.size = bytes.size(), .reopen = [bytes] { return stream_of_bytes(bytes); }};
   const auto layer = std::make_shared<Layer>(blob, blob.reopen(), intake);
   LayeredFileSystem files;
