@@ -34,7 +34,9 @@ std::vector<std::string> alternatives_of(llvm::StringRef glob) {
       const std::string after = rest.ltrim('*').str();
       const bool is_whole_name =
           (before.empty() || before.ends_with('/')) && (after.empty() || after.starts_with('/'));
-      if (!is_whole_name) globs = {before + "*" + after, before + "*/**/*" + after};
+      if (!is_whole_name) {
+        globs = {fmt::format("{}*{}", before, after), fmt::format("{}*/**/*{}", before, after)};
+      }
       at = glob.size() - after.size();
     }
   }

@@ -29,8 +29,7 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
   std::set<std::string_view> declared;
   for (const Declaration& declaration : manifest.declarations) declared.insert(declaration.message);
   for (const Site& site : project.catalog.sites) {
-    if (site.language != Language::kCpp && site.in_manifest() &&
-        !declared.contains(site.message)) {
+    if (site.language != Language::kCpp && site.in_manifest() && !declared.contains(site.message)) {
       return fmt::format("it is stale: it lacks {} of {}", in_quotes(site.message),
                          to_string(site.location));
     }
