@@ -1,4 +1,4 @@
-foreach(folder support model fs walk image python cpp bytecode java dotnet scan manifest render
-               project audit report output run cli)
+foreach(folder support model trees walk python cpp bytecode java dotnet scan manifest project audit
+               report output run cli)
   add_subdirectory(${folder})
 endforeach()

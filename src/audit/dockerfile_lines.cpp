@@ -4,9 +4,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
-#include "fs/path.h"
 #include "support/json_writer.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

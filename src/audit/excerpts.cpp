@@ -3,7 +3,7 @@
 #include "audit/reported_file.h"
 #include "audit/rules/rules.h"
 #include "audit/source_text.h"
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

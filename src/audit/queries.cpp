@@ -6,7 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fs/path.h"
-#include "fs/read_monitor.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 #include "walk/file_language.h"
 
 namespace assertcat::audit {

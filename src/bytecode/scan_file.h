@@ -5,8 +5,8 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "bytecode/budget.h"
-#include "fs/file_system.h"
 #include "model/catalog.h"
+#include "trees/file_system.h"
 
 namespace assertcat::bytecode {
 

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-assertcat_library(assertcat_audit assertcat_image assertcat_output assertcat_render assertcat_run CLI11::CLI11)
+assertcat_library(assertcat_audit assertcat_output assertcat_run CLI11::CLI11)
 set_source_files_properties(
   version.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASSERTCAT_VERSION=\"${PROJECT_VERSION}\";GRAMMAR_VERSION=\"${TREE_SITTER_PYTHON_VERSION}\"")

@@ -7,11 +7,11 @@
 
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
-#include "fs/path.h"
-#include "fs/read_monitor.h"
+#include "output/scan/findings_text.h"
 #include "project/analyze.h"
-#include "render/findings_text.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat::cli {
 namespace {

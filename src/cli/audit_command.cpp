@@ -4,8 +4,8 @@
 
 #include "cli/analysis.h"
 #include "cli/version.h"
-#include "render/findings_data.h"
-#include "render/findings_text.h"
+#include "output/scan/findings_data.h"
+#include "output/scan/findings_text.h"
 #include "scan/not_read.h"
 #include "support/text.h"
 

@@ -6,10 +6,10 @@
 
 #include "audit/dockerfile_lines.h"
 #include "cli/manifest_checks.h"
-#include "fs/path.h"
-#include "render/build_output.h"
-#include "render/findings_text.h"
+#include "output/scan/build_output.h"
+#include "output/scan/findings_text.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {

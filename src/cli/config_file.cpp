@@ -11,10 +11,10 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
-#include "fs/disk.h"
-#include "fs/path.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "render/rule_output.h"
+#include "output/scan/rule_output.h"
 
 namespace assertcat::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
-#include "fs/disk.h"
-#include "fs/path.h"
-#include "image/image.h"
 #include "support/error.h"
+#include "trees/disk/disk.h"
+#include "trees/image/image.h"
+#include "trees/path.h"
 #include "walk/likely_reads.h"
 
 namespace assertcat::cli {

@@ -1,6 +1,6 @@
 #include "audit/rules/rules.h"
 #include "cli/analysis.h"
-#include "render/list_output.h"
+#include "output/scan/list_output.h"
 
 namespace assertcat::cli {
 namespace {

@@ -8,11 +8,11 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "cli/command.h"
-#include "fs/path.h"
 #include "manifest/append.h"
 #include "manifest/wire.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {

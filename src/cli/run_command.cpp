@@ -7,13 +7,13 @@
 #include "cli/run_catalog.h"
 #include "cli/run_options.h"
 #include "cli/template_check.h"
-#include "fs/path.h"
 #include "output/report/output.h"
 #include "output/report/wording.h"
 #include "run/run.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {

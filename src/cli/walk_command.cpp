@@ -1,5 +1,5 @@
 #include "cli/input.h"
-#include "render/walk_output.h"
+#include "output/scan/walk_output.h"
 
 namespace assertcat::cli {
 namespace {

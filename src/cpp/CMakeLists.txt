@@ -1,4 +1,4 @@
-assertcat_library(assertcat_fs assertcat_model)
+assertcat_library(assertcat_trees assertcat_model)
 target_link_libraries(assertcat_cpp PRIVATE nlohmann_json::nlohmann_json)
 llvm_archives(
   assertcat_cpp

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "fs/file_system.h"
 #include "model/catalog.h"
 #include "support/workers.h"
+#include "trees/file_system.h"
 
 namespace assertcat::cpp {
 

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "fs/file_system.h"
 #include "model/catalog.h"
 #include "support/workers.h"
+#include "trees/file_system.h"
 
 namespace assertcat::dotnet {
 

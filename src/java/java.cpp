@@ -7,12 +7,12 @@
 
 #include "bytecode/recorder.h"
 #include "bytecode/scan_file.h"
-#include "fs/path.h"
 #include "java/class_file.h"
 #include "java/class_scan.h"
 #include "java/releases.h"
 #include "java/zip.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::java {
 namespace {

@@ -1,1 +1,1 @@
-assertcat_library(assertcat_fs assertcat_model nlohmann_json::nlohmann_json)
+assertcat_library(assertcat_trees assertcat_model nlohmann_json::nlohmann_json)

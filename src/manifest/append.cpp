@@ -9,9 +9,9 @@
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 
-#include "fs/descriptor.h"
-#include "fs/path.h"
 #include "support/error.h"
+#include "trees/descriptor.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

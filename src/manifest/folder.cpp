@@ -8,11 +8,11 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
-#include "fs/disk.h"
-#include "fs/path.h"
 #include "manifest/manifest.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

@@ -1,4 +1,4 @@
-assertcat_library(assertcat_report assertcat_project)
+assertcat_library(assertcat_audit assertcat_report)
 
 # The page's style and script become string literals, again whenever they change.
 file(READ report/page.css PAGE_STYLE)

@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
 #include "project/project.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fs/file_system.h"
+#include "trees/file_system.h"
 
 namespace assertcat {
 

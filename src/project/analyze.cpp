@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "fs/path.h"
-#include "fs/read_monitor.h"
 #include "project/commands.h"
 #include "project/manifests.h"
 #include "project/outside.h"
 #include "project/python_sdk.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
 #include "project/account.h"
 #include "project/entry_point.h"
 #include "support/text.h"
+#include "trees/path.h"
 #include "walk/excludes.h"
 
 namespace assertcat {

@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

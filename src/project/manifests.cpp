@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
-#include "fs/read_monitor.h"
 #include "project/entry_point.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat {
 namespace {

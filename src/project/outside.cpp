@@ -8,8 +8,8 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/xxhash.h>
 
-#include "fs/path.h"
 #include "support/error.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "fs/shebang.h"
 #include "manifest/manifest.h"
 #include "model/catalog.h"
 #include "project/scope.h"
 #include "project/templates.h"
+#include "trees/shebang.h"
 
 namespace assertcat {
 

@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/VersionTuple.h>
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "fs/path.h"
 #include "model/sdk.h"
 #include "support/error.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {

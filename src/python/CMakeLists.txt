@@ -1,3 +1,3 @@
 include(IcuConverters.cmake)
-assertcat_library(assertcat_fs assertcat_model)
+assertcat_library(assertcat_trees assertcat_model)
 target_link_libraries(assertcat_python PRIVATE tree_sitter_python icu_converters)

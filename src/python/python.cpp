@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <deque>
 
-#include "fs/path.h"
 #include "python/program/installed.h"
 #include "python/program/neighbours.h"
 #include "python/program/project.h"
 #include "python/program/sdk_names.h"
 #include "python/sites/site_finder.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

@@ -7,8 +7,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 #include "walk/unread_forms.h"
 
 namespace assertcat {

@@ -7,12 +7,12 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "dotnet/dotnet.h"
-#include "fs/path.h"
-#include "fs/read_monitor.h"
 #include "java/java.h"
 #include "python/python.h"
 #include "scan/not_read.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 #include "walk/excludes.h"
 
 namespace assertcat {

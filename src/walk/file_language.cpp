@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
-#include "fs/path.h"
-#include "fs/shebang.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/shebang.h"
 
 namespace assertcat {
 namespace {

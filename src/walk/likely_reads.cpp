@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 #include "walk/file_language.h"
 #include "walk/unread_forms.h"
 

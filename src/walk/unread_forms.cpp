@@ -7,9 +7,9 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
-#include "fs/path.h"
-#include "fs/shebang.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/shebang.h"
 
 namespace assertcat {
 namespace {

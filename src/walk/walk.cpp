@@ -7,10 +7,10 @@
 
 #include <fmt/core.h>
 
-#include "fs/path.h"
 #include "support/error.h"
 #include "support/huge_pages.h"
 #include "support/text.h"
+#include "trees/path.h"
 #include "walk/excludes.h"
 #include "walk/file_language.h"
 #include "walk/unread_forms.h"

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "fs/file_system.h"
 #include "model/catalog.h"
 #include "support/workers.h"
+#include "trees/file_system.h"
 
 namespace assertcat {
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "fs/memory_file_system.h"
 #include "model/catalog.h"
 #include "support/text.h"
 #include "support/workers.h"
+#include "trees/memory_file_system.h"
 
 namespace assertcat::bytecode {
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "cpp/cpp.h"
-#include "fs/memory_file_system.h"
+#include "trees/memory_file_system.h"
 
 namespace assertcat::cpp {
 namespace {

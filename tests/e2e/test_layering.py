@@ -9,23 +9,21 @@ from harness import ROOT
 USES = {
     "support": [],
     "model": ["support"],
-    "fs": ["support"],
-    "walk": ["fs", "model"],
-    "image": ["fs", "model"],
-    "python": ["fs", "model"],
-    "cpp": ["fs", "model"],
-    "bytecode": ["fs", "model"],
+    "trees": ["model"],
+    "walk": ["trees"],
+    "python": ["trees"],
+    "cpp": ["trees"],
+    "bytecode": ["trees"],
     "java": ["bytecode"],
     "dotnet": ["bytecode"],
     "scan": ["walk", "python", "cpp", "java", "dotnet"],
-    "manifest": ["fs", "model"],
+    "manifest": ["trees"],
     "project": ["scan", "manifest"],
     "audit": ["project"],
-    "render": ["audit"],
     "report": ["manifest", "walk"],
-    "output": ["report", "project"],
+    "output": ["audit", "report"],
     "run": ["report", "project"],
-    "cli": ["image", "render", "output", "run"],
+    "cli": ["output", "run"],
 }
 # Which subfolders of its own folder each may use, likewise.
 SUBFOLDER_USES = {
@@ -97,3 +95,10 @@ def test_each_rule_lies_in_the_folder_of_its_topic_and_reads_nothing():
         text = path.read_text()
         assert f"Topic::k{path.parent.name.title()}," in text, path
         assert "scope.files" not in text, path
+
+
+def test_only_the_command_line_knows_that_a_tree_is_an_image():
+    for path in (ROOT / "src").rglob("*"):
+        folder = path.parent.relative_to(ROOT / "src").as_posix()
+        if path.suffix in (".cpp", ".h") and folder not in ("cli", "trees/image"):
+            assert '#include "trees/image/' not in path.read_text(), path

@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "cpp/cpp.h"
-#include "fs/memory_file_system.h"
+#include "trees/memory_file_system.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat;

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "fs/memory_file_system.h"
 #include "python/python.h"
+#include "trees/memory_file_system.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat;

@@ -30,7 +30,7 @@ def write_seeds(language, folder):
         for names in (["Known", "Unknown"], ["Declared"]):
             sources = [compiled.DOTNET_SOURCES / f"{name}.cs" for name in names]
             compiled.mcs(folder / f"{names[0]}.dll", sources, f"-r:{sdk}")
-    elif language == "image":
+    elif language == "trees":
         saved_images.write_seeds(folder)
     else:
         log_corpus.write_logs(folder, 1, files=20, properties=3)

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "fs/memory_file_system.h"
 #include "support/error.h"
+#include "trees/memory_file_system.h"
 
 namespace assertcat {
 namespace {

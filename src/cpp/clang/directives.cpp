@@ -3,8 +3,8 @@
 #include <clang/Lex/MacroArgs.h>
 #include <fmt/core.h>
 
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 namespace {

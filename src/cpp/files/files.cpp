@@ -8,9 +8,9 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include "cpp/bounds.h"
-#include "fs/path.h"
-#include "fs/read_monitor.h"
 #include "support/text.h"
+#include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat::cpp {
 namespace {

@@ -16,8 +16,8 @@
 
 #include "cpp/cpp.h"
 #include "cpp/text/outline.h"
-#include "fs/path.h"
 #include "model/catalog.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 

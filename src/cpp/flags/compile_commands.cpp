@@ -12,10 +12,10 @@
 
 #include "cpp/bounds.h"
 #include "cpp/flags/command_line.h"
-#include "fs/disk.h"
-#include "fs/path.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 namespace {

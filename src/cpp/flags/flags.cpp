@@ -10,7 +10,7 @@
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 namespace {

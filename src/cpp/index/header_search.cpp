@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 namespace {

@@ -8,8 +8,8 @@
 #include <llvm/Support/xxhash.h>
 
 #include "cpp/text/raw_lexer.h"
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cpp {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "fs/file_system.h"
 #include "python/bounds.h"
 #include "python/program/prefilter.h"
 #include "python/syntax/module.h"
+#include "trees/file_system.h"
 
 namespace assertcat::python {
 

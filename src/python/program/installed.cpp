@@ -4,10 +4,10 @@
 
 #include <llvm/ADT/StringSet.h>
 
-#include "fs/path.h"
 #include "python/program/module_finder.h"
 #include "python/program/sdk_names.h"
 #include "python/program/standard_modules.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 
-#include "fs/path.h"
 #include "python/program/sdk_names.h"
 #include "python/program/standard_modules.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -1,8 +1,8 @@
 #include "python/program/neighbours.h"
 
-#include "fs/path.h"
 #include "python/program/installed.h"
 #include "python/syntax/words.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

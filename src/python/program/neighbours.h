@@ -9,8 +9,8 @@
 
 #include <llvm/ADT/StringMap.h>
 
-#include "fs/file_system.h"
 #include "python/program/file.h"
+#include "trees/file_system.h"
 
 namespace assertcat::python {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "fs/path.h"
 #include "python/program/sdk_names.h"
 #include "python/syntax/source_text.h"
 #include "python/syntax/words.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-#include "fs/path.h"
 #include "python/program/sdk_names.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -1,6 +1,6 @@
 #include "python/resolve/references.h"
 
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 

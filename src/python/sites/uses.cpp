@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "fs/path.h"
 #include "python/evaluate/arguments.h"
 #include "python/syntax/words.h"
+#include "trees/path.h"
 
 namespace assertcat::python {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::report {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::report {
 

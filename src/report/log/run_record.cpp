@@ -9,11 +9,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "fs/disk.h"
-#include "fs/path.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat::report {
 namespace {

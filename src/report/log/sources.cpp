@@ -7,9 +7,9 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "fs/path.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::report {
 namespace {

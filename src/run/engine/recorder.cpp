@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
 #include "report/log/json_cursor.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 

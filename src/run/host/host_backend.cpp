@@ -12,7 +12,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/path.h"
 #include "model/sdk.h"
 #include "run/host/network.h"
 #include "run/host/ports.h"
@@ -21,6 +20,7 @@
 #include "run/host/quiet_requests.h"
 #include "run/host/sdk_output.h"
 #include "run/system.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 namespace {

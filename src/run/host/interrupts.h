@@ -3,7 +3,7 @@
 #include <csignal>
 #include <map>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

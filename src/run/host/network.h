@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 namespace {

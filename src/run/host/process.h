@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

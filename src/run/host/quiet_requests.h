@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "fs/descriptor.h"
 #include "run/plan/settings.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

@@ -7,10 +7,10 @@
 #include <array>
 #include <cstdlib>
 
-#include "fs/path.h"
 #include "report/log/chunk_reader.h"
 #include "report/log/run_record.h"
 #include "run/system.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 namespace {

@@ -11,12 +11,12 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fs/disk.h"
-#include "fs/path.h"
 #include "report/log/run_record.h"
 #include "run/system.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 namespace {

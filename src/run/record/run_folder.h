@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

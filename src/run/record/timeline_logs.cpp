@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <fstream>
 
-#include "fs/path.h"
 #include "report/log/json_cursor.h"
 #include "report/log/record.h"
 #include "report/log/run_record.h"
 #include "run/system.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "fs/descriptor.h"
+#include "trees/descriptor.h"
 
 namespace assertcat::run {
 

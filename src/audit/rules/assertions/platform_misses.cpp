@@ -5,8 +5,8 @@
 
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "audit/rules/rules.h"
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

@@ -2,8 +2,8 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "audit/rules/rules.h"
-#include "fs/path.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

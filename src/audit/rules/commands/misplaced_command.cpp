@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "audit/rules/rules.h"
-#include "fs/path.h"
+#include "trees/path.h"
 
 namespace assertcat::audit {
 namespace {

@@ -1,1 +1,0 @@
-assertcat_library(assertcat_support)
