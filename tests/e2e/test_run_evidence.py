@@ -5,10 +5,11 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 from harness import PROGRAM, SANITIZED, assertcat, assertcat_json, write_tree
-from report_helpers import READABLE, READY, record, run_json, shell_template, verdicts
+from report_helpers import READABLE, READY, record, run_json, shell_template, spans, verdicts
 
 LOGS = ["$ANTITHESIS_SDK_LOCAL_OUTPUT", "$ANTITHESIS_OUTPUT_DIR/sdk.jsonl"]
 FAILED = record("funds", condition=False)
@@ -48,6 +49,25 @@ def test_a_record_that_the_run_cut_off_does_not_fail_it(tmp_path, log):
     assert set(verdicts(report)) >= {"whole", "beside", "after"}
     assert (report["torn_lines"], "cut-off.txt" in report["warnings"][0]) == (1, True)
     assert (tmp_path / "out/timeline-1/cut-off.txt").read_text() == FAILED[:70] + "\n"
+
+
+LONG_RECORDS = """\
+import itertools, time
+from antithesis import assertions, lifecycle
+lifecycle.setup_complete({})
+for number in itertools.count():
+    assertions.always(True, f"m{number}", {"text": "x" * 50_000})
+    time.sleep(0.002)
+"""
+
+
+def test_a_pause_tears_no_record_of_the_real_sdk(tmp_path):
+    write_tree(tmp_path, {"service.py": LONG_RECORDS})
+    shell_template(tmp_path / "t", singleton_driver_a="sleep 2")
+    options = ["--timelines=1", "--faults=pause", "--fault-interval=0.01"]
+    report = run_json(tmp_path, "--service", f"s={sys.executable} service.py", *options)
+    assert spans(tmp_path, type="pause") and "m1" in verdicts(report)
+    assert report["torn_lines"] == 0
 
 
 def test_a_script_that_overwrites_its_log_loses_no_others_record(tmp_path):

@@ -76,7 +76,7 @@ class FakeBackend final : public Backend {
     process.is_killed = true;
     if (services_.contains(process.name)) down_.insert(process.name);
   }
-  void pause(ProcessId id) override { processes.at(id).is_paused = true; }
+  void pause(ProcessId id, Listener& /*listener*/) override { processes.at(id).is_paused = true; }
   void resume(ProcessId id) override { processes.at(id).is_paused = false; }
   void cut(const Service& /*service*/, uint16_t port) override {
     EXPECT_TRUE(cut_ports.insert(port).second);

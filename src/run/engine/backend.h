@@ -56,7 +56,8 @@ class Backend {
   [[nodiscard]] virtual std::string last_lines_of(const std::string& output) const = 0;
 
   virtual void kill(ProcessId id) = 0;
-  virtual void pause(ProcessId id) = 0;
+  // A record that is being written may be logged first.
+  virtual void pause(ProcessId id, Listener& listener) = 0;
   virtual void resume(ProcessId id) = 0;
   virtual void cut(const Service& service, uint16_t port) = 0;
   virtual void mend(const Service& service, uint16_t port) = 0;

@@ -61,7 +61,7 @@ void Processes::pause(SpanId id) {
   const auto found = states_.find(id);
   if (found == states_.end()) return;
   found->second.is_paused = true;
-  backend_.pause(id);
+  backend_.pause(id, *this);
 }
 
 void Processes::resume(SpanId id) {

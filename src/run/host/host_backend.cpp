@@ -147,8 +147,20 @@ class HostBackend final : public Backend {
     child.is_killed = true;
     child.process->kill();
   }
-  void pause(ProcessId id) override { children_.at(id).process->pause(); }
-  void resume(ProcessId id) override { children_.at(id).process->resume(); }
+
+  void pause(ProcessId id, Listener& listener) override {
+    Child& child = children_.at(id);
+    if (child.is_killed) return;
+    child.sdk_output.stop_between_records(
+        [&](const report::Record& record) { listener.logged(id, record); });
+    child.process->pause();
+  }
+
+  void resume(ProcessId id) override {
+    const Child& child = children_.at(id);
+    child.process->resume();
+    child.sdk_output.restart();
+  }
 
   // All services share the loopback device.
   void cut(const Service& /*service*/, uint16_t port) override { network_->cut(port); }

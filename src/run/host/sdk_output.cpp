@@ -1,6 +1,7 @@
 #include "run/host/sdk_output.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <termios.h>
 
@@ -91,6 +92,22 @@ void SdkOutput::read_terminal(Take take) {
 void SdkOutput::read_file(Take take) {
   file_.read_some([&](std::string_view lines) { parse(lines, take); });
 }
+
+void SdkOutput::stop_between_records(Take take) {
+  // A script may never end its line.
+  constexpr int kMaxTries = 1000;
+  constexpr int kMaxSilenceMilliseconds = 250;
+  const auto from_terminal = [&](std::string_view lines) { log(kLocalOutput, lines, take); };
+  for (int i = 0; i < kMaxTries; ++i) {
+    tcflow(writing_end_.get(), TCOOFF);
+    if (terminal_.read_all(from_terminal).empty()) return;
+    restart();
+    pollfd more{terminal().get(), POLLIN};
+    if (poll(&more, 1, kMaxSilenceMilliseconds) == 0) return;
+  }
+}
+
+void SdkOutput::restart() const { tcflow(writing_end_.get(), TCOON); }
 
 void SdkOutput::note_own_exit(Take take) {
   const auto from_terminal = [&](std::string_view lines) { log(kLocalOutput, lines, take); };

@@ -47,6 +47,11 @@ class SdkOutput {
   void read_terminal(Take take);
   void read_file(Take take);
 
+  // SIGSTOP cuts a write to a terminal short, and the Python SDK does not write the rest. So before a
+  // pause, the terminal's output is stopped at the end of a line, where writers block until restart().
+  void stop_between_records(Take take);
+  void restart() const;
+
   // A line that is unfinished when a process ends by itself was not cut off by a later kill.
   void note_own_exit(Take take);
   // Once no writer is left: completes the timeline's logs. Gives how many records the kill cut off.
