@@ -51,6 +51,22 @@ def test_a_record_that_the_run_cut_off_does_not_fail_it(tmp_path, log):
     assert (tmp_path / "out/timeline-1/cut-off.txt").read_text() == FAILED[:70] + "\n"
 
 
+@pytest.mark.parametrize(
+    ("text", "code"), [(FAILED[:70], 0), (json.dumps(json.loads(FAILED), indent=2), 1)]
+)
+def test_a_stored_timeline_with_no_count_of_cut_records_has_them_in_its_log(tmp_path, text, code):
+    shell_template(tmp_path / "t", singleton_driver_a=logs(record("whole")))
+    run_json(tmp_path, "--timelines=1")
+    with (tmp_path / "out/timeline-1/sdk.jsonl").open("a") as log:
+        log.write(text + "\n")
+    assertcat("report", tmp_path / "out", code=1)
+    path = tmp_path / "out/timeline-1/timeline.json"
+    stored = json.loads(path.read_text())
+    del stored["cut_records"]
+    path.write_text(json.dumps(stored))
+    assert "torn or unreadable" in assertcat("report", tmp_path / "out", code=code).stderr
+
+
 LONG_RECORDS = """\
 import itertools, time
 from antithesis import assertions, lifecycle

@@ -11,7 +11,8 @@ namespace {
 void require_records(const Tally& tally, std::span<const Log> logs) {
   for (size_t i = 0; i < logs.size(); ++i) {
     const LogTally& log = tally.logs[i];
-    if (log.sdk_records > 0 || log.lost_assertions.count > 0 || logs[i].is_of_run) continue;
+    const uint64_t lost = log.cut_assertions.count + log.malformed_assertions.count;
+    if (log.sdk_records > 0 || lost > 0 || logs[i].is_of_run) continue;
     throw Error(fmt::format(
         "{} holds no SDK record. A log is the file that ANTITHESIS_SDK_LOCAL_OUTPUT named, with "
         "one JSON object on each line",
@@ -31,9 +32,12 @@ Judgement judge_logs(const Tally& tally, std::span<const Log> logs) {
   };
   Sightings torn;
   Sightings lost;
-  for (const LogTally& log : tally.logs) {
+  Sightings cut;
+  for (size_t i = 0; i < logs.size(); ++i) {
+    const LogTally& log = tally.logs[i];
     torn.merge(log.torn);
-    lost.merge(log.lost_assertions);
+    lost.merge(log.malformed_assertions);
+    if (!logs[i].holds_what_kills_cut) cut.merge(log.cut_assertions);
     if (log.overlong.count > 0) {
       found.warnings.push_back(skipped(log.overlong, "line", " longer than the limit of " + limit));
     }
@@ -46,16 +50,21 @@ Judgement judge_logs(const Tally& tally, std::span<const Log> logs) {
                     counted(tally.complaints.count, "warning or error", "warnings or errors"),
                     to_string(tally.complaints.first, logs), tally.complaints.details));
   }
+  lost.merge(cut);
   // It may have been a failing one.
   if (lost.count > 0) {
+    std::string reason = fmt::format(
+        "{}; a record is one line of JSON (as from `jq -c`) of at most {}, with hit, must_hit, "
+        "assert_type and message",
+        skipped(lost, "line", " of an assertion's record"), limit);
+    if (cut.count > 0) {
+      reason += "; two processes that share a log can tear each other's records of over 1 KB";
+    }
     found.properties.push_back(
         {.message = "Every logged assertion can be read",
          .passed = false,
          .false_hits = lost.count,
-         .reason = fmt::format("{}; a record is one line of JSON (as from `jq -c`) of at most {}, "
-                               "with hit, must_hit, "
-                               "assert_type and message",
-                               skipped(lost, "line", " of an assertion's record"), limit),
+         .reason = std::move(reason),
          .is_default = true,
          .repeat = logs[lost.first.log].repeat});
   }

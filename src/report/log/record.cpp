@@ -116,6 +116,10 @@ bool is_part_of_assertion(std::string_view text) {
   return contains(text, "antithesis_a") || contains(text, "assert_type");
 }
 
+bool is_cut_off(std::string_view part) {
+  return (part == "{" || part.starts_with("{\"")) && JsonCursor(part).value().empty();
+}
+
 bool is_violation(Kind kind, bool condition) {
   return kind == Kind::kUnreachable ||
          (!condition && (kind == Kind::kAlways || kind == Kind::kAlwaysOrUnreachable));

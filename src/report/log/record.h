@@ -32,6 +32,9 @@ void read_records(std::string_view line, llvm::function_ref<void(const Record&)>
 // Whether unreadable text is the start or the rest of an assertion's record, however it is quoted.
 [[nodiscard]] bool is_part_of_assertion(std::string_view text);
 
+// Whether an unreadable part opens a JSON object and does not close it, as after a kill.
+[[nodiscard]] bool is_cut_off(std::string_view part);
+
 // Whether this one hit fails its property.
 [[nodiscard]] bool is_violation(Kind kind, bool condition);
 

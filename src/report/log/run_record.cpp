@@ -57,6 +57,7 @@ TimelineRecord read_timeline(const std::string& folder) {
     timeline.number = document.at("number");
     timeline.template_name = document.at("template");
     timeline.seconds = document.at("seconds");
+    timeline.sets_cut_records_aside = document.contains("cut_records");
     timeline.cut_records = document.value("cut_records", 0U);
     timeline.warnings = document.value("warnings", timeline.warnings);
     for (const json& span : document.at("spans")) {

@@ -55,6 +55,7 @@ struct TimelineRecord {
   std::vector<Span> spans;
   std::vector<Violation> violations;
   uint64_t cut_records = 0;  // by a kill of their writer; they are in kCutOffFile, not in a log
+  bool sets_cut_records_aside = true;  // else the logs hold them, and no count is stored
   std::set<std::string> warnings;
   std::string folder;  // not stored
 };

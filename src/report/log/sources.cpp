@@ -67,11 +67,14 @@ class Finder {
     for (const TimelineRecord& timeline : run.timelines) {
       const std::string drained = join_path(timeline.folder, kSdkLog);
       const std::string appended = join_path(join_path(timeline.folder, kOutputFolder), kSdkLog);
+      const auto log_at = [&](const std::string& path) {
+        return Log{path, true, run.command_for(timeline), !timeline.sets_cut_records_aside};
+      };
       host::file_status status;
       check(host::status(drained, status), drained);
-      add_log({drained, true, run.command_for(timeline)}, status);
+      add_log(log_at(drained), status);
       if (!host::status(appended, status) && host::is_regular_file(status)) {
-        add_log({appended, true, run.command_for(timeline)}, status);
+        add_log(log_at(appended), status);
       }
     }
   }

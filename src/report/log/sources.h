@@ -17,6 +17,7 @@ struct Log {
   std::string path;
   bool is_of_run = false;  // a run's commands need not use an SDK, so its logs may be empty
   std::string repeat;      // the command that repeats its timeline
+  bool holds_what_kills_cut = false;  // its run did not set those records aside
 };
 
 // "log:line".

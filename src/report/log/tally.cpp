@@ -60,7 +60,7 @@ void Tally::add(const Chunk& chunk) {
   LogTally& log = logs[position.log];
   if (chunk.is_overlong) {
     note(log.overlong, position);
-    if (is_part_of_assertion(chunk.text)) note(log.lost_assertions, position);
+    if (is_part_of_assertion(chunk.text)) note(log.malformed_assertions, position);
     return;
   }
   for (std::string_view rest = chunk.text; !rest.empty(); ++position.line) {
@@ -68,7 +68,7 @@ void Tally::add(const Chunk& chunk) {
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     bool has_record = false;
     bool is_torn = false;
-    bool loses_assertion = false;
+    Sightings* lost = nullptr;
     read_records(
         line,
         [&](const Record& record) {
@@ -77,10 +77,11 @@ void Tally::add(const Chunk& chunk) {
         },
         [&](std::string_view part) {
           is_torn = true;
-          loses_assertion |= is_part_of_assertion(part);
+          if (!is_part_of_assertion(part) || lost == &log.malformed_assertions) return;
+          lost = is_cut_off(part) ? &log.cut_assertions : &log.malformed_assertions;
         });
     if (is_torn) note(log.torn, position);
-    if (loses_assertion) note(log.lost_assertions, position);
+    if (lost != nullptr) note(*lost, position);
     if (!is_torn && !has_record) ++blank_lines;
   }
 }
@@ -100,7 +101,8 @@ void Tally::merge(Tally other) {
     logs[i].sdk_records += other.logs[i].sdk_records;
     logs[i].torn.merge(other.logs[i].torn);
     logs[i].overlong.merge(other.logs[i].overlong);
-    logs[i].lost_assertions.merge(other.logs[i].lost_assertions);
+    logs[i].cut_assertions.merge(other.logs[i].cut_assertions);
+    logs[i].malformed_assertions.merge(other.logs[i].malformed_assertions);
   }
   complaints.merge(std::move(other.complaints));
   blank_lines += other.blank_lines;

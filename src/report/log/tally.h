@@ -40,7 +40,8 @@ KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind);
 struct LogTally {
   uint64_t sdk_records = 0;
   Sightings torn, overlong;
-  Sightings lost_assertions;  // lines of either sort that hold a part of an assertion's record
+  // Lines of either sort that hold a part of an assertion's record: just its start, or any other.
+  Sightings cut_assertions, malformed_assertions;
 };
 
 struct Tally {
