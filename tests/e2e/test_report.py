@@ -91,7 +91,7 @@ globals()["sometimes"](True, "hidden".upper(), {})
 
 
 def test_conditions_are_judged_as_python_would():
-    values = [0, 1, -1, 0.0, -0.0, 1e-9, 10**400, float("nan"), float("-inf"), "", "0", "false"]
+    values = [0, 1, -1, 0.0, -0.0, 1e-9, 10**400, float("nan"), float("-inf"), "", "0", "true"]
     values += [[], [0], {}, {"a": 0}, None, True, False]
     report = report_of("".join(record(repr(value), condition=value) for value in values))
     assert verdicts(report) == {repr(value): "pass" if value else "fail" for value in values}
@@ -167,8 +167,11 @@ FAILED = json.loads(record("lost", condition=False))
         record("lost", condition=False, assert_type="Always"),
         record("a")[:-2] + ", " + json.dumps(FAILED)[1:],
         '{"antithesis_sdk":' * 20 + json.dumps(FAILED),
+        record("lost", condition="false"),
+        json.dumps(FAILED["antithesis_assert"]),
+        json.dumps({"antithesis_assertion": FAILED["antithesis_assert"]}),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 @pytest.mark.parametrize("before", ["", record("a")], ids=["alone", "second"])
 def test_an_assertion_that_cannot_be_read_fails_the_report(before, text):

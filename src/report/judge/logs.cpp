@@ -55,7 +55,7 @@ Judgement judge_logs(const Tally& tally, std::span<const Log> logs) {
   if (lost.count > 0) {
     std::string reason = fmt::format(
         "{}; a record is one line of JSON (as from `jq -c`) of at most {}, with hit, must_hit, "
-        "assert_type and message",
+        "assert_type, message and a boolean condition under \"antithesis_assert\"",
         skipped(lost, "line", " of an assertion's record"), limit);
     if (cut.count > 0) {
       reason += "; two processes that share a log can tear each other's records of over 1 KB";

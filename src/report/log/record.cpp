@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include <llvm/ADT/StringRef.h>
+
 #include "report/log/json_cursor.h"
 #include "support/text.h"
 
@@ -14,7 +16,7 @@ constexpr int kMaxTornRecordsPerLine = 16;
 bool is_boolean(std::string_view value) { return value == "true" || value == "false"; }
 
 bool read_assertion(JsonCursor& cursor, Record& record) {
-  std::string_view hit, must_hit, assert_type, id;
+  std::string_view hit, must_hit, assert_type, id, condition;
   const bool whole = cursor.object([&](std::string_view key) {
     const std::string_view value = cursor.value();
     if (key == "hit") hit = value;
@@ -22,7 +24,7 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
     if (key == "assert_type") assert_type = value;
     if (key == "id") id = value;
     if (key == "message") record.message = value;
-    if (key == "condition") record.condition = is_truthy(value);
+    if (key == "condition") condition = value;
     if (key == "location") record.location = value;
     if (key == "details") record.details = value;
     return !value.empty();
@@ -32,6 +34,8 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
       !assert_type.starts_with('"')) {
     return false;
   }
+  // As from `jq --arg`. It is truthy, and would pass.
+  if (llvm::StringRef(condition).equals_insensitive("\"false\"")) return false;
   const std::optional<RawForm> form =
       raw_form(assert_type.substr(1, assert_type.size() - 2), is_truthy(must_hit));
   if (!form) return false;
@@ -39,6 +43,7 @@ bool read_assertion(JsonCursor& cursor, Record& record) {
   record.kind = form->kind;
   record.must_hit = form->left_out == LeftOut::kNo && traits_of(form->kind).must_hit;
   record.hit = is_truthy(hit);
+  record.condition = is_truthy(condition);
   return true;
 }
 
@@ -60,6 +65,8 @@ bool read_record(JsonCursor& cursor, Record& record) {
       return record.type != Record::Type::kAssertion && read_assertion(cursor, record);
     }
     if (record.type != Record::Type::kUserEvent) return !cursor.value().empty();
+    // An assertion with no wrapper, or a misspelt one, must not pass for a user's event.
+    if (key == "assert_type" || key.starts_with("antithesis_assert")) return false;
     const std::string_view value = cursor.value();
     if (key == "antithesis_setup" && member_of(value, "status") == "\"complete\"") {
       record.type = Record::Type::kSetupComplete;
