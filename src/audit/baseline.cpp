@@ -103,11 +103,12 @@ Changes changes_since_baseline(const Facts& facts) {
     auto* const found = present.find(before.message);
     if (const auto left_out = optional.find(before.message);
         found == present.end() && left_out != optional.end()) {
+      if (before.is_optional) continue;
       changes.changed_in_kind.push_back({before, declaration_at(*left_out->second), false});
     } else if (found == present.end()) {
       by_file_and_kind[{before.location.file, before.kind}].gone.push_back(&before);
     } else if (const Site* site = std::exchange(found->second, nullptr);
-               site->kind != before.kind) {
+               site->kind != before.kind || before.is_optional) {
       changes.changed_in_kind.push_back(
           {before, declaration_at(*site), traits_of(site->kind).must_hit});
     }

@@ -18,7 +18,7 @@ void append_record(std::string& text, const Declaration& declaration) {
           R"({{"condition":false,"message":{},"id":{},"details":{{}},"hit":false,"must_hit":{},)"
           R"("assert_type":"{}","display_type":"{}","location_info":{{"file":{},"function":{},)"
           R"("class":{},"begin_line":{},"begin_column":{}}})"),
-      message, message, traits.must_hit, traits.assert_type, traits.display_type,
+      message, message, declaration.must_hit(), traits.assert_type, traits.display_type,
       json_string(declaration.location.file), json_string(declaration.function),
       json_string(declaration.class_name), declaration.location.line, declaration.location.column);
 }

@@ -22,7 +22,9 @@ struct Declaration {
   std::string class_name;
   std::string guidance_type;  // "numeric", "boolean" or ""
   bool maximize = false;
+  bool is_optional = false;  // a raw `sometimes` that need not be hit; `build` writes none
 
+  [[nodiscard]] bool must_hit() const { return !is_optional && traits_of(kind).must_hit; }
   bool operator==(const Declaration&) const = default;
 };
 

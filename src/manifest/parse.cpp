@@ -29,8 +29,8 @@ class ManifestReader {
  private:
   void add_assertion(const json& record) {
     const std::string type = record.at("assert_type");
-    const std::optional<Kind> kind = kind_of(type, record.at("must_hit"));
-    if (!kind) throw Error(fmt::format("unknown assert_type {}", in_quotes(type)));
+    const std::optional<RawForm> form = raw_form(type, record.at("must_hit"));
+    if (!form) throw Error(fmt::format("unknown assert_type {}", in_quotes(type)));
     const std::string message = record.at("message");
     if (!positions_.try_emplace(message, declarations_.size()).second) return;
 
@@ -38,12 +38,13 @@ class ManifestReader {
     const json none = json::object();
     const json& place = found != record.end() ? *found : none;
     declarations_.push_back({.message = message,
-                             .kind = *kind,
+                             .kind = form->kind,
                              .location = {.file = place.value("file", ""),
                                           .line = place.value("begin_line", 0),
                                           .column = place.value("begin_column", 0)},
                              .function = place.value("function", ""),
-                             .class_name = place.value("class", "")});
+                             .class_name = place.value("class", ""),
+ .is_optional = form->left_out == LeftOut::kOptionalSometimes});
   }
 
   void add_guidance(const json& record) {

@@ -34,7 +34,7 @@ std::string format_wire_records(std::span<const Declaration> declarations) {
   for (const Declaration& declaration : declarations) {
     write_record(out, "antithesis_assert", declaration, [&](JsonWriter& json) {
       const KindTraits& traits = traits_of(declaration.kind);
-      json.attribute("must_hit", traits.must_hit);
+      json.attribute("must_hit", declaration.must_hit());
       write_text(json, "assert_type", traits.assert_type);
       write_text(json, "display_type", traits.display_type);
       json.attribute("condition", false);

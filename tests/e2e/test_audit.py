@@ -220,6 +220,17 @@ def test_a_change_of_must_hit_is_reported_as_that(tmp_path, kind, before, severi
     assert found[:2] == ("changed-kind", severity) and found[2].endswith(change)
 
 
+@pytest.mark.parametrize(
+    ("now", "expected"), [(False, []), (True, ['"m" changed `must_hit` from false to true'])]
+)
+def test_a_baseline_may_hold_an_optional_sometimes(tmp_path, now, expected):
+    source = "import sys\nfrom antithesis.assertions import *\n" + RAW.format(now, "sometimes")
+    old = '{"message":"m","assert_type":"sometimes","must_hit":false}'
+    write_tree(tmp_path, {"src/a.py": source, "old.json": old})
+    findings = audit(tmp_path / "src", "--baseline", tmp_path / "old.json")
+    assert [each["message"] for each in findings if each["rule"] == "changed-kind"] == expected
+
+
 @pytest.mark.skipif(os.path.lexists(CATALOG), reason="this machine has a catalog")
 def test_an_audit_of_nothing_is_no_pass(tmp_path):
     assert "error[missing-catalog]" in assertcat("audit", code=1, cwd=tmp_path).stdout

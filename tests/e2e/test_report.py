@@ -346,3 +346,13 @@ def test_a_raw_sometimes_that_need_not_be_hit_passes_unhit(tmp_path):
     assert verdicts(assertcat_json("report", log)) == {"optional": "pass"}
     log.write_text(log.read_text() + record("optional", "sometimes", hit=False))
     assert verdicts(assertcat_json("report", log, code=1)) == {"optional": "fail"}
+
+
+def test_a_manifests_optional_sometimes_need_not_be_hit(tmp_path):
+    lines = [record(message, "sometimes", hit=False, must_hit=False) for message in ("no", "false")]
+    manifest = write_tree(tmp_path, {"m.json": "".join(lines)}) / "m.json"
+    log = record("false", "sometimes", False, must_hit=False)
+    expected = {"no": "pass", "false": "fail"}
+    assert verdicts(report_of(log, "--manifest", manifest)) == expected
+    assertcat("register", manifest, env={"ANTITHESIS_OUTPUT_DIR": tmp_path})
+    assert verdicts(report_of((tmp_path / "sdk.jsonl").read_text() + log)) == expected

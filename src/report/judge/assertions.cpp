@@ -67,7 +67,7 @@ Property judge(std::string_view message, const Declaration* declaration,
                std::vector<KindTally> kinds, std::span<const Log> logs) {
   Property property{.message = std::string(message), .is_declared = declaration != nullptr};
   if (declaration != nullptr) {
-    tally_of(kinds, declaration->kind).must_hit |= traits_of(declaration->kind).must_hit;
+    tally_of(kinds, declaration->kind).must_hit |= declaration->must_hit();
   }
   for (const KindTally& tally : kinds) {
     property.true_hits += tally.true_hits.count;

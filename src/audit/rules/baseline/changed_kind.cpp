@@ -15,7 +15,7 @@ void compare(const Facts& facts, Findings& findings) {
       changes.push_back(
           fmt::format("in kind from {} to {}", name_of(before.kind), name_of(after.kind)));
     }
-    const bool had_to_be_hit = traits_of(before.kind).must_hit;
+    const bool had_to_be_hit = before.must_hit();
     if (had_to_be_hit != must_hit) {
       changes.push_back(fmt::format("`must_hit` from {} to {}", had_to_be_hit, must_hit));
     }
