@@ -49,17 +49,17 @@ bool is_missing_from_program(const Declaration& declaration, std::span<const Kin
 
 // The Python and Go SDKs, which log no column, give a hit its own line but the file of the first
 // record with its message. Gives that record if the two may not belong together.
-const Sightings* lender_of_file(const Sightings& hit, std::span<const KindTally> kinds) {
+const Sightings* origin_of_file(const Sightings& hit, std::span<const KindTally> kinds) {
   const Location& logged = hit.place.location;
   if (logged.column != 0) return nullptr;
-  const Sightings* lender = &hit;
+  const Sightings* origin = &hit;
   for (const KindTally& tally : kinds) {
     for (const Sightings* other : {&tally.false_hits, &tally.true_hits, &tally.declarations}) {
       const bool has_that_file = other->count > 0 && other->place.location.file == logged.file;
-      if (has_that_file && other->first <= lender->first) lender = other;
+      if (has_that_file && other->first <= origin->first) origin = other;
     }
   }
-  return lender->place.location.line != logged.line ? lender : nullptr;
+  return origin->place.location.line != logged.line ? origin : nullptr;
 }
 
 // Without a `declaration`, which is the manifest's, `kinds` is not empty.
@@ -98,8 +98,8 @@ Property judge(std::string_view message, const Declaration* declaration,
   if (property.place.location.file.empty()) {
     property.place = declaration != nullptr ? Place{declaration->location, declaration->function}
                                             : decisive.declarations.place;
-  } else if (const Sightings* lender = lender_of_file(example, kinds)) {
-    property.place = lender->place;
+  } else if (const Sightings* origin = origin_of_file(example, kinds)) {
+    property.place = origin->place;
     property.reason += fmt::format("; the hit was in {}, at line {} of this or another file",
                                    example.place.function, example.place.location.line);
   } else if (declaration != nullptr && logs[example.first.log].is_of_run &&
