@@ -42,7 +42,8 @@ void check_that_sdks_can_log(const Catalog& catalog, const Context& context) {
   constexpr std::string_view kLibrary = "/usr/lib/libvoidstar.so";
   if (!std::filesystem::exists(kLibrary)) return;
   const std::string text = fmt::format(
-      "the SDKs log to {} where it exists, so a run sees none of their assertions; move it to a folder in LD_LIBRARY_PATH",
+      "the SDKs log to {} where it exists, so a run sees none of their assertions; move it to a "
+      "folder in LD_LIBRARY_PATH",
       kLibrary);
   if (!catalog.sites.empty()) throw Error(text);
   context.warn(text);

@@ -60,13 +60,12 @@ Judgement judge_logs(const Tally& tally, std::span<const Log> logs) {
     if (cut.count > 0) {
       reason += "; two processes that share a log can tear each other's records of over 1 KB";
     }
-    found.properties.push_back(
-        {.message = "Every logged assertion can be read",
-         .passed = false,
-         .false_hits = lost.count,
-         .reason = std::move(reason),
-         .is_default = true,
-         .repeat = logs[lost.first.log].repeat});
+    found.properties.push_back({.message = "Every logged assertion can be read",
+                                .passed = false,
+                                .false_hits = lost.count,
+                                .reason = std::move(reason),
+                                .is_default = true,
+                                .repeat = logs[lost.first.log].repeat});
   }
   return found;
 }

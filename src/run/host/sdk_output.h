@@ -47,8 +47,9 @@ class SdkOutput {
   void read_terminal(Take take);
   void read_file(Take take);
 
-  // SIGSTOP cuts a write to a terminal short, and the Python SDK does not write the rest. So before a
-  // pause, the terminal's output is stopped at the end of a line, where writers block until restart().
+  // SIGSTOP cuts a write to a terminal short, and the Python SDK does not write the rest. So before
+  // a pause, the terminal's output is stopped at the end of a line, where writers block until
+  // restart().
   void stop_between_records(Take take);
   void restart() const;
 
