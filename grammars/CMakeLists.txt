@@ -18,20 +18,27 @@ function(unpack_npm_package name version sha256)
   file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()
 
+# Without memory the runtime aborts, and a grammar's scanner writes through a null pointer.
+function(add_c_library target)
+  add_library(${target} STATIC ${ARGN})
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+  target_compile_definitions(${target} PRIVATE malloc=checked_malloc calloc=checked_calloc
+                                               realloc=checked_realloc)
+  target_link_libraries(${target} PRIVATE assertcat_support)
+endfunction()
+
+# add_grammar(NAME VERSION SHA256) makes the library tree_sitter_NAME.
+function(add_grammar name version sha256)
+  unpack_npm_package(tree-sitter-${name} ${version} ${sha256})
+  file(GLOB sources ${CMAKE_CURRENT_BINARY_DIR}/tree-sitter-${name}/package/src/*.c)
+  add_c_library(tree_sitter_${name} ${sources})
+endfunction()
+
 unpack_npm_package(tree-sitter ${TREE_SITTER_VERSION}
                    07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
-unpack_npm_package(tree-sitter-python ${TREE_SITTER_PYTHON_VERSION}
-                   63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
-
 set(runtime ${CMAKE_CURRENT_BINARY_DIR}/tree-sitter/package/vendor/tree-sitter/lib)
-set(grammar ${CMAKE_CURRENT_BINARY_DIR}/tree-sitter-python/package/src)
+add_c_library(tree_sitter ${runtime}/src/lib.c)
+target_include_directories(tree_sitter SYSTEM PUBLIC ${runtime}/include PRIVATE ${runtime}/src)
 
-add_library(tree_sitter_python STATIC ${runtime}/src/lib.c ${grammar}/parser.c ${grammar}/scanner.c)
-target_include_directories(tree_sitter_python SYSTEM PUBLIC ${runtime}/include)
-set_source_files_properties(${runtime}/src/lib.c PROPERTIES INCLUDE_DIRECTORIES ${runtime}/src)
-set_target_properties(tree_sitter_python PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
-
-# Without memory the runtime aborts, and a grammar's scanner writes through a null pointer.
-target_compile_definitions(tree_sitter_python PRIVATE malloc=checked_malloc calloc=checked_calloc
-                                                      realloc=checked_realloc)
-target_link_libraries(tree_sitter_python PRIVATE assertcat_support)
+add_grammar(python ${TREE_SITTER_PYTHON_VERSION}
+            63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)

@@ -36,8 +36,9 @@ std::string CatalogLinks::line_for(const LostFile& file) {
                                                    : join_path(kDefaultTemplates, folder.name));
   }
   const std::string folder(parent_of(path));
-  const bool links_folder = file.language == Language::kPython && !is_shared_folder(folder) &&
-                            !is_within(catalog_, folder);
+  const bool links_folder = file.language != nullptr &&
+                            file.language->form == Language::Form::kInterpreted &&
+                            !is_shared_folder(folder) && !is_within(catalog_, folder);
   return line_for(links_folder ? folder : path);
 }
 

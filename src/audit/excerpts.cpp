@@ -1,8 +1,8 @@
 #include "audit/excerpts.h"
 
+#include "audit/quoted_source.h"
 #include "audit/reported_file.h"
 #include "audit/rules/rules.h"
-#include "audit/source_text.h"
 #include "trees/path.h"
 
 namespace assertcat::audit {
@@ -16,7 +16,7 @@ std::string relative_to(const std::string& folder, const std::string& path) {
 
 void complete(const Location& location, ReportedFile file, const std::vector<Place*>& places) {
   const Scope& scope = file.project.scope;
-  const SourceText text(std::move(file.bytes));
+  QuotedSource text(std::move(file.bytes));
   for (Place* place : places) {
     place->excerpt = text.excerpt_at(place->location);
     place->location.file = relative_to(file.project.walk.catalog, location.file);

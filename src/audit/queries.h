@@ -28,7 +28,7 @@ namespace assertcat::audit {
 // A file that is not in the catalog, with sites that no catalog has.
 struct LostFile {
   Location first;  // of those sites
-  Language language = Language::kPython;
+  const Language* language = nullptr;
   size_t count = 0;
   const IgnoredLink* link = nullptr;  // the one that it lies behind, if any
 };

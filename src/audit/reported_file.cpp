@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "languages/registry.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
-#include "walk/file_language.h"
 
 namespace assertcat::audit {
 namespace {
@@ -37,8 +37,8 @@ ReportedFile read_reported_file(const Facts& facts, const Location& file) {
   const ErrorOr<Resolved> real = resolve(files, result.real_path);
   if (real && real->status.type == FileType::kRegular) {
     result.real_path = real->path;
-    const std::optional<Language> language = language_by_name(file.file);
-    if (language != Language::kJava && language != Language::kDotnet) {
+    const Language* language = language_by_name(file.file);
+    if (language == nullptr || language->form != Language::Form::kCompiled) {
       result.bytes = text_at(files, real->path);
     }
   }

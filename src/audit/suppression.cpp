@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "audit/quoted_source.h"
 #include "audit/reported_file.h"
 #include "audit/rules/rules.h"
-#include "audit/source_text.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
@@ -37,7 +37,7 @@ void add_files_that_assert(const Project& project, std::map<Location, FileFindin
 // A suppressed finding loses its rule.
 void apply_comments(const Location& location, ReportedFile file, FileFindings& here) {
   if (!contains(file.bytes, "assertcat:")) return;
-  const SourceText text(std::move(file.bytes));
+  QuotedSource text(std::move(file.bytes));
   const std::vector<std::string_view> in_the_file = ignored_ids_in(text.all());
   for (const std::string_view id : in_the_file) {
     if (find_rule(id) != nullptr) continue;

@@ -9,10 +9,5 @@ target_compile_options(assertcat PRIVATE ${ASSERTCAT_WARNINGS})
 target_link_libraries(assertcat PRIVATE assertcat_cli)
 set_target_properties(assertcat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT ASSERTCAT_SANITIZE)
-  # Static start-up code registers the unwind tables, and the first exception then sorts them, which
-  # takes 17 ms. With that call sent to a function that does nothing, the linker's index is used.
-  target_link_options(
-    assertcat PRIVATE -static LINKER:--eh-frame-hdr
-    LINKER:--wrap=__register_frame_info,--defsym=__wrap___register_frame_info=getpid
-    LINKER:--wrap=__deregister_frame_info,--defsym=__wrap___deregister_frame_info=getpid)
+  target_link_options(assertcat PRIVATE -static)
 endif()

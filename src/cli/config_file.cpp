@@ -11,6 +11,7 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
+#include "source/source_text.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "trees/disk/disk.h"
@@ -34,8 +35,7 @@ toml::table parse(const std::string& path) {
   const std::string text = read_host_file(path);
   if (text.size() > kMaxBytes)
     throw Error(fmt::format("{} is larger than the limit of 1 MiB", path));
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.find('\0') != std::string::npos) {
+  if (looks_like_utf16(text) || text.find('\0') != std::string::npos) {
     throw Error(fmt::format("{} is UTF-16 or binary; save it as UTF-8", path));
   }
   if (!is_utf8(text)) throw Error(fmt::format("{} is not UTF-8; save it as UTF-8", path));

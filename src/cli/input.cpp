@@ -80,11 +80,11 @@ void Input::add_scan_options(Usage& usage) {
       usage.options.end(),
       {
           {"-p", "PATH", "C++: a compile_commands.json or its folder; its flags decide",
-           &cpp.compile_commands},
-          {"-I", "DIR", "C++: search this folder for headers", &cpp.include_folders},
-          {"-D", "NAME[=VALUE]", "C++: define a macro", &cpp.defines},
-          {"-U", "NAME", "C++: leave a macro undefined", &cpp.undefines},
-          {"--std", "STANDARD", "C++: the language standard (default: c++20)", &cpp.standard},
+           &build.compile_commands},
+          {"-I", "DIR", "C++: search this folder for headers", &build.include_folders},
+          {"-D", "NAME[=VALUE]", "C++: define a macro", &build.defines},
+          {"-U", "NAME", "C++: leave a macro undefined", &build.undefines},
+          {"--std", "STANDARD", "C++: the language standard (default: c++20)", &build.standard},
           {"--no-shortcuts", "", "Read everything the slow way; the result is the same",
            &no_shortcuts},
       });
@@ -108,10 +108,10 @@ std::string Input::catalog_in(const Tree& tree) const {
 
 ScanOptions Input::scan_options(const Tree& tree, const Context& context) const {
   ScanOptions options{.walk = {.excludes = context.options.excludes},
-                      .cpp = cpp,
+                      .build = build,
                       .shortcuts = no_shortcuts ? Shortcuts::kOff : Shortcuts::kOn,
                       .image = tree.image};
-  for (std::string& folder : options.cpp.include_folders) folder = tree.absolute(folder);
+  for (std::string& folder : options.build.include_folders) folder = tree.absolute(folder);
   return options;
 }
 

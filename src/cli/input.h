@@ -28,7 +28,7 @@ struct Input {
   std::string root;
   std::vector<std::string> images;  // each FILE or FILE:NAME
   std::string platform;
-  cpp::Options cpp;
+  BuildOptions build;
   bool no_shortcuts = false;
   bool reads_sources = false;  // set by add_scan_options()
 

@@ -236,11 +236,11 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
   add("--ready", ready);
   add_each("--catalog", catalogs);
   add_each("--exclude", context.options.excludes);
-  add("-p", input.cpp.compile_commands);
-  add_each("-I", input.cpp.include_folders);
-  add_each("-D", input.cpp.defines);
-  add_each("-U", input.cpp.undefines);
-  add("--std", input.cpp.standard);
+  add("-p", input.build.compile_commands);
+  add_each("-I", input.build.include_folders);
+  add_each("-D", input.build.defines);
+  add_each("-U", input.build.undefines);
+  add("--std", input.build.standard);
   add_each("--ignore", checks.ignored);
   if (checks.keep_going) command += " --keep-going";
   if (!services.empty()) {

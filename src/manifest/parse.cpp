@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "manifest/manifest.h"
+#include "source/source_text.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -61,7 +62,7 @@ class ManifestReader {
 }  // namespace
 
 std::vector<Declaration> parse_manifest(std::string_view text, const std::string& name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (looks_like_utf16(text)) {
     throw Error(fmt::format("{} is UTF-16; a manifest must be UTF-8", name));
   }
   ManifestReader reader;

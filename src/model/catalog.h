@@ -3,11 +3,14 @@
 
 #include <compare>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/sdk.h"
 
 namespace assertcat {
+
+struct Language;  // a row of the registry, in languages/front_end.h
 
 // Each shortcut changes only the time taken; tests compare the output with and without them.
 enum class Shortcuts { kOn, kOff };
@@ -15,7 +18,13 @@ enum class Shortcuts { kOn, kOff };
 struct SourceFile {
   std::string path;       // as reported: relative to the catalog through its links, or absolute
   std::string real_path;  // absolute in the scanned tree, with no link in it
-  Language language = Language::kPython;
+};
+
+struct Position {
+  int line = 0;    // from 1
+  int column = 0;  // from 1, in code points
+
+  auto operator<=>(const Position&) const = default;
 };
 
 struct Location {
@@ -24,7 +33,12 @@ struct Location {
   int line = 0;       // from 1; 0 where there is none
   int column = 0;     // from 1, in code points; 0 where there is none
 
-  auto operator<=>(const Location&) const = default;
+  Position end;  // just after the call that starts here; line 0 where that is not known
+
+  // Calls that start at one place count as one place.
+  [[nodiscard]] auto start() const { return std::tie(image, file, line, column); }
+  auto operator<=>(const Location& other) const { return start() <=> other.start(); }
+  bool operator==(const Location& other) const { return start() == other.start(); }
 };
 
 // "file:line:column", safe for a terminal.
@@ -42,14 +56,14 @@ struct Site {
   const Assertion* assertion = nullptr;  // null for a raw call
   std::string_view call;                 // the SDK's name for it; points to static text
   std::string via;                       // the wrapper or alias macro that was written, if any
-  Language language = Language::kPython;
+  const Language* language = nullptr;    // that of its front end, unless that sets another
   std::string function;
   std::string class_name;
   std::string source;  // in compiled code: the source file that the line refers to, if known
   Condition condition = Condition::kVaries;
-  bool declares_itself = false;  // a raw Python call with `hit` false
+  bool declares_itself = false;  // a raw call with `hit` false
   LeftOut left_out = LeftOut::kNo;
-  // Why the platform's own Python scanner would not find it, as in "the message is passed by
+  // Why the platform's own tool for the language would not find it, as in "the message is passed by
   // keyword", judging by the file's text alone; empty if it would. Static text.
   std::string_view platform_miss;
 
@@ -59,9 +73,10 @@ struct Site {
 // A call whose message or kind cannot be known.
 struct UnresolvedSite {
   Location location;
-  std::string_view call;  // as in Site
-  Language language = Language::kPython;
-  std::string reason;  // tells the user what to change
+  std::string_view call;               // as in Site
+  std::string reason;                  // tells the user what to change
+  std::string class_name;              // in compiled code
+  const Language* language = nullptr;  // as in Site
 
   auto operator<=>(const UnresolvedSite&) const = default;
 };

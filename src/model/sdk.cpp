@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace assertcat {
 namespace {
 
@@ -13,32 +15,21 @@ constexpr bool kMaximize = true;
 constexpr bool kMinimize = false;
 
 constexpr auto kAssertions = std::to_array<Assertion>({
-    {"always", "ALWAYS", "always", "Always", kAlways, kCondition},
-    {"always_or_unreachable", "ALWAYS_OR_UNREACHABLE", "alwaysOrUnreachable", "AlwaysOrUnreachable",
-     kAlwaysOrUnreachable, kCondition},
-    {"sometimes", "SOMETIMES", "sometimes", "Sometimes", kSometimes, kCondition},
-    {"reachable", "REACHABLE", "reachable", "Reachable", kReachable, kNone},
-    {"unreachable", "UNREACHABLE", "unreachable", "Unreachable", kUnreachable, kNone},
-    {"always_greater_than", "ALWAYS_GREATER_THAN", "alwaysGreaterThan", "AlwaysGreaterThan",
-     kAlways, kLeftRight, kMinimize},
-    {"always_greater_than_or_equal_to", "ALWAYS_GREATER_THAN_OR_EQUAL_TO",
-     "alwaysGreaterThanOrEqualTo", "AlwaysGreaterThanOrEqualTo", kAlways, kLeftRight, kMinimize},
-    {"always_less_than", "ALWAYS_LESS_THAN", "alwaysLessThan", "AlwaysLessThan", kAlways,
-     kLeftRight, kMaximize},
-    {"always_less_than_or_equal_to", "ALWAYS_LESS_THAN_OR_EQUAL_TO", "alwaysLessThanOrEqualTo",
-     "AlwaysLessThanOrEqualTo", kAlways, kLeftRight, kMaximize},
-    {"sometimes_greater_than", "SOMETIMES_GREATER_THAN", "sometimesGreaterThan",
-     "SometimesGreaterThan", kSometimes, kLeftRight, kMaximize},
-    {"sometimes_greater_than_or_equal_to", "SOMETIMES_GREATER_THAN_OR_EQUAL_TO",
-     "sometimesGreaterThanOrEqualTo", "SometimesGreaterThanOrEqualTo", kSometimes, kLeftRight,
-     kMaximize},
-    {"sometimes_less_than", "SOMETIMES_LESS_THAN", "sometimesLessThan", "SometimesLessThan",
-     kSometimes, kLeftRight, kMinimize},
-    {"sometimes_less_than_or_equal_to", "SOMETIMES_LESS_THAN_OR_EQUAL_TO",
-     "sometimesLessThanOrEqualTo", "SometimesLessThanOrEqualTo", kSometimes, kLeftRight, kMinimize},
-    {"always_some", "ALWAYS_SOME", "alwaysSome", "AlwaysSome", kAlways, kNamedBools, kMinimize},
-    {"sometimes_all", "SOMETIMES_ALL", "sometimesAll", "SometimesAll", kSometimes, kNamedBools,
-     kMaximize},
+    {"always", kAlways, kCondition},
+    {"always_or_unreachable", kAlwaysOrUnreachable, kCondition},
+    {"sometimes", kSometimes, kCondition},
+    {"reachable", kReachable, kNone},
+    {"unreachable", kUnreachable, kNone},
+    {"always_greater_than", kAlways, kLeftRight, kMinimize},
+    {"always_greater_than_or_equal_to", kAlways, kLeftRight, kMinimize},
+    {"always_less_than", kAlways, kLeftRight, kMaximize},
+    {"always_less_than_or_equal_to", kAlways, kLeftRight, kMaximize},
+    {"sometimes_greater_than", kSometimes, kLeftRight, kMaximize},
+    {"sometimes_greater_than_or_equal_to", kSometimes, kLeftRight, kMaximize},
+    {"sometimes_less_than", kSometimes, kLeftRight, kMinimize},
+    {"sometimes_less_than_or_equal_to", kSometimes, kLeftRight, kMinimize},
+    {"always_some", kAlways, kNamedBools, kMinimize},
+    {"sometimes_all", kSometimes, kNamedBools, kMaximize},
 });
 
 // In the order of Kind.
@@ -51,16 +42,6 @@ constexpr auto kKinds = std::to_array<KindTraits>({
 });
 
 }  // namespace
-
-std::string_view name_of(Language language) {
-  constexpr std::array kNames = {"python", "cpp", "java", "dotnet", "javascript"};
-  return kNames[static_cast<size_t>(language)];
-}
-
-std::string_view title_of(Language language) {
-  constexpr std::array kTitles = {"Python", "C++", "Java", ".NET", "JavaScript"};
-  return kTitles[static_cast<size_t>(language)];
-}
 
 const KindTraits& traits_of(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
 
@@ -107,10 +88,6 @@ std::optional<RawForm> raw_form(std::string_view assert_type, bool must_hit) {
   return RawForm{*kind, is_optional_sometimes ? LeftOut::kOptionalSometimes : LeftOut::kNo};
 }
 
-std::string_view Assertion::name_in(Language language) const {
-  return std::array{python, cpp, java, dotnet, java}[static_cast<size_t>(language)];
-}
-
 size_t Assertion::message_index() const {
   return operands == kNone ? 0 : operands == kLeftRight ? 2 : 1;
 }
@@ -121,10 +98,24 @@ std::string_view Assertion::guidance_type() const {
 
 std::span<const Assertion> sdk_assertions() { return kAssertions; }
 
-const Assertion* find_assertion(Language language, std::string_view name) {
-  const auto* found = std::ranges::find_if(
-      kAssertions, [&](const Assertion& row) { return row.name_in(language) == name; });
-  return found != kAssertions.end() ? found : nullptr;
+Spellings::Spellings(Case letter_case, std::string_view prefix) {
+  for (const Assertion& assertion : kAssertions) {
+    const llvm::StringRef name = assertion.name;
+    names_.push_back(std::string(prefix) +
+                     (letter_case == Case::kSnake ? name.str()
+                      : letter_case == Case::kUpper
+                          ? name.upper()
+                          : llvm::convertToCamelFromSnakeCase(name, letter_case == Case::kPascal)));
+  }
+}
+
+std::string_view Spellings::of(const Assertion& assertion) const {
+  return names_[&assertion - kAssertions.data()];
+}
+
+const Assertion* Spellings::find(std::string_view name) const {
+  const auto found = std::ranges::find(names_, name);
+  return found != names_.end() ? &kAssertions[found - names_.begin()] : nullptr;
 }
 
 }  // namespace assertcat

@@ -4,15 +4,11 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace assertcat {
-
-// JavaScript is known by name only: the platform catalogs it, and we say that we did not.
-enum class Language : uint8_t { kPython, kCpp, kJava, kDotnet, kJavaScript };
-
-[[nodiscard]] std::string_view name_of(Language language);   // as in JSON: "cpp"
-[[nodiscard]] std::string_view title_of(Language language);  // as in prose: "C++"
 
 enum class Kind { kAlways, kAlwaysOrUnreachable, kSometimes, kReachable, kUnreachable };
 
@@ -59,19 +55,31 @@ struct RawForm {
 enum class Operands { kNone, kCondition, kLeftRight, kNamedBools };
 
 struct Assertion {
-  std::string_view python, cpp, java, dotnet;
+  std::string_view name;  // in snake case
   Kind kind;
   Operands operands;
   bool maximize = false;  // the direction of guidance
 
-  [[nodiscard]] std::string_view name_in(Language language) const;
   [[nodiscard]] size_t message_index() const;
   // "numeric" or "boolean" for the rich assertions, else "".
   [[nodiscard]] std::string_view guidance_type() const;
 };
 
 [[nodiscard]] std::span<const Assertion> sdk_assertions();
-[[nodiscard]] const Assertion* find_assertion(Language language, std::string_view name);
+
+// How one SDK writes the assertions' names.
+class Spellings {
+ public:
+  enum class Case { kSnake, kUpper, kCamel, kPascal };
+
+  explicit Spellings(Case letter_case, std::string_view prefix = {});
+
+  [[nodiscard]] std::string_view of(const Assertion& assertion) const;
+  [[nodiscard]] const Assertion* find(std::string_view name) const;
+
+ private:
+  std::vector<std::string> names_;  // in the order of sdk_assertions()
+};
 
 inline constexpr std::string_view kDefaultCatalog = "/opt/antithesis/catalog";
 inline constexpr std::string_view kDefaultTemplates = "/opt/antithesis/test/v1";

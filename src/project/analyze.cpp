@@ -25,7 +25,7 @@ std::optional<MissingPath> check_missing(const FileSystem& files, std::string_vi
 }
 
 bool is_other_program(const FileSystem& files, const WalkEntry& entry) {
-  if (entry.selected()) return entry.language == Language::kJavaScript;
+  if (entry.selected()) return !entry.language->is_read();
   if (entry.ignored != Ignored::kOtherType) return false;
   const std::string_view extension = extension_of(entry.path);
   if (extension == ".ts") {

@@ -36,12 +36,13 @@ class Candidates {
     return cataloged_.contains(real_path);
   }
 
-  enum class WithCpp { kYes, kNo };
+  enum class WithBuilt { kYes, kNo };
 
-  void add(const Walk& listing, WithCpp with_cpp) {
+  void add(const Walk& listing, WithBuilt with_built) {
     for (const WalkEntry& entry : listing.entries) {
-      const bool wanted = entry.selected() && entry.language != Language::kJavaScript &&
-                          (entry.language != Language::kCpp || with_cpp == WithCpp::kYes);
+      const bool wanted =
+          entry.selected() && entry.language->is_read() &&
+          (entry.language->form != Language::Form::kBuilt || with_built == WithBuilt::kYes);
       const bool is_script = entry.ignored == Ignored::kOtherType;
       if (!wanted && !is_script && entry.ignored != Ignored::kUnreadable) continue;
       if (is_cataloged(entry.target) || is_excluded(entry.target)) continue;
@@ -49,17 +50,17 @@ class Candidates {
     }
   }
 
-  void add_below(const std::string& path, WithCpp with_cpp) {
+  void add_below(const std::string& path, WithBuilt with_built) {
     if (!listed_.insert(path).second) return;
     try {
       const WalkOptions options{WalkOptions::Mode::kSources, scope_.scan.walk.excludes};
-      add(walk(*scope_.files, path, options, workers_), with_cpp);
+      add(walk(*scope_.files, path, options, workers_), with_built);
     } catch (const Error& error) {
       add({.entries = {{.path = path,
                         .target = path,
                         .detail = error.what(),
                         .ignored = Ignored::kUnreadable}}},
-          with_cpp);
+          with_built);
     }
   }
 
@@ -110,14 +111,16 @@ void drop_files(Catalog& catalog, llvm::function_ref<bool(const std::string&)> i
   std::erase_if(catalog.observations, dropped);
 }
 
-// The catalog's Python files are scanned along, as a file outside may import a wrapper from them.
+// The catalog's interpreted files are scanned along, as a file outside may import a wrapper from
+// them.
 Catalog extract_outside(const Scope& scope, const Walk& catalog, std::vector<WalkEntry> entries,
                         const Workers& workers) {
-  const auto is_python = [](const WalkEntry& entry) {
-    return entry.selected() && entry.language == Language::kPython;
+  const auto is_interpreted = [](const WalkEntry& entry) {
+    return entry.selected() && entry.language->form == Language::Form::kInterpreted &&
+           entry.language->is_read();
   };
-  if (std::ranges::any_of(entries, is_python)) {
-    std::ranges::copy_if(catalog.entries, std::back_inserter(entries), is_python);
+  if (std::ranges::any_of(entries, is_interpreted)) {
+    std::ranges::copy_if(catalog.entries, std::back_inserter(entries), is_interpreted);
   }
   std::ranges::sort(entries, {}, &WalkEntry::path);
   Catalog outside =
@@ -209,20 +212,20 @@ void add_outside(const Walk& system, const Workers& workers, Project& found) {
   if (found.ignored_links.empty() && system.entries.empty() && found.templates.templates.empty()) {
     return;
   }
-  using WithCpp = Candidates::WithCpp;
+  using WithBuilt = Candidates::WithBuilt;
   Candidates candidates(scope, found.walk, workers);
   for (const IgnoredLink& link : found.ignored_links) {
     if (!candidates.is_cataloged(link.real_target)) {
-      candidates.add_below(link.real_target, WithCpp::kYes);
+      candidates.add_below(link.real_target, WithBuilt::kYes);
     }
   }
-  candidates.add(system, WithCpp::kNo);
+  candidates.add(system, WithBuilt::kNo);
   if (system.entries.empty()) {
     for (const TestTemplate& folder : found.templates.templates) {
-      candidates.add_below(folder.path, WithCpp::kNo);
+      candidates.add_below(folder.path, WithBuilt::kNo);
     }
     for (const CommandFacts& facts : found.commands) {
-      candidates.add_below(facts.command.real_path, WithCpp::kNo);
+      candidates.add_below(facts.command.real_path, WithBuilt::kNo);
     }
   }
   found.outside = extract_outside(scope, found.walk, candidates.take(), workers);

@@ -1,1 +1,1 @@
-assertcat_library(assertcat_walk assertcat_python assertcat_cpp assertcat_java assertcat_dotnet)
+assertcat_library(assertcat_walk)

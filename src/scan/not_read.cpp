@@ -1,15 +1,17 @@
 #include "scan/not_read.h"
 
 #include <algorithm>
+#include <map>
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
+#include "languages/registry.h"
+#include "languages/unread_forms.h"
 #include "support/text.h"
 #include "trees/path.h"
-#include "walk/unread_forms.h"
 
 namespace assertcat {
 namespace {
@@ -24,23 +26,24 @@ bool is_in_installed_package(std::string_view path) {
 // Tells whether a source's classes are among those in which a front end found calls.
 class CompiledClasses {
  public:
-  CompiledClasses(const Catalog& found, Language language) {
+  CompiledClasses(const Catalog& found, const Language* language) {
+    const auto add_class = [&](const std::string& name) {
+      classes_.insert(name.empty() ? "Program" : name);
+    };
     for (const Site& site : found.sites) {
       if (site.language != language) continue;
-      if (language == Language::kJava && !site.source.empty()) {
-        std::string package(parent_of(site.source));
-        std::ranges::replace(package, '/', '.');
+      std::string package(parent_of(site.source));
+      std::ranges::replace(package, '/', '.');
+      // Only in Java does a source's folder tell its package.
+      if (site.source.ends_with(".java")) {
         packages_by_file_[file_name_of(site.source)].insert(package);
       } else {
-        classes_.insert(site.class_name.empty() ? "Program" : site.class_name);
+        add_class(site.class_name);
       }
     }
-    // These name their class only in the reason.
     for (const UnresolvedSite& site : found.unresolved) {
       if (site.language != language) continue;
-      llvm::SmallVector<llvm::StringRef> words;
-      llvm::SplitString(llvm::StringRef(site.reason).split(',').first, words, " ./()");
-      for (const llvm::StringRef word : words) classes_.insert(word);
+      for (const llvm::StringRef part : llvm::split(site.class_name, '.')) add_class(part.str());
     }
   }
 
@@ -77,10 +80,9 @@ void NotReadFinder::observe(const std::string& real_path, std::string_view bytes
 bool NotReadFinder::must_search(const WalkEntry& entry) const {
   if (entry.ignored == Ignored::kOtherType) {
     if (!entry.has_shebang && !may_have_unread_form(entry.target)) return false;
-  } else if (!entry.selected() || entry.language == Language::kJava ||
-             entry.language == Language::kDotnet) {
+  } else if (!entry.selected() || entry.language->form == Language::Form::kCompiled) {
     return false;
-  } else if (entry.language != Language::kJavaScript && shortcuts_ == Shortcuts::kOn) {
+  } else if (entry.language->is_read() && shortcuts_ == Shortcuts::kOn) {
     if (!suspects_.contains(entry.target)) return false;
   }
   return !is_in_installed_package(entry.path);
@@ -95,15 +97,18 @@ std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk
   }
   if (entries.empty()) return {};
 
-  const CompiledClasses java(found, Language::kJava);
-  const CompiledClasses dotnet(found, Language::kDotnet);
+  std::map<const Language*, CompiledClasses> compiled;
+  for (const Language* language : all_languages()) {
+    if (language->form == Language::Form::kCompiled)
+      compiled.try_emplace(language, found, language);
+  }
   std::vector<std::optional<Observation>> results(entries.size());
   workers.for_each("Searching other sources", entries.size(), [&](size_t item, unsigned) {
     const WalkEntry& entry = *entries[item];
     const ErrorOr<std::string> text = files.read(entry.target, kMaxBytes);
     if (!text) {
       // A front end has spoken for its own file.
-      if (entry.selected() && entry.language != Language::kJavaScript) return;
+      if (entry.selected() && entry.language->is_read()) return;
       results[item] = {{.file = entry.path},
                        Observation::Type::kUnreadable,
                        describe_read_error(text.getError(), kMaxBytes)};
@@ -111,8 +116,8 @@ std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk
     }
     const std::optional<UnreadUse> use = find_unread_use(entry.target, *text);
     if (!use) return;
-    const CompiledClasses& compiled = use->compiles_to == Language::kJava ? java : dotnet;
-    if (use->compiles_to && compiled.include(entry.target, *text)) return;
+    if (use->compiles_to != nullptr && compiled.at(use->compiles_to).include(entry.target, *text))
+      return;
     results[item] = {{.file = entry.path, .line = use->line},
                      Observation::Type::kNotRead,
                      std::string(use->description)};

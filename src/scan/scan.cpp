@@ -6,9 +6,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringSet.h>
 
-#include "dotnet/dotnet.h"
-#include "java/java.h"
-#include "python/python.h"
+#include "languages/registry.h"
 #include "scan/not_read.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -18,49 +16,35 @@
 namespace assertcat {
 namespace {
 
-cpp::Options cpp_options_for(const FileSystem& files, const Walk& walked, const ScanOptions& scan) {
-  cpp::Options options = scan.cpp;
-  options.catalog = walked.catalog;
-  llvm::StringSet<> excluded_targets;
+std::function<bool(std::string_view)> exclusion_test(const FileSystem& files, const Walk& walked,
+                                                     const WalkOptions& options) {
+  llvm::StringSet<> targets;
   for (const WalkEntry& entry : walked.entries) {
-    if (entry.ignored == Ignored::kOtherType &&
-        file_name_of(entry.path) == "compile_commands.json") {
-      options.found_databases.push_back(entry.target);
-    } else if (entry.ignored == Ignored::kExcluded && entry.type == FileType::kSymlink) {
-      const ErrorOr<Resolved> target = resolve(files, join_path(walked.catalog, entry.path));
-      if (target) excluded_targets.insert(target->path);
-    }
+    if (entry.ignored != Ignored::kExcluded || entry.type != FileType::kSymlink) continue;
+    const ErrorOr<Resolved> target = resolve(files, join_path(walked.catalog, entry.path));
+    if (target) targets.insert(target->path);
   }
-  options.is_excluded = [globs = std::make_shared<Excludes>(scan.walk.excludes),
-                         targets = std::move(excluded_targets)](std::string_view path) {
-    return globs->match(path) || targets.contains(path);
-  };
-  if (options.compile_commands.empty() && options.found_databases.empty()) return options;
-  for (const WalkEntry& entry : walked.entries) {
-    if (entry.ignored != Ignored::kOtherType) continue;
-    options.other_files.push_back({entry.path, entry.target, Language::kCpp});
-  }
-  return options;
+  return [globs = std::make_shared<Excludes>(options.excludes), targets = std::move(targets)](
+             std::string_view path) { return globs->match(path) || targets.contains(path); };
 }
 
-Catalog extract_language(Language language, const FileSystem& files,
-                         const cpp::Options& cpp_options, std::span<const SourceFile> sources,
-                         const ScanOptions& options, const Workers& workers) {
-  switch (language) {
-    case Language::kPython:
-      return python::extract(files, sources, options.shortcuts, workers);
-    case Language::kCpp:
-      return cpp::extract(files, sources, cpp_options, options.shortcuts, workers);
-    case Language::kJava:
-      return java::extract(files, sources, options.shortcuts, workers);
-    case Language::kDotnet:
-      return dotnet::extract(files, sources, options.shortcuts, workers);
-    case Language::kJavaScript:
-      break;
+Catalog extract_language(const Language& language, const Sources& sources, const Workers& workers) {
+  if (!language.is_read()) {
+    if (sources.own.empty()) return {};
+    const std::string files =
+        counted(sources.own.size(), fmt::format("{} file was", language.title),
+                fmt::format("{} files were", language.title));
+    return {.notes = {fmt::format("{} not read: the platform catalogs {} itself", files,
+                                  language.title)}};
   }
-  return {.notes = {fmt::format(
-              "{} not read: the platform catalogs JavaScript itself",
-              counted(sources.size(), "JavaScript file was", "JavaScript files were"))}};
+  Catalog catalog = language.extract(sources, workers);
+  for (Site& site : catalog.sites) {
+    if (site.language == nullptr) site.language = &language;
+  }
+  for (UnresolvedSite& site : catalog.unresolved) {
+    if (site.language == nullptr) site.language = &language;
+  }
+  return catalog;
 }
 
 // A front end may have taken a file that it could not read for one that is not there.
@@ -99,18 +83,23 @@ void add_failed_reads(const ReadMonitor& monitor, const Walk& walked, Catalog& c
 
 Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& options,
                 const Workers& workers) {
-  std::map<Language, std::vector<SourceFile>> by_language;
+  std::map<const Language*, std::vector<SourceFile>> by_language;
   for (const WalkEntry& entry : walked.entries) {
-    if (!entry.selected()) continue;
-    by_language[*entry.language].push_back({entry.path, entry.target, *entry.language});
+    if (entry.selected() || entry.ignored == Ignored::kOtherType)
+      by_language[entry.language].push_back({entry.path, entry.target});
   }
   NotReadFinder not_read(options.shortcuts);
   const ReadMonitor monitor(files, std::bind_front(&NotReadFinder::observe, &not_read));
-  const cpp::Options cpp_options = cpp_options_for(files, walked, options);
-  if (!cpp_options.other_files.empty()) by_language.try_emplace(Language::kCpp);
+  Sources sources{.files = monitor,
+                  .others = by_language[nullptr],
+                  .catalog = walked.catalog,
+                  .is_excluded = exclusion_test(files, walked, options.walk),
+                  .build = options.build,
+                  .shortcuts = options.shortcuts};
   Catalog catalog;
-  for (const auto& [language, sources] : by_language) {
-    catalog.append(extract_language(language, monitor, cpp_options, sources, options, workers));
+  for (const Language* language : all_languages()) {
+    sources.own = by_language[language];
+    catalog.append(extract_language(*language, sources, workers));
   }
   catalog.append({.observations = not_read.find(files, walked, catalog, workers)});
   for (const WalkEntry& entry : walked.entries) {

@@ -3,15 +3,14 @@
 
 #include <string>
 
-#include "cpp/cpp.h"
-#include "model/catalog.h"
+#include "languages/front_end.h"
 #include "walk/walk.h"
 
 namespace assertcat {
 
 struct ScanOptions {
   WalkOptions walk;
-  cpp::Options cpp;
+  BuildOptions build;
   Shortcuts shortcuts = Shortcuts::kOn;
   std::string image;  // put on every location, where several images are scanned together
 };

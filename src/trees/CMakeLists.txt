@@ -2,5 +2,5 @@
 # does not use the processor's instructions, and would take longer than decompressing.
 find_library(LIBARCHIVE_ARCHIVE archive REQUIRED)
 find_library(CRYPTO_ARCHIVE crypto REQUIRED)
-assertcat_library(assertcat_model nlohmann_json::nlohmann_json ${LIBARCHIVE_ARCHIVE}
+assertcat_library(assertcat_source assertcat_model nlohmann_json::nlohmann_json ${LIBARCHIVE_ARCHIVE}
                   ${CRYPTO_ARCHIVE} ${ZLIB_ARCHIVE} ${ZSTD_ARCHIVE})

@@ -1,1 +1,1 @@
-assertcat_library(assertcat_trees assertcat_model)
+assertcat_library(assertcat_languages)

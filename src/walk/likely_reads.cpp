@@ -2,10 +2,10 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
+#include "languages/registry.h"
+#include "languages/unread_forms.h"
 #include "support/text.h"
 #include "trees/path.h"
-#include "walk/file_language.h"
-#include "walk/unread_forms.h"
 
 namespace assertcat {
 namespace {
@@ -24,14 +24,13 @@ bool is_read_by_name(std::string_view path) {
 }  // namespace
 
 bool is_likely_read(std::string_view path, std::string_view head, uint64_t size) {
-  const std::optional<Language> language = language_by_name(path);
-  if (language == Language::kJava || language == Language::kDotnet) {
+  const Language* language = language_by_name(path);
+  if (language != nullptr && language->form == Language::Form::kCompiled)
     return size <= kMaxCompiledBytes;
-  }
   if (size > kMaxTextBytes) return false;
-  if (language == Language::kJavaScript) return !contains(path, "/node_modules/");
-  return language || may_have_unread_form(path) || is_read_by_name(path) ||
-         without_bom(head).starts_with("#!") || is_python_script(head) ||
+  if (language != nullptr && !language->is_read()) return !contains(path, "/node_modules/");
+  return language != nullptr || may_have_unread_form(path) || is_read_by_name(path) ||
+         without_bom(head).starts_with("#!") || language_of_script(head) != nullptr ||
          is_within(path, kDefaultTemplates) ||
          (contains(path, "/include/") && head.find('\0') == std::string_view::npos);
 }

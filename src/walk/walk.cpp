@@ -7,13 +7,14 @@
 
 #include <fmt/core.h>
 
+#include "languages/registry.h"
+#include "languages/unread_forms.h"
 #include "support/error.h"
 #include "support/huge_pages.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "walk/excludes.h"
-#include "walk/file_language.h"
-#include "walk/unread_forms.h"
+#include "walk/script_names.h"
 
 namespace assertcat {
 namespace {
@@ -215,7 +216,7 @@ class Walker {
         return;
       }
       entry.has_shebang = without_bom(*head).starts_with("#!");
-      if (is_python_script(*head)) entry.language = Language::kPython;
+      entry.language = language_of_script(*head);
     }
     if (!entry.language) entry.ignored = Ignored::kOtherType;
   }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/catalog.h"
+#include "languages/front_end.h"
 #include "support/workers.h"
 #include "trees/file_system.h"
 
@@ -36,7 +36,7 @@ struct WalkEntry {
   uint32_t depth = 0;  // how many folders of the walk lie above it
   FileType type = FileType::kRegular;  // of the target; kSymlink where a link was not followed
   std::optional<Ignored> ignored;
-  std::optional<Language> language;
+  const Language* language = nullptr;
   bool crossed_link = false;  // it is a link that was followed, or lies below one
   bool has_shebang = false;   // looked for only where the name gives no language
 

@@ -1,4 +1,4 @@
-#include "bytecode/trace.h"
+#include "languages/bytecode/trace.h"
 
 #include <map>
 #include <random>
@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "bytecode/reader.h"
+#include "languages/bytecode/reader.h"
 
 namespace assertcat::bytecode {
 namespace {

@@ -1,8 +1,8 @@
-#include "cpp/text/excerpt.h"
+#include "languages/cpp/text/excerpt.h"
 
 #include <gtest/gtest.h>
 
-#include "cpp/text/outline.h"
+#include "languages/cpp/text/outline.h"
 
 namespace assertcat::cpp {
 namespace {

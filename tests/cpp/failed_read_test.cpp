@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "cpp/cpp.h"
+#include "languages/cpp/cpp.h"
 #include "trees/memory_file_system.h"
 
 namespace assertcat::cpp {
@@ -45,11 +45,11 @@ class FailingTree : public MemoryFileSystem {
 };
 
 TEST(FailedRead, IsReportedOrChangesNothing) {
-  const std::vector<SourceFile> sources = {{"a.cc", "/src/a.cc", Language::kCpp}};
-  const Options options{.catalog = "/src", .found_databases = {"/src/compile_commands.json"}};
+  const std::vector<SourceFile> sources = {{"a.cc", "/src/a.cc"}};
+  const std::vector<SourceFile> others = {{"compile_commands.json", "/src/compile_commands.json"}};
   for (int failing = 0;; ++failing) {
     const FailingTree tree(failing);
-    const Catalog catalog = extract(tree, sources, options, Shortcuts::kOn, Workers());
+    const Catalog catalog = kLanguage.extract({tree, sources, others, "/src"}, Workers());
     const bool reported = std::ranges::count(catalog.observations, Observation::Type::kUnreadable,
                                              &Observation::type) > 0;
     EXPECT_TRUE(reported || catalog.sites.size() == 1) << "operation " << failing;

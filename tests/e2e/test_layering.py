@@ -9,14 +9,11 @@ from harness import ROOT
 USES = {
     "support": [],
     "model": ["support"],
-    "trees": ["model"],
-    "walk": ["trees"],
-    "python": ["trees"],
-    "cpp": ["trees"],
-    "bytecode": ["trees"],
-    "java": ["bytecode"],
-    "dotnet": ["bytecode"],
-    "scan": ["walk", "python", "cpp", "java", "dotnet"],
+    "source": ["model"],
+    "trees": ["source"],
+    "languages": ["trees"],
+    "walk": ["languages"],
+    "scan": ["walk"],
     "manifest": ["trees"],
     "project": ["scan", "manifest"],
     "audit": ["project"],
@@ -27,12 +24,6 @@ USES = {
 }
 # Which subfolders of its own folder each may use, likewise.
 SUBFOLDER_USES = {
-    "cpp/text": [],
-    "cpp/files": ["cpp/cpp.h", "cpp/bounds.h", "cpp/text"],
-    "cpp/flags": ["cpp/cpp.h", "cpp/bounds.h", "cpp/files"],
-    "cpp/index": ["cpp/text", "cpp/files", "cpp/flags"],
-    "cpp/clang": ["cpp/bounds.h", "cpp/text", "cpp/flags", "cpp/index"],
-    "cpp/schedule": ["cpp/text", "cpp/index", "cpp/clang"],
     "report/log": [],
     "report/judge": ["report/log"],
     "run/plan": [],
@@ -40,7 +31,17 @@ SUBFOLDER_USES = {
     "run/record": [],
     "run/host": ["run/plan", "run/record"],
 }
-LIBRARY_HOMES = {"clang": "cpp", "tree_sitter": "python", "unicode": "python", "CLI": "cli"}
+# The stages of a front end. Each may use those before it.
+STAGES = {
+    "cpp": ["text", "files", "flags", "index", "clang", "schedule"],
+    "python": ["syntax", "values", "program", "resolve", "evaluate", "sites"],
+}
+LIBRARY_HOMES = {
+    "clang": "languages/cpp/",
+    "tree_sitter": "source/parser.cpp",
+    "unicode": "languages/python/",
+    "CLI": "cli/",
+}
 
 
 def reachable_from(folder):
@@ -63,11 +64,28 @@ def test_includes_point_downwards(folder):
         for bracket, top, rest in includes_of(path):
             if bracket == '"':
                 assert top in reachable_from(folder), path
-                is_front_end = top in ("python", "cpp", "java", "dotnet")
-                assert top == folder or not is_front_end or rest == f"{top}.h", path
-            else:
-                assert LIBRARY_HOMES.get(top, folder) == folder, path
-                assert top not in LIBRARY_HOMES or path.name != f"{folder}.h", path
+                assert folder == top or top != "languages" or "/" not in rest, path
+            elif top in LIBRARY_HOMES:
+                assert str(path.relative_to(ROOT / "src")).startswith(LIBRARY_HOMES[top]), path
+
+
+@pytest.mark.parametrize("language", STAGES)
+def test_the_stages_of_a_front_end_point_backwards(language):
+    stages = STAGES[language]
+    for number, stage in enumerate(stages):
+        paths = list((ROOT / "src/languages" / language / stage).iterdir())
+        assert paths
+        for path in paths:
+            for _, _, rest in includes_of(path):
+                assert not any(
+                    rest.startswith(f"{language}/{s}/") for s in stages[number + 1 :]
+                ), path
+
+
+def test_nothing_outside_the_languages_asks_for_one_by_name():
+    by_name = re.compile(r"kLanguage|language->(name|title) [=!]=")
+    for path in (ROOT / "src").rglob("*.cpp"):
+        assert "languages" in path.parts or not by_name.search(path.read_text()), path
 
 
 @pytest.mark.parametrize("subfolder", SUBFOLDER_USES)

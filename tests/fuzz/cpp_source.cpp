@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "cpp/text/excerpt.h"
-#include "cpp/text/outline.h"
-#include "cpp/text/raw_lexer.h"
+#include "languages/cpp/text/excerpt.h"
+#include "languages/cpp/text/outline.h"
+#include "languages/cpp/text/raw_lexer.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat::cpp;

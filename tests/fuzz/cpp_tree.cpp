@@ -4,7 +4,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include "cpp/cpp.h"
+#include "languages/cpp/cpp.h"
 #include "trees/memory_file_system.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -14,8 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   MemoryFileSystem tree;
   tree.add_file("/src/a.cc", "#include <antithesis_sdk.h>\n#include \"a.h\"\n" + source.str());
   tree.add_file("/src/a.h", header.str());
-  const std::vector<SourceFile> sources = {{"a.cc", "/src/a.cc", Language::kCpp},
-                                           {"a.h", "/src/a.h", Language::kCpp}};
-  (void)cpp::extract(tree, sources, {.catalog = "/src"}, Shortcuts::kOn, Workers());
+  const std::vector<SourceFile> sources = {{"a.cc", "/src/a.cc"}, {"a.h", "/src/a.h"}};
+  (void)cpp::kLanguage.extract({.files = tree, .own = sources, .catalog = "/src"}, Workers());
   return 0;
 }

@@ -2,10 +2,10 @@
 #include <cstdint>
 
 #include "../bytecode/fuzz.h"
-#include "dotnet/dotnet.h"
+#include "languages/dotnet/dotnet.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat;
-  bytecode::fuzz(dotnet::extract, {"a.dll", "/a.dll", Language::kDotnet}, {data, size});
+  bytecode::fuzz(dotnet::kLanguage, {"a.dll", "/a.dll"}, {data, size});
   return 0;
 }

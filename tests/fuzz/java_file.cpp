@@ -3,10 +3,10 @@
 #include <cstdint>
 
 #include "../bytecode/fuzz.h"
-#include "java/java.h"
+#include "languages/java/java.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat;
-  bytecode::fuzz(java::extract, {"a.class", "/a.class", Language::kJava}, {data, size});
+  bytecode::fuzz(java::kLanguage, {"a.class", "/a.class"}, {data, size});
   return 0;
 }

@@ -2,16 +2,17 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "python/python.h"
+#include "languages/python/python.h"
 #include "trees/memory_file_system.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace assertcat;
   MemoryFileSystem files;
   files.add_file("/a.py", std::string(data, data + size));
-  const std::vector<SourceFile> sources = {{"a.py", "/a.py", Language::kPython}};
+  const std::vector<SourceFile> sources = {{"a.py", "/a.py"}};
   const auto read = [&](Shortcuts shortcuts) {
-    Catalog catalog = python::extract(files, sources, shortcuts, Workers());
+    Catalog catalog = python::kLanguage.extract(
+        {.files = files, .own = sources, .shortcuts = shortcuts}, Workers());
     catalog.normalize();
     std::vector<std::pair<Location, std::string>> sites;
     sites.reserve(catalog.sites.size());

@@ -1,4 +1,4 @@
-#include "python/evaluate/choices.h"
+#include "languages/python/evaluate/choices.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "python/resolve/linearize.h"
+#include "languages/python/resolve/linearize.h"
 
 #include <string>
 

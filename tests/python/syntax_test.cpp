@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "python/program/installed.h"
-#include "python/syntax/blocks.h"
-#include "python/syntax/scopes.h"
-#include "python/syntax/words.h"
+#include "languages/python/program/installed.h"
+#include "languages/python/syntax/blocks.h"
+#include "languages/python/syntax/scopes.h"
+#include "languages/python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {

@@ -1,9 +1,9 @@
 // The expected values are CPython's.
 #include <gtest/gtest.h>
 
-#include "python/values/builtins.h"
-#include "python/values/formatting.h"
-#include "python/values/operators.h"
+#include "languages/python/values/builtins.h"
+#include "languages/python/values/formatting.h"
+#include "languages/python/values/operators.h"
 
 namespace assertcat::python {
 namespace {

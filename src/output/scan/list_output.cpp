@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "languages/front_end.h"
 #include "scan/not_read.h"
 #include "support/json_writer.h"
 #include "support/text.h"
@@ -61,7 +62,7 @@ void write_site(JsonWriter& json, const Site& site) {
   write_text(json, "kind", name_of(site.kind));
   write_text(json, "call", site.call);
   if (!site.via.empty()) write_text(json, "via", site.via);
-  write_text(json, "language", name_of(site.language));
+  write_text(json, "language", site.language->name);
   write_place(json, site.location);
   if (!site.source.empty()) write_text(json, "source", site.source);
   write_text(json, "function", site.function);
@@ -107,7 +108,7 @@ void print_list_json(llvm::raw_ostream& out, const Catalog& catalog) {
       for (const UnresolvedSite& site : catalog.unresolved) {
         json.object([&] {
           write_text(json, "call", site.call);
-          write_text(json, "language", name_of(site.language));
+          write_text(json, "language", site.language->name);
           write_place(json, site.location);
           write_text(json, "reason", site.reason);
         });

@@ -3,7 +3,9 @@
 #include <array>
 
 #include <fmt/core.h>
+#include <llvm/ADT/DenseMap.h>
 
+#include "languages/registry.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -32,8 +34,8 @@ bool may_lose_assertions(Ignored reason) {
 // What follows a name, painted once for all entries.
 struct Labels {
   explicit Labels(const Terminal& out) {
-    for (size_t index = 0; index < languages.size(); ++index) {
-      languages[index] = "  " + out.paint(Paint::kGreen, name_of(static_cast<Language>(index)));
+    for (const Language* language : all_languages()) {
+      languages[language] = "  " + out.paint(Paint::kGreen, language->name);
     }
     for (size_t index = 0; index < reasons.size(); ++index) {
       const auto reason = static_cast<Ignored>(index);
@@ -42,7 +44,7 @@ struct Labels {
     }
   }
 
-  std::array<std::string, static_cast<size_t>(Language::kJavaScript) + 1> languages;
+  llvm::SmallDenseMap<const Language*, std::string, 16> languages;
   std::array<std::string, static_cast<size_t>(Ignored::kOtherType) + 1> reasons;
 };
 
@@ -53,7 +55,7 @@ void print_entry(const Terminal& out, const Labels& labels, const WalkEntry& ent
   if (entry.ignored) {
     out.stream << labels.reasons[static_cast<size_t>(*entry.ignored)] << explanation(entry);
   } else if (entry.selected()) {
-    out.stream << labels.languages[static_cast<size_t>(*entry.language)];
+    out.stream << labels.languages.at(entry.language);
   }
   out.stream << '\n';
 }
@@ -122,7 +124,7 @@ void print_walk_json(llvm::raw_ostream& out, std::span<const NamedWalk> walks) {
       json.object([&] {
         write_entry(json, entry, image);
         json.attribute("selected", entry.selected());
-        if (entry.language) write_text(json, "language", name_of(*entry.language));
+        if (entry.language) write_text(json, "language", entry.language->name);
         if (entry.ignored) write_text(json, "reason", name_of(*entry.ignored));
         if (!entry.detail.empty()) write_text(json, "detail", entry.detail);
       });

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
 
+#include "languages/registry.h"
 #include "support/text.h"
-#include "walk/file_language.h"
 
 namespace assertcat::report {
 namespace {
@@ -39,7 +39,8 @@ const Sightings& example_of(const KindTally& tally) {
 // A C++ program declares all that was linked into it. `register` and the Python SDK only repeat
 // the manifest, with its place.
 bool is_missing_from_program(const Declaration& declaration, std::span<const KindTally> kinds) {
-  if (language_by_name(declaration.location.file) != Language::kCpp) return false;
+  const Language* language = language_by_name(declaration.location.file);
+  if (language == nullptr || language->declarer != Language::Declarer::kProgram) return false;
   return std::ranges::none_of(kinds, [&](const KindTally& tally) {
     const Location& logged = tally.declarations.place.location;
     return tally.declared_with_signature ||

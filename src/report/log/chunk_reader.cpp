@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/Errno.h>
 
+#include "source/source_text.h"
 #include "support/error.h"
 
 namespace assertcat::report {
@@ -23,9 +24,7 @@ uint64_t count_lines(std::string_view text) {
 }
 
 void reject_other_formats(std::string_view head, const std::string& name) {
-  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF") ||
-      head.starts_with(std::string_view("{\0", 2)) ||
-      head.starts_with(std::string_view("\0{", 2))) {
+  if (looks_like_utf16(head)) {
     throw Error(fmt::format("{} is UTF-16; a log must be UTF-8", name));
   }
   if (head.starts_with("\x1F\x8B") || head.starts_with("\x28\xB5\x2F\xFD")) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "source/source_text.h"
+
 namespace assertcat::image {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr uint64_t kMaxInCase = 256 << 10;
 constexpr uint64_t kMaxOfAllInCase = 64 * kMiB;
 
 bool is_text(std::string_view head) {
-  const bool is_utf16 = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+  const bool is_utf16 = looks_like_utf16(head);
   return is_utf16 || (head.find('\0') == std::string_view::npos &&
                       std::ranges::count_if(head, [](unsigned char c) { return c < '\t'; }) < 2);
 }

@@ -12,11 +12,7 @@ Finding finding_for(const UnresolvedSite& site) {
   auto [cause, advice] = llvm::StringRef(site.reason).rsplit("; ");
   if (advice.count('`') % 2 != 0)
     std::tie(cause, advice) = std::pair(llvm::StringRef(site.reason), "");
-  if (advice.empty()) {
-    advice = site.language == Language::kCpp
-                 ? "use a literal message, or give the build's flags with -p, -I or -D"
-                 : "use a constant message, and put the values that vary into the details";
-  }
+  if (advice.empty()) advice = site.language->advice;
   return {.place = {site.location},
           .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, cause.str()),
           .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};

@@ -43,7 +43,7 @@ std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
   }
   std::unordered_map<std::string_view, Miss> misses;
   for (const WalkEntry& entry : walked.entries) {
-    if (!entry.selected() || entry.language != Language::kPython) continue;
+    if (!entry.selected() || entry.language->form != Language::Form::kInterpreted) continue;
     if (auto miss = miss_by_path(entry, links)) misses.emplace(entry.path, std::move(*miss));
   }
   for (const WalkEntry& entry : walked.entries) {
@@ -73,7 +73,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   }
   std::set<Location> reported = bad_calls_of(project);
   for (const Site& site : project.catalog.sites) {
-    if (site.language != Language::kPython || !site.in_manifest() ||
+    if (site.language->platform_tool.empty() || !site.in_manifest() ||
         declared.contains(site.message))
       continue;
     const auto by_path = misses.find(site.location.file);
@@ -85,8 +85,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                                  "Call the SDK directly, with a literal as the positional message"};
     findings.push_back(
         {.place = {site.location},
-         .message = fmt::format("the platform's scanner misses {}: {}", in_quotes(site.message),
-                                miss.cause),
+         .message = fmt::format("the platform's {} misses {}: {}", site.language->platform_tool,
+                                in_quotes(site.message), miss.cause),
          .help = site.assertion == nullptr
                      ? "Declare it with `assertcat build` and `register`, or by a raw call with "
                        "`hit` false."

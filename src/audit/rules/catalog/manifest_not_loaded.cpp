@@ -4,9 +4,9 @@
 
 #include "audit/dockerfile_lines.h"
 #include "audit/rules/rules.h"
+#include "languages/registry.h"
 #include "support/json_writer.h"
 #include "support/text.h"
-#include "walk/file_language.h"
 
 namespace assertcat::audit {
 namespace {
@@ -29,7 +29,8 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
   std::set<std::string_view> declared;
   for (const Declaration& declaration : manifest.declarations) declared.insert(declaration.message);
   for (const Site& site : project.catalog.sites) {
-    if (site.language != Language::kCpp && site.in_manifest() && !declared.contains(site.message)) {
+    if (site.language->form != Language::Form::kBuilt && site.in_manifest() &&
+        !declared.contains(site.message)) {
       return fmt::format("it is stale: it lacks {} of {}", in_quotes(site.message),
                          to_string(site.location));
     }
@@ -40,7 +41,9 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
   for (const Declaration& declaration : manifest.declarations) {
     const std::string& file = declaration.location.file;
     if (present.contains({declaration.message, declaration.kind})) continue;
-    if (language_by_name(file) == Language::kCpp && !certain.contains(file)) continue;
+    const Language* language = language_by_name(file);
+    if (language != nullptr && language->form == Language::Form::kBuilt && !certain.contains(file))
+      continue;
     return fmt::format("it is stale: it declares {} as {}, which the code no longer does",
                        in_quotes(declaration.message), name_of(declaration.kind));
   }

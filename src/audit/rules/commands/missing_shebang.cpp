@@ -1,6 +1,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "audit/rules/rules.h"
+#include "source/source_text.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
@@ -14,7 +15,7 @@ Finding diagnose(const CommandFacts& facts) {
     return {.message = "a byte order mark stands before the #!",
             .help = "Save the file as UTF-8 without one."};
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (looks_like_utf16(text)) {
     return {.message = "the script is saved as UTF-16",
             .help = "Save it as UTF-8, without a byte order mark."};
   }

@@ -1,0 +1,8 @@
+set(front_ends python cpp java dotnet)
+foreach(folder bytecode ${front_ends})
+  add_subdirectory(${folder})
+endforeach()
+list(TRANSFORM front_ends PREPEND assertcat_)
+add_library(assertcat_languages STATIC registry.cpp unread_forms.cpp)
+target_compile_options(assertcat_languages PRIVATE ${ASSERTCAT_WARNINGS})
+target_link_libraries(assertcat_languages PUBLIC ${front_ends})

@@ -1,0 +1,61 @@
+// Decides what each #include of one unit does. Clang is given buffers and no file system, so that
+// it can read nothing by itself.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include "languages/cpp/clang/unit.h"
+
+namespace assertcat::cpp {
+
+// What the SDK's macros expand to here: this, their own name, and their arguments in parentheses.
+inline constexpr std::string_view kMarker = "__assertcat_";
+
+struct Inclusion {
+  const File* file = nullptr;
+  std::string_view text;  // followed by a NUL
+  bool has_code = false;
+  size_t next_folder = 0;
+  int depth = 0;
+};
+
+class Inclusions {
+ public:
+  Inclusions(const Project& project, const Job& job, Depth depth);
+
+  // The SDK's header is always Files::sdk().
+  [[nodiscard]] FoundHeader find(HeaderName header, const Inclusion& includer, bool next) const;
+  [[nodiscard]] bool can_skip(const File& header);
+  [[nodiscard]] Inclusion enter(const FoundHeader& header, int depth);
+  // The limit, if any, that was passed by entering a header at this depth.
+  [[nodiscard]] std::optional<std::string> limit_passed(int depth) const;
+  void mark_once(const File& file) { finished_.insert(&file); }
+
+ private:
+  enum class State : unsigned char { kUnknown, kNeeded, kUseless };
+
+  [[nodiscard]] bool leads_to_needed(const File& start);
+  [[nodiscard]] std::string_view whole_text(const File& file);
+
+  const Project& project_;
+  const Job& job_;
+  Depth depth_;
+  std::vector<State> states_;  // by File::id
+  std::vector<unsigned> stamps_;
+  unsigned stamp_ = 0;
+  llvm::DenseSet<const File*> examined_;
+  llvm::DenseSet<const File*> finished_;
+  llvm::DenseMap<const File*, std::string_view> whole_texts_;
+  std::deque<std::string> texts_;
+  size_t count_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace assertcat::cpp

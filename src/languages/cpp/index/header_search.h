@@ -1,0 +1,70 @@
+// Finds the file that an #include names: as a compiler would where the flags say enough, and by its
+// likeliest place in the project where they do not. Any thread may call.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "languages/cpp/files/files.h"
+#include "languages/cpp/flags/flags.h"
+#include "languages/cpp/index/include_graph.h"
+
+namespace assertcat::cpp {
+
+inline constexpr std::string_view kSdkHeader = "antithesis_sdk.h";
+// Those of its own includes that bring macros which its users may lean on.
+inline constexpr auto kHeadersOfSdk =
+    std::to_array<std::string_view>({"cstdint", "cstdio", "cstdlib", "string", "vector", "map",
+                                     "source_location", "fcntl.h", "unistd.h", "sys/stat.h"});
+
+struct HeaderName {
+  std::string_view name;
+  bool angled = false;
+
+  HeaderName(std::string_view header, bool in_angles) : name(header), angled(in_angles) {}
+  // From Directive::header().
+  explicit HeaderName(std::string_view opened) : name(opened.substr(1)), angled(opened[0] == '<') {}
+};
+
+struct SearchPath {
+  std::vector<Folder*> folders;
+  size_t first_angled = 0;
+  size_t first_default = 0;  // from here on, the folders that no flag names
+  bool from_build = false;   // so the default folders come before any guess
+};
+
+struct FoundHeader {
+  const File* file = nullptr;
+  size_t next_folder = 0;  // where its #include_next starts
+};
+
+class HeaderSearch {
+ public:
+  // `graph` may still be growing, if not while a search is under way.
+  HeaderSearch(Files& files, const IncludeGraph& graph);
+
+  [[nodiscard]] SearchPath path_for(const Flags& flags, bool from_build) const;
+
+  [[nodiscard]] FoundHeader find(HeaderName header, const File& includer, const SearchPath& path,
+                                 size_t first_folder = 0) const;
+  // Adds each file that find() may give with some part of `path`.
+  void find_all(HeaderName header, const File& includer, const SearchPath& path,
+                std::vector<const File*>& found) const;
+
+ private:
+  [[nodiscard]] const File* beside(HeaderName header, const File& includer) const;
+  [[nodiscard]] const File* guess(HeaderName header, const File& includer) const;
+  [[nodiscard]] const File* nearest_source(std::string_view name, const File& includer) const;
+  [[nodiscard]] const File* in_folders_above(std::string_view name, const File& includer) const;
+
+  Files& files_;
+  const IncludeGraph& graph_;
+  std::vector<Folder*> default_folders_;
+};
+
+// Where a distribution keeps its headers.
+[[nodiscard]] bool is_in_distribution(std::string_view real_path);
+
+}  // namespace assertcat::cpp

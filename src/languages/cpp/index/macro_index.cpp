@@ -1,0 +1,164 @@
+#include "languages/cpp/index/macro_index.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "languages/cpp/cpp.h"
+#include "languages/cpp/text/raw_lexer.h"
+
+namespace assertcat::cpp {
+namespace {
+
+using Role = WatchedWords::Role;
+
+// "##" can build a name from pieces, so a piece this long stands for each name that it may start.
+constexpr size_t kShortestPiece = 2;
+
+// Marks, among the words that a macro uses, one that follows a "##".
+constexpr std::string_view kPasted = "##";
+
+bool is_function_name(std::string_view name) {
+  return name == kRawFunction || name == kSetupFunction;
+}
+
+}  // namespace
+
+bool looks_like_macro(std::string_view name) {
+  return name.size() > 2 && std::ranges::none_of(name, llvm::isLower);
+}
+
+MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
+                       std::span<const File* const> members, std::span<const MacroFlag> flags)
+    : files_(files), graph_(graph) {
+  for (const File* file : members) {
+    const Outline& outline = files.outline(*file);
+    for (const Outline::Macro& line : outline.macros) {
+      Macro& macro = macros_[line.name];
+      macro.definitions.push_back({file, line.body});
+      macro.only_guards &= line.name == outline.guard;
+      macro.ever_undefined |= line.undefines;
+    }
+  }
+  for (const MacroFlag& flag : flags) {
+    if (flag.name().empty()) continue;
+    macros_[flag.name()].definitions.push_back({nullptr, flag.value()});
+  }
+
+  Users users;
+  std::vector<std::string_view> unbalanced;
+  for (const Entry& entry : macros_) {
+    if (!entry.second.only_guards) sorted_.push_back(&entry);
+    if (entry.getKey().empty()) continue;
+    for (const Definition& definition : entry.second.definitions) {
+      int depth = 0;
+      bool closes_first = false;
+      RawLexer lexer(definition.body, RawLexer::Directives::kNo);
+      for (RawToken before, last; const RawToken token = lexer.next();
+           before = std::exchange(last, token)) {
+        depth += token.is('{') || token.is('(') ? 1 : token.is('}') || token.is(')') ? -1 : 0;
+        closes_first |= depth < 0;
+        if (!token.is_word()) continue;
+        users[token.text].push_back(entry.getKey());
+        if (before.is('#') && last.is('#')) {
+          users[std::string(kPasted).append(token.text)].push_back(entry.getKey());
+        }
+      }
+      if (depth != 0 || closes_first) unbalanced.push_back(entry.getKey());
+    }
+  }
+  std::ranges::sort(sorted_, {}, [](const Entry* entry) { return entry->getKey(); });
+
+  find_wrappers(users);
+  for (const Assertion& assertion : sdk_assertions())
+    watch(kLanguage.spellings.of(assertion), Role::kMayAssert, users);
+  for (const auto name : {kRawFunction, kRawMacro, kSetupFunction}) {
+    watch(name, Role::kMayAssert, users);
+  }
+  for (const std::string_view name : unbalanced) watch(name, Role::kShapesScopes, users);
+}
+
+void MacroIndex::find_wrappers(const Users& users) {
+  std::vector<std::string_view> found = {kRawMacro, kRawFunction};
+  for (const Assertion& assertion : sdk_assertions())
+    found.push_back(kLanguage.spellings.of(assertion));
+  for (const std::string_view name : found) calls_[name] = name;
+  for (size_t i = 0; i < found.size(); ++i) {
+    std::vector<std::string_view> wrappers = users.lookup(found[i]);
+    std::ranges::sort(wrappers);
+    for (const std::string_view name : wrappers) {
+      if (!calls_.try_emplace(name, calls_.lookup(found[i])).second) continue;
+      found.push_back(name);
+      const Macro& macro = macros_[name];
+      const auto in_header = [&](const Definition& definition) {
+        return definition.file != nullptr && graph_[*definition.file].reaches_sdk &&
+               !definition.file->is_source;
+      };
+      if (looks_like_macro(name) && !macro.ever_undefined &&
+          std::ranges::any_of(macro.definitions, in_header)) {
+        public_.push_back(name);
+      }
+    }
+  }
+}
+
+void MacroIndex::watch(std::string_view name, Role role, const Users& users) {
+  std::vector<std::string_view> pending = {name};
+  llvm::DenseSet<llvm::StringRef> seen;
+  const auto add_users = [&](std::string_view word) {
+    const auto found = users.find(word);
+    if (found != users.end()) llvm::append_range(pending, found->second);
+  };
+  while (!pending.empty()) {
+    const std::string_view next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (watched_.add(next, role)) add_users(next);
+    if (role != Role::kMayAssert || is_function_name(next)) continue;
+    for (size_t size = kShortestPiece; size < next.size(); ++size) {
+      if (watched_.add(next.substr(0, size), role)) add_users(next.substr(0, size));
+      add_users(std::string(kPasted).append(next.substr(next.size() - size)));
+    }
+  }
+}
+
+Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
+  Needs needs;
+  llvm::SetVector<llvm::StringRef> names;
+  llvm::SetVector<const File*> definers;
+  llvm::DenseSet<const Entry*> expanded;
+  bool pastes = false;
+  const auto add = [&](std::string_view word) { names.insert(word); };
+  const auto expand = [&](const Entry& entry) {
+    if (!expanded.insert(&entry).second) return;
+    llvm::SmallVector<const File*> redefiners;
+    for (const auto& [file, body] : entry.second.definitions) {
+      if (file != nullptr && (redefiners.empty() || redefiners.back() != file))
+        redefiners.push_back(file);
+      pastes |= body.find(kPasted) != std::string_view::npos;
+      for_each_word(body, add);
+      if (file != nullptr && definers.insert(file)) {
+        std::ranges::for_each(files_.outline(*file).tested, add);
+      }
+    }
+    if (redefiners.size() > 1) needs.redefiners.emplace_back(redefiners.begin(), redefiners.end());
+  };
+  std::ranges::for_each(words, add);
+  for (size_t whole = 0, piece = 0; whole < names.size() || (pastes && piece < names.size());) {
+    if (whole < names.size()) {
+      if (const auto found = macros_.find(names[whole++]); found != macros_.end()) expand(*found);
+    } else if (const llvm::StringRef start = names[piece++]; start.size() >= kShortestPiece) {
+      auto entry = std::ranges::lower_bound(sorted_, start, {},
+                                            [](const Entry* other) { return other->getKey(); });
+      for (; entry != sorted_.end() && (*entry)->getKey().starts_with(start); ++entry) {
+        expand(**entry);
+      }
+    }
+  }
+  needs.files.assign(definers.begin(), definers.end());
+  return needs;
+}
+
+}  // namespace assertcat::cpp

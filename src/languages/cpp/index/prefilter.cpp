@@ -1,0 +1,266 @@
+#include "languages/cpp/index/prefilter.h"
+
+#include <algorithm>
+#include <set>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include "languages/cpp/cpp.h"
+#include "languages/cpp/text/raw_lexer.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::cpp {
+namespace {
+
+enum class Mention { kNone, kCommonName, kSdkName };
+
+struct Searched {
+  const File* file = nullptr;
+  std::string headers;  // a line each, as Directive::header() gives them
+  Mention mention = Mention::kNone;
+  bool wraps_sdk = false;  // a system header that defines a macro by one of the SDK's
+};
+
+bool opens_call(std::string_view text, size_t offset) {
+  offset = text.find_first_not_of(" \t\n", offset);
+  return offset != std::string_view::npos && text[offset] == '(';
+}
+
+// Each of the SDK's names holds one of these, and memchr finds a capital in it fastest.
+constexpr auto kStems = std::to_array<std::string_view>({"WAYS", "METIMES", "HABLE"});
+
+Mention find_mention(std::string_view text) {
+  Mention mention = Mention::kNone;
+  for (const std::string_view stem : kStems) {
+    for (size_t at = text.find(stem); at != std::string_view::npos; at = text.find(stem, at)) {
+      size_t start = at;
+      while (start > 0 && is_word_character(text[start - 1])) --start;
+      while (at < text.size() && is_word_character(text[at])) ++at;
+      const std::string_view word = text.substr(start, at - start);
+      if (kLanguage.spellings.find(word) == nullptr || !opens_call(text, at)) continue;
+      if (!is_common_name(word)) return Mention::kSdkName;
+      mention = Mention::kCommonName;
+    }
+  }
+  // As in `import <antithesis_sdk.h>;`.
+  return mention == Mention::kCommonName && contains(text, kSdkHeader) ? Mention::kSdkName
+                                                                       : mention;
+}
+
+// Of `#define HOOKS "hooks.h"`, which some file may include by that name.
+std::string_view header_named_by(Directive definition) {
+  const size_t open = definition.rest.find_first_of("\"<");
+  if (open == std::string_view::npos) return {};
+  definition.rest.remove_prefix(open);
+  const std::string_view header = definition.header();
+  const bool is_path = header.find_first_of(" \n") == std::string_view::npos;
+  return is_path && extension_of(header).starts_with(".h") ? header : "";
+}
+
+bool wraps_assertion(const Directive& definition) {
+  if (llvm::none_of(kStems, [&](std::string_view stem) { return contains(definition.rest, stem); }))
+    return false;
+  bool wraps = false;
+  for_each_word(definition.rest, [&](std::string_view word) {
+    wraps |= word != definition.first_word() && kLanguage.spellings.find(word) != nullptr;
+  });
+  return wraps;
+}
+
+// The compiler's and its standard library's headers include no other library's.
+bool is_of_compiler(std::string_view real_path) {
+  return is_in_distribution(real_path) &&
+         (contains(real_path, "/c++/") || real_path.starts_with("/usr/lib/"));
+}
+
+void search_bytes(const Files& files, Searched& searched, IncludeNode& node) {
+  const File& file = *searched.file;
+  const SourceText source = files.read(file);
+  node.is_sdk = file_name_of(file.real_path) == kSdkHeader;
+  for_each_hash_line(source.text, [&](const Directive& directive) {
+    if (directive.includes()) {
+      const std::string_view header = directive.header();
+      if (header.empty()) node.irregular = true;
+      if (header.ends_with(kSdkHeader)) node.names_sdk = true;
+      if (header.size() > 1) searched.headers.append(header).push_back('\n');
+    } else if (directive.keyword == "define") {
+      // The header keeps this macro under whatever name it is vendored.
+      if (directive.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) node.is_sdk = true;
+      if (contains(directive.rest, "antithesis_sdk")) node.names_sdk = true;
+      searched.wraps_sdk |= node.system && wraps_assertion(directive);
+      const std::string_view header = header_named_by(directive);
+      if (!header.empty()) searched.headers.append(header).push_back('\n');
+    }
+  });
+  if (node.system || node.is_sdk) return;
+  node.hash = llvm::xxh3_64bits(source.text);
+  searched.mention = find_mention(source.text);
+}
+
+class Prefilter {
+ public:
+  Prefilter(Files& files, const Workers& workers) : files_(files), workers_(workers) {
+    graph_.grow(files.count());
+    graph_.edit(files.sdk()) = {.is_sdk = true, .reaches_sdk = true};
+    enlisted_.insert(&files.sdk());
+    for (const File* header : files.built_in_headers()) {
+      graph_.edit(*header).system = true;
+      enlisted_.insert(header);
+    }
+  }
+
+  Prefiltered run(std::span<const Command> commands, const Flags& common) {
+    gather_folders(commands, common);
+    for (const File* source : files_.sources()) enlist(*source);
+    for (const Command& command : commands) enlist(*command.file);
+    for (size_t done = 0; done < searched_.size();) {
+      const std::span<Searched> batch = std::span(searched_).subspan(done);
+      workers_.for_each("Reading C++", batch.size(), [&](size_t item, unsigned) {
+        search_bytes(files_, batch[item], graph_.edit(*batch[item].file));
+      });
+      workers_.for_each("Finding C++ headers", batch.size(),
+                        [&](size_t item, unsigned) { link(batch[item]); });
+      if (done == 0) link_forced_includes(commands);
+      graph_.grow(files_.count());
+      for (const size_t end = searched_.size(); done < end; ++done) {
+        for (const File* header : graph_[*searched_[done].file].includes) enlist(*header);
+      }
+    }
+    spread_reach();
+    return conclude();
+  }
+
+ private:
+  void gather_folders(std::span<const Command> commands, const Flags& common) {
+    std::set<std::string> own(common.folders.begin(), common.folders.end());
+    std::set<std::string> system;
+    for (const Command& command : commands) {
+      own.insert(command.flags.quote_folders.begin(), command.flags.quote_folders.end());
+      own.insert(command.flags.folders.begin(), command.flags.folders.end());
+      system.insert(command.flags.system_folders.begin(), command.flags.system_folders.end());
+    }
+    Flags all{.folders = {own.begin(), own.end()}};
+    const SearchPath own_path = search_.path_for(all, false);
+    own_folders_.assign(own_path.folders.begin(),
+                        own_path.folders.begin() + own_path.first_default);
+    all.system_folders = {system.begin(), system.end()};
+    result_.any_path = search_.path_for(all, false);
+  }
+
+  [[nodiscard]] bool is_system(const File& file) const {
+    const auto holds = [&](const Folder* folder) {
+      return !folder->real_path.empty() && is_within(file.real_path, folder->real_path);
+    };
+    const bool installed =
+        is_in_distribution(file.real_path) || is_within(file.real_path, "/usr/local/include");
+    if (file.in_catalog && (!installed || is_in_distribution(files_.catalog()))) return false;
+    return std::ranges::none_of(own_folders_, holds) &&
+           (installed || std::ranges::any_of(result_.any_path.folders, holds));
+  }
+
+  void enlist(const File& file) {
+    if (!enlisted_.insert(&file).second) return;
+    graph_.edit(file).system = is_system(file);
+    searched_.push_back({&file});
+  }
+
+  void link(Searched& searched) {
+    const File& file = *searched.file;
+    IncludeNode& node = graph_.edit(file);
+    const std::string headers = std::move(searched.headers);
+    if (node.is_sdk) {
+      node.includes = {&files_.sdk()};
+      return;
+    }
+    if (node.system && is_of_compiler(file.real_path)) return;
+    for (const llvm::StringRef header : llvm::split(headers, '\n')) {
+      if (header.empty()) continue;
+      search_.find_all(HeaderName(header), file, result_.any_path, node.includes);
+    }
+    node.irregular |= std::ranges::any_of(
+        node.includes, [&](const File* header) { return header == &file || header->special; });
+  }
+
+  void link_forced_includes(std::span<const Command> commands) {
+    for (const Command& command : commands) {
+      for (const std::string& name : command.flags.forced_includes) {
+        search_.find_all({name, true}, *command.file, result_.any_path,
+                         graph_.edit(*command.file).includes);
+      }
+      for (const MacroFlag& macro : command.flags.macros) {
+        if (contains(macro.text, kSdkHeader)) graph_.edit(*command.file).names_sdk = true;
+      }
+    }
+  }
+
+  // What leads to the SDK or to a wrapper of it is read as the project's own.
+  void spread_reach() {
+    std::vector<const File*> users;
+    std::vector<const File*> wrappers;
+    std::vector<std::vector<const File*>> includers(files_.count());
+    for (const auto& [file, headers, mention, wraps_sdk] : searched_) {
+      if (graph_[*file].names_sdk || llvm::is_contained(graph_[*file].includes, &files_.sdk()))
+        users.push_back(file);
+      if (wraps_sdk) wrappers.push_back(file);
+      for (const File* header : graph_[*file].includes) includers[header->id].push_back(file);
+    }
+    if (users.empty()) return;
+    while (!users.empty()) {
+      const File* file = users.back();
+      users.pop_back();
+      if (std::exchange(graph_.edit(*file).reaches_sdk, true)) continue;
+      graph_.edit(*file).system = false;
+      llvm::append_range(users, includers[file->id]);
+    }
+    while (!wrappers.empty()) {
+      const File* file = wrappers.back();
+      wrappers.pop_back();
+      if (std::exchange(graph_.edit(*file).system, false))
+        llvm::append_range(wrappers, includers[file->id]);
+    }
+  }
+
+  Prefiltered conclude() {
+    bool used = false;
+    for (const auto& [file, headers, mention, wraps_sdk] : searched_) {
+      if (graph_[*file].is_sdk || graph_[*file].system) continue;
+      used |= graph_[*file].reaches_sdk || mention == Mention::kSdkName;
+      if (graph_[*file].reaches_sdk || mention != Mention::kNone) {
+        result_.candidates.push_back(file);
+      }
+    }
+    if (!used) result_.candidates.clear();
+    return std::move(result_);
+  }
+
+  Files& files_;
+  const Workers& workers_;
+  std::vector<const Folder*> own_folders_;
+  std::vector<Searched> searched_;
+  llvm::DenseSet<const File*> enlisted_;
+  Prefiltered result_;
+  IncludeGraph& graph_ = result_.graph;
+  const HeaderSearch search_{files_, graph_};
+};
+
+}  // namespace
+
+Prefiltered prefilter(Files& files, std::span<const Command> commands, const Flags& common,
+                      const Workers& workers) {
+  return Prefilter(files, workers).run(commands, common);
+}
+
+bool seems_to_call(std::string_view text, std::string_view name) {
+  for (size_t at = find_bytes(text, name); at != std::string_view::npos;
+       at = find_bytes(text, name, at + 1)) {
+    if ((at == 0 || !is_word_character(text[at - 1])) && opens_call(text, at + name.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace assertcat::cpp

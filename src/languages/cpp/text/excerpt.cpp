@@ -1,0 +1,139 @@
+#include "languages/cpp/text/excerpt.h"
+
+#include <algorithm>
+
+#include "languages/cpp/text/raw_lexer.h"
+#include "support/text.h"
+
+namespace assertcat::cpp {
+namespace {
+
+using Role = WatchedWords::Role;
+
+// Nothing in parentheses is cut, since it may be an argument that a macro turns into a message.
+class Cutter {
+ public:
+  void add(const RawToken& token, Role role) {
+    if (ending_ != nullptr) settle(token);
+    if (token.is_directive()) {
+      current().keep = current().start != nullptr;
+      current().holds_kept = true;
+      return;
+    }
+    if (token.is('}') && parentheses_ == 0) return close_brace(token);
+    if (current().start == nullptr) current().start = token.text.data();
+    if (role != Role::kNone) current().keep = true;
+    if (token.is_word() && token.text == "requires") current().constrained = true;
+    if (token.kind != RawToken::Kind::kPunctuation) return;
+    if (token.is('(')) {
+      ++parentheses_;
+    } else if (token.is(')')) {
+      if (parentheses_ == 0) current().keep = true;
+      parentheses_ = std::max(0, parentheses_ - 1);
+    } else if (parentheses_ == 0 && token.is('{')) {
+      open_.emplace_back();
+    } else if (parentheses_ == 0 && token.is(';')) {
+      ending_ = token.text.data();
+    }
+  }
+
+  std::vector<std::string_view> finish() {
+    if (ending_ != nullptr) end_statement(ending_ + 1);
+    return std::move(cuts_);
+  }
+
+ private:
+  // One pair of braces, and the statement that is being read in it.
+  struct Block {
+    const char* start = nullptr;
+    bool keep = false;
+    bool constrained = false;  // braces in a requires clause end nothing
+    bool holds_kept = false;
+  };
+
+  Block& current() { return open_.back(); }
+
+  // Only the token after a ";" or "}" tells whether the statement ended there.
+  void settle(const RawToken& next) {
+    const bool continues = next.text == "else" || next.text == "catch" || next.text == "while";
+    const bool complete =
+        *ending_ == ';' || next.is_directive() || (next.is_word() && !current().constrained);
+    if (next.is_directive()) current().keep = true;
+    if (complete && !continues && !(next.is_directive() && *ending_ == '}')) {
+      end_statement(ending_ + 1);
+    }
+    ending_ = nullptr;
+  }
+
+  void end_statement(const char* end) {
+    Block& block = current();
+    if (block.start != nullptr && !block.keep) {
+      while (!cuts_.empty() && cuts_.back().data() >= block.start) cuts_.pop_back();
+      cuts_.emplace_back(block.start, end);
+    }
+    block = {.holds_kept = block.holds_kept || block.keep};
+  }
+
+  void close_brace(const RawToken& brace) {
+    const char* const position = &brace.text.front();
+    end_statement(position);
+    const bool keep = current().holds_kept || open_.size() == 1;
+    if (open_.size() > 1) open_.pop_back();
+    if (keep) current().keep = true;
+    if (current().start == nullptr) current().start = brace.text.data();
+    ending_ = brace.text.data();
+  }
+
+  std::vector<Block> open_ = std::vector<Block>(1);
+  std::vector<std::string_view> cuts_;
+  const char* ending_ = nullptr;
+  int parentheses_ = 0;
+};
+
+std::string without(std::string_view text, const std::vector<std::string_view>& cuts) {
+  std::string result;
+  const char* at = text.data();
+  for (const std::string_view cut : cuts) {
+    result.append(at, cut.data() - at);
+    result.append(std::ranges::count(cut, '\n'), '\n');
+    at = cut.data() + cut.size();
+    if (at == text.data() + text.size() || *at != '\n') {
+      result.append(count_code_points(cut.substr(cut.rfind('\n') + 1)), ' ');
+    }
+  }
+  return result.append(at, text.data() + text.size());
+}
+
+bool is_return_type(const RawToken& token) {
+  return token.text == "void" || token.text == "bool" || token.text == "int" ||
+         token.text == "auto";
+}
+
+}  // namespace
+
+bool WatchedWords::add(std::string_view word, Role role) {
+  Role& known = roles_[word];
+  if (known >= role) return false;
+  known = role;
+  return true;
+}
+
+Excerpt excerpt_of(std::string_view text, const WatchedWords& words, KeepQuiet keep) {
+  Excerpt excerpt;
+  Cutter cutter;
+  RawLexer lexer(text);
+  RawToken previous;
+  while (const RawToken token = lexer.next()) {
+    const Role role = token.is_word() ? words.role_of(token.text) : Role::kNone;
+    if (role == Role::kMayAssert) {
+      excerpt.may_assert = true;
+      if (is_return_type(previous)) excerpt.declared.emplace_back(token.text);
+    }
+    cutter.add(token, role);
+    previous = token;
+  }
+  if (excerpt.may_assert || keep == KeepQuiet::kYes) excerpt.text = without(text, cutter.finish());
+  return excerpt;
+}
+
+}  // namespace assertcat::cpp

@@ -1,0 +1,143 @@
+#include "languages/cpp/text/outline.h"
+
+#include <algorithm>
+#include <span>
+
+#include "languages/cpp/text/raw_lexer.h"
+
+namespace assertcat::cpp {
+namespace {
+
+struct Line {
+  size_t offset;  // in Outline::directives
+  size_t size;
+  bool in_braces;
+  bool follows_code;
+};
+
+void note_namespaces(RawLexer lexer, std::vector<std::string>& names) {
+  for (RawToken token = lexer.next(); token.is_word() || token.is(':'); token = lexer.next()) {
+    if (token.text == "namespace") return;
+    if (token.is_word()) names.emplace_back(token.text);
+  }
+}
+
+void note_class(RawLexer lexer, std::vector<std::string>& names) {
+  const RawToken name = lexer.next();
+  const RawToken after = lexer.next();
+  if (name.is_word() &&
+      (after.is('{') || after.text == "final" || (after.is(':') && !lexer.next().is(':')))) {
+    names.emplace_back(name.text);
+  }
+}
+
+// The X of "#ifndef X" or "#if !defined(X)".
+std::string_view name_required_undefined(const Directive& directive) {
+  if (directive.keyword == "ifndef") return directive.first_word();
+  RawLexer lexer(directive.rest, RawLexer::Directives::kNo);
+  if (directive.keyword != "if" || !lexer.next().is('!') || lexer.next().text != "defined")
+    return {};
+  RawToken name = lexer.next();
+  if (name.is('(')) {
+    name = lexer.next();
+    lexer.next();
+  }
+  return lexer.next() ? "" : name.text;
+}
+
+struct Guard {
+  size_t first = 0;
+  size_t last = 0;
+};
+
+Guard find_guard(std::span<const Directive> directives, std::span<const Line> lines,
+                 bool ends_in_code, Outline& outline) {
+  size_t first = 0;
+  while (first < directives.size() && directives[first].keyword == "pragma") ++first;
+  if (first + 2 >= directives.size() || lines[first].follows_code) return {};
+  const std::string_view name = name_required_undefined(directives[first]);
+  const Directive& second = directives[first + 1];
+  if (name.empty() || second.keyword != "define" || second.first_word() != name) return {};
+  size_t last = first + 1;
+  for (int depth = 1; depth > 0;) {
+    if (++last == directives.size()) return {};
+    const std::string_view keyword = directives[last].keyword;
+    if (depth == 1 && keyword.starts_with("el")) return {};
+    depth += keyword.starts_with("if") ? 1 : keyword == "endif" ? -1 : 0;
+  }
+  // With nothing else in it, it only gives a macro its default.
+  if (last == first + 2 && !lines[last].follows_code) return {};
+  outline.guard = name;
+  outline.guard_covers_all = last + 1 == directives.size() && !ends_in_code;
+  return {first, last};
+}
+
+void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& outline) {
+  std::vector<Directive> directives;
+  directives.reserve(lines.size());
+  for (const Line& line : lines) {
+    directives.emplace_back(std::string_view(outline.directives).substr(line.offset, line.size));
+  }
+  const Guard guard = find_guard(directives, lines, ends_in_code, outline);
+  const auto note_tested = [&](const Directive& directive) {
+    for_each_word(directive.rest, [&](std::string_view name) { outline.tested.push_back(name); });
+  };
+  int depth = 0;
+  bool leading = true;
+  for (size_t i = 0; i < directives.size(); ++i) {
+    leading &= !lines[i].follows_code;
+    if (!outline.guard.empty() && (i == guard.first || i == guard.last)) continue;
+    const Directive& directive = directives[i];
+    const std::string_view keyword = directive.keyword;
+    if (keyword == "define" || keyword == "undef") {
+      const std::string_view name = directive.first_word();
+      if (name.empty()) continue;
+      const size_t body = name.data() + name.size() - directive.rest.data();
+      outline.macros.push_back({name, directive.rest.substr(body), keyword == "undef"});
+    } else if (directive.includes()) {
+      outline.includes.push_back({directive.header(), depth > 0, lines[i].in_braces, leading});
+      if (directive.header().empty()) note_tested(directive);
+    } else if (keyword.starts_with("if") || keyword.starts_with("elif")) {
+      leading = false;
+      if (keyword.starts_with("if")) ++depth;
+      note_tested(directive);
+    } else if (keyword == "endif") {
+      --depth;
+    } else if (keyword == "pragma") {
+      const std::string_view word = directive.first_word();
+      if (word == "once" && depth == 0) outline.pragma_once = true;
+      const size_t open = directive.rest.find('"');
+      if ((word == "push_macro" || word == "pop_macro") && open != std::string_view::npos) {
+        const std::string_view name = directive.rest.substr(open + 1);
+        outline.macros.push_back({name.substr(0, name.find('"'))});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Outline::Outline(std::string_view text) {
+  std::vector<Line> lines;
+  int braces = 0;
+  bool after_code = false;
+  RawLexer lexer(text);
+  while (const RawToken token = lexer.next()) {
+    if (token.is_directive()) {
+      lines.push_back({directives.size(), token.text.size(), braces > 0, after_code});
+      directives += token.text;
+      directives += '\n';
+    } else if (token.is_word()) {
+      if (token.text == "namespace") note_namespaces(lexer, namespaces);
+      if (token.text == "class" || token.text == "struct") note_class(lexer, classes);
+    } else if (token.is('{')) {
+      ++braces;
+    } else if (token.is('}')) {
+      braces = std::max(0, braces - 1);
+    }
+    after_code = !token.is_directive();
+  }
+  note_directives(lines, after_code, *this);
+}
+
+}  // namespace assertcat::cpp

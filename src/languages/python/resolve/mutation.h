@@ -1,0 +1,51 @@
+// Whether what a variable or an attribute was given is still what it holds.
+#pragma once
+
+#include "languages/python/resolve/flow.h"
+
+namespace assertcat::python {
+
+// The assignments that may set one attribute of objects of one type.
+struct AttributeStores {
+  Nodes through_self;
+  bool has_others = false;
+};
+
+class Mutation {
+ public:
+  Mutation(Project& project, Names& names, Classes& classes, References& references, Flows& flows)
+      : project_(project),
+        names_(names),
+        classes_(classes),
+        references_(references),
+        flows_(flows) {}
+
+  // For a module's variable: by an attribute of its name, or by that name as a string.
+  bool is_rebound_elsewhere(const Variable& variable);
+  // Whether any attribute may be set by a name that is computed. That is taken to change data, and
+  // to leave functions alone.
+  bool may_be_reflected(Module& module);
+  bool may_be_reflected(const Class& type);
+  const AttributeStores& stores(const Class& type, std::string_view name);
+
+  // Whether some use may change the container that the binding is given, or those that it holds.
+  bool may_change(const Node& binding, Subject container);
+
+  // True if some class of ours gives its objects an attribute of this name.
+  bool is_attribute_of_ours(std::string_view name);
+
+ private:
+  bool is_stored_on_unknown(std::string_view name, const Module& target);
+
+  Project& project_;
+  Names& names_;
+  Classes& classes_;
+  References& references_;
+  Flows& flows_;
+  std::map<std::tuple<const Node*, bool, std::string_view>, AttributeStores> stores_;
+  std::map<std::pair<const Node*, bool>, bool> reflected_;
+  std::map<std::pair<const Node*, Subject>, bool> changed_;
+  llvm::StringMap<bool> attributes_of_ours_;
+};
+
+}  // namespace assertcat::python

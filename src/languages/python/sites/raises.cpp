@@ -1,0 +1,48 @@
+#include "languages/python/sites/raises.h"
+
+#include <algorithm>
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "languages/python/syntax/blocks.h"
+
+namespace assertcat::python {
+
+using enum NodeKind;
+
+bool Raises::may_raise(const Node& call) {
+  if (const auto known = known_.find(&call); known != known_.end()) return known->second;
+  const auto callees = resolver_.classes.callees(call);
+  bool raises = std::ranges::any_of(
+      callees, [&](const Callee& each) { return function_may_raise(*each.function); });
+  // Of an object whose class is not evident, any method of that name may be meant.
+  if (callees.empty() && depth_ == 0 && call[0].is(kAttribute) &&
+      resolver_.names.external_name(call[0]).empty()) {
+    raises = std::ranges::any_of(resolver_.project.mentions(call[0].text), [&](const Node* node) {
+      return node->is(kDef) && class_of_method(*node) != nullptr && function_may_raise(*node);
+    });
+  }
+  return known_[&call] = raises;
+}
+
+bool Raises::function_may_raise(const Node& function) {
+  if (const auto [known, is_new] = known_.try_emplace(&function, false); !is_new)
+    return known->second;
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  Module& module = *function.module;
+  const auto raises = [&](const Node& node) {
+    return node.is(kCall)
+               ? may_raise(node)
+               : node.is(kSubscript) && node[0].is(kName) && !scope_of(node).is_module() &&
+                     resolver_.names.variable_in({&module}, node[0].text) != nullptr;
+  };
+  for (int line = function.line + 1; line < module.lines()[function.line].after; ++line) {
+    const LineKind kind = effective_kind(module, line);
+    if (kind == LineKind::kRaise || kind == LineKind::kAssert ||
+        !resolver_.project.allows_depth(depth_) || module.statement(line).any(raises))
+      return known_[&function] = true;
+  }
+  return false;
+}
+
+}  // namespace assertcat::python

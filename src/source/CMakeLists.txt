@@ -1,0 +1,2 @@
+assertcat_library(assertcat_model)
+target_link_libraries(assertcat_source PRIVATE tree_sitter)
