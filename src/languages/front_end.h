@@ -12,6 +12,14 @@
 
 namespace assertcat {
 
+// A wrapper that cannot be read, such as a procedural macro, as the user describes it.
+struct DescribedWrapper {
+  std::string name;
+  const Assertion* assertion = nullptr;  // that it makes
+  size_t message = 0;                    // the position of that argument, from 0
+  std::string format;                    // of the message that is declared
+};
+
 // How the user builds the code. Each front end takes what concerns it.
 struct BuildOptions {
   // -p: a compile_commands.json or its folder, on the host. Its flags decide.
@@ -20,6 +28,10 @@ struct BuildOptions {
   std::vector<std::string> defines;          // -D
   std::vector<std::string> undefines;        // -U
   std::string standard;                      // --std; empty for the default, c++20
+  std::vector<std::string> tags;             // --tags
+  std::vector<std::string> features;         // --features
+  std::vector<std::string> cfgs;             // --cfg
+  std::vector<DescribedWrapper> wrappers;
 };
 
 // What a front end is to read.
@@ -42,8 +54,9 @@ struct Language {
   };
   // Who tells the platform of the assertions.
   enum class Declarer {
-    kPlatform,  // which reads the catalog folder
-    kProgram,   // when it starts
+    kPlatform,      // which reads the catalog folder
+    kProgram,       // when it starts
+    kInstrumentor,  // the platform's, if the build runs it
   };
 
   std::string_view name;     // as in JSON: "cpp"

@@ -91,6 +91,7 @@ struct Observation {
     kBadCall,         // the call raises, or its arguments are out of order
     kNeedsNewerSdk,   // the call raises on a Python SDK before 0.4.0
     kNotRead,         // it uses an SDK, or writes records, in a form that no front end reads
+    kPhantom,         // the platform's tool would declare a message that is never hit
     kSetupComplete,   // a call of the SDK's setup_complete
   };
 

@@ -74,6 +74,16 @@ std::string_view describe(LeftOut why) {
       return "in an operand that is not evaluated";
     case LeftOut::kNotBuilt:
       return "the compile commands do not build it";
+    case LeftOut::kBuildConstraint:
+      return "under a build constraint that is off";
+    case LeftOut::kCfgOff:
+      return "under a `cfg` that is off";
+    case LeftOut::kCfgUnknown:
+      return "under a `cfg` that may be off";
+    case LeftOut::kOnlyInTests:
+      return "only in tests";
+    case LeftOut::kNotLinked:
+      return "no program is built from it";
     case LeftOut::kNo:
       break;
   }

@@ -38,6 +38,11 @@ enum class LeftOut : uint8_t {
   kTemplate,
   kUnevaluatedOperand,
   kNotBuilt,
+  kBuildConstraint,
+  kCfgOff,
+  kCfgUnknown,
+  kOnlyInTests,
+  kNotLinked,
 };
 
 // As in "in a template"; "" for kNo.
