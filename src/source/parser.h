@@ -1,4 +1,4 @@
-// Runs tree-sitter. No other file sees it.
+// Runs tree-sitter. No other folder sees it.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,7 @@ class Parser {
 
   [[nodiscard]] Parse parse(std::string_view code);
 
+  [[nodiscard]] const TSLanguage* grammar() const { return grammar_; }
   [[nodiscard]] size_t symbol_count() const;
   // A rule's name, or a token's usual spelling. Static text.
   [[nodiscard]] std::string_view name_of(uint16_t symbol) const;

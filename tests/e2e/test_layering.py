@@ -38,7 +38,7 @@ STAGES = {
 }
 LIBRARY_HOMES = {
     "clang": "languages/cpp/",
-    "tree_sitter": "source/parser.cpp",
+    "tree_sitter": "source/",
     "unicode": "languages/python/",
     "CLI": "cli/",
 }
