@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <llvm/ADT/Hashing.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "languages/python/evaluate/arguments.h"
 #include "languages/python/program/sdk_names.h"
@@ -13,17 +14,6 @@ namespace assertcat::python {
 namespace {
 
 using enum NodeKind;
-
-// What a library makes from nothing of ours is nothing of ours.
-bool makes_foreign_object(const Node& call, std::string_view name) {
-  const auto is_plain = [](const Node* argument) {
-    return !argument->any(
-        [](const Node& node) { return node.is(kName) && node.text != "__name__"; });
-  };
-  return !name.starts_with("operator.") &&
-         (llvm::isUpper(name[name.rfind('.') + 1]) ||
-          std::ranges::all_of(call.children.drop_front(), is_plain));
-}
 
 Value pick(Evaluation& state, const Node& call, const FramePtr& frame) {
   const Value items = iterate(state, evaluate(state, call[1], frame));
@@ -87,12 +77,14 @@ Value call_external(Evaluation& state, const Node& call, const FramePtr& frame,
   if ((count > 1 && name == "builtins.getattr") || (count > 0 && is_loader(last))) {
     const Value wanted = argument(is_loader(last) ? 1 : 2);
     if (wanted.text() == nullptr) return unknown_from({&wanted, 1});
+
+    if (is_loader(last) && wanted.text()->starts_with('.')) return {};
     if (is_loader(last)) return one_of(state.resolver.names.load(call, *wanted.text()), call);
     return attribute(state, argument(1), state.resolver.names.intern(*wanted.text()), call);
   }
   if ((name.starts_with("builtins.") && !is_environment(name)) || name == "itertools.product")
     return call_on_data(state, call, frame, nullptr, last);
-  if (makes_foreign_object(call, name)) return Foreign{name, is_environment(name)};
+  if (makes_foreign_object(name)) return Foreign{name, is_environment(name)};
   return Unknown{is_environment(name) ? Cause::kEnvironment : Cause::kRunTime};
 }
 
@@ -155,7 +147,18 @@ Value result_of(Evaluation& state, const Node& at, const FramePtr& frame, const 
   const FramePtr inner = enter(state, at, frame, callee);
   if (!inner) return unknown_from({{target_of(state, callee, at)}}, Cause::kRunTime);
   const Node& function = *inner->node;
-  if (has_opaque_decorator(state.resolver.names, function)) return Unknown{Cause::kDecorated};
+  for (const Node* decorator : decorators_of(function)) {
+    if (!is_among("classmethod property staticmethod", decorator->text) &&
+        (has_opaque_decorator(state.resolver.classes, function) ||
+         state.resolver.names.external_name(decorator->is(kCall) ? (*decorator)[0] : *decorator)
+             .empty()))
+      return Unknown{Cause::kDecorated};
+  }
+  // A cache gives the same answer to each call.
+  const bool is_cached = has_decorator(function, "cache") || has_decorator(function, "lru_cache") ||
+                         has_decorator(function, "cached_property");
+  const llvm::SaveAndRestore frozen(state.choices.allow,
+                                    is_cached ? Choices::Allow::kNone : state.choices.allow);
   for (const Frame* outer = frame.get(); outer != nullptr;
        outer = (outer->call ? outer->caller : outer->outer).get()) {
     if (outer->node == &function || !state.take_step()) return {};
@@ -180,8 +183,9 @@ Value evaluate_call(Evaluation& state, const Node& call, const FramePtr& frame) 
     const Value object = evaluate(state, call[0][0], frame);
     if (object.is_data() && (!object.is<EnumMember>() || is_modelled_method(method)))
       return call_on_data(state, call, frame, &object, method);
-    const bool is_random = object.is<Foreign>() && object.as<Foreign>()->maker.ends_with("Random");
-    if (is_random && method == "choice" && call.children.size() == 2)
+    const auto* chance = object.without_none().as<Foreign>();
+    if (chance != nullptr && chance->maker.ends_with("Random") && method == "choice" &&
+        call.children.size() == 2)
       return pick(state, call, frame);
     callee = object.is(Cause::kAmbiguousModule) ? evaluate(state, call[0], frame)
                                                 : attribute(state, object, method, call[0]);
@@ -202,7 +206,8 @@ Value evaluate_call(Evaluation& state, const Node& call, const FramePtr& frame) 
     return makes_object ? Value() : result_of(state, call, frame, target);
   }
   // A caller may yet pass the string that `what.upper()` is called on.
-  if (unknown->cause != Cause::kParameter || is_modelled_method(call[0].text)) {
+  if (unknown->cause != Cause::kParameter || is_modelled_method(call[0].text) ||
+      call[0].text == "choice") {
     return Unknown{unknown->cause, unknown->cause > Cause::kRunTime ? unknown->culprit : nullptr,
                    unknown->parameter};
   }

@@ -187,6 +187,8 @@ Value evaluate(Evaluation& state, const Node& node, const FramePtr& frame) {
   const llvm::SaveAndRestore deeper(state.depth, state.depth + 1);
   Value value = dispatch(state, node, frame);
   if (value.is_external("typing.TYPE_CHECKING")) return false;
+  if (value.is<External>() && value.as<External>()->name.starts_with("__main__"))
+    return Unknown{Cause::kRunTime, &node};
   if (!value.is<Unknown>()) return value;
   // Whichever of several modules, or way round a cycle of imports, it is: all may lead to a
   // library.

@@ -125,6 +125,8 @@ Value member(Evaluation& state, const Value& object, std::string_view name, cons
   // A library's base does not hide what the object itself is given.
   const bool is_uncertain = owners.is_uncertain && (own.empty() || facts.library_bases.empty());
 
+  if (super != nullptr && owners.classes.empty() && !facts.order.back()->is(kClass))
+    return Foreign{std::string(name)};
   if (owners.classes.size() > 1 || own.size() > kMaxRivals) return depends;
   std::vector<Value> rivals;
   if (std::optional<Value> field =
@@ -142,10 +144,14 @@ Value member(Evaluation& state, const Value& object, std::string_view name, cons
   const bool is_of_subclass =
       type.may_be_subclass && state.resolver.classes.descendants(*type.definition).size() > 1;
   if (rivals.size() > 1 && is_of_subclass && value.without_none().is<Unknown>()) return depends;
-  if (value.is_data() &&
-      (facts.unfamiliar_base != nullptr || state.resolver.mutation.may_be_reflected(type)))
-    return Unknown{facts.unfamiliar_base != nullptr ? Cause::kUnmodelledClass
-                                                    : Cause::kReboundElsewhere};
+  // A library's base keeps its own state in private attributes.
+  if (value.is_data() && (facts.unfamiliar_base != nullptr ||
+                          (name.starts_with('_') && !facts.order.back()->is(kClass))))
+    return Unknown{Cause::kUnmodelledClass};
+  using enum Mutation::Reflected;
+  if (!is_dunder(name) &&
+      state.resolver.mutation.reflected(type) >= (value.is_data() ? kPossibly : kEvidently))
+    return Unknown{Cause::kReboundElsewhere};
   return value;
 }
 
@@ -162,6 +168,7 @@ Value annotated(Evaluation& state, const Node* annotation, Value value) {
   Unknown unknown = *value.as<Unknown>();
   if (const auto* library = found[0].as<External>()) {
     const llvm::StringRef type = library->name;
+    if (type.ends_with("Random")) unknown.unless_none = share(Foreign{type.str(), true});
     unknown.is_foreign = is_among("dict list set str tuple Dict List", type.rsplit('.').second) ||
                          is_environment(type);
   } else if (found[0].is<Class>()) {

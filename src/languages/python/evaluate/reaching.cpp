@@ -11,26 +11,37 @@ namespace {
 using enum NodeKind;
 using Reached = std::variant<const Node*, Cause>;
 
-// True for a `try` whose body only imports what is there, defines and assigns. Its handlers are
-// the fallback for a machine without the SDK.
-bool cannot_fail(Resolver& resolver, Module& module, int header) {
+// True for the SDK, and for a module of ours that needs nothing else but Python's own library.
+bool is_importable(Imports& imports, const Node& import, int depth = 0) {
+  return std::ranges::all_of(
+      imports.modules_named(*import.module, import[0].text), [&](const Value& each) {
+        if (const auto* library = each.as<External>())
+          return is_sdk_module(library->name) || (depth > 0 && is_standard(library->name));
+        Module* source = imports.source_of(each);
+        return source == nullptr || depth == 2 ||
+               std::ranges::all_of(source->imports_with("import"), [&](const Node* inner) {
+                 return source->lines()[inner->line].parent != kNoLine ||
+                        is_importable(imports, *inner, depth + 1);
+               });
+      });
+}
+
+// True for a `try` whose body only imports those, defines and assigns. Its handlers are the
+// fallback for a machine without the SDK.
+bool cannot_fail(Imports& imports, Module& module, int header) {
+  bool imports_ours = false;
   const auto may_fail = [&](const Node& node) {
     if (!node.is(kImport))
       return node.is(kCall) || node.is(kSubscript) || node.is(kBinary) || node.is(kUnparsed);
-    return std::ranges::any_of(
-        resolver.imports.modules_named(module, node[0].text), [](const Value& each) {
-          const auto* library = each.as<External>();
-          return library != nullptr && !is_sdk_module(library->name) && !is_standard(library->name);
-        });
+    imports_ours = imports_ours || !is_standard(node[0].text);
+    return !is_standard(node[0].text) && !is_importable(imports, node);
   };
   const std::span<const Line> lines = module.lines();
-  bool has_import = false;
   for (int line = header + 1; line < lines[header].after; line = lines[line].after) {
-    has_import = has_import || lines[line].kind == LineKind::kImport;
     if (lines[line].opens_scope() || lines[line].kind == LineKind::kDecorator) continue;
     if (lines[line].kind > LineKind::kImport || module.statement(line).any(may_fail)) return false;
   }
-  return has_import;
+  return imports_ours;
 }
 
 class Search {
@@ -110,7 +121,8 @@ class Search {
     }
     if (kind == LineKind::kWith && !catches(module_, first)) return in_clause(first);
     if (lines_[first].is_loop()) return Cause::kBoundInLoop;
-    if (kind != LineKind::kTry || !cannot_fail(state_.resolver, module_, first))
+    if (kind != LineKind::kTry ||
+        (catches(module_, first) && !cannot_fail(state_.resolver.imports, module_, first)))
       return Cause::kRebound;
     std::optional<Reached> found;
     for (int clause = first; clause < end_of_statement(module_, first);
@@ -132,8 +144,16 @@ class Search {
 bool is_settled_before_use(Evaluation& state, const Variable& variable) {
   const auto [entry, is_new] = state.memory.is_settled_before_use.try_emplace(&variable, true);
   Module& module = *variable.scope.module;
+  const bool is_data =
+      std::ranges::any_of(variable.bindings, [](const Node* each) { return each->is(kName); });
   const auto may_be_ours = [&](const Node& node) {
-    return node.is(kCall) && state.resolver.names.external_name(node[0]).empty();
+    if (node.is(kImport))
+      return is_data && !is_standard(node[0].text) && !is_sdk_module(node[0].text);
+    const bool is_run = node.is_callee() ||
+                        (module.lines()[node.line].kind == LineKind::kDecorator && node.is(kName));
+    if (is_run) return state.resolver.names.external_name(node).empty();
+    return node.is(kName) && node.parent->is(kCall) &&
+           llvm::any_of(state.resolver.names.resolve(node), std::mem_fn(&Value::is<Function>));
   };
   for (int line = variable.bindings.front()->line + 1;
        is_new && line <= variable.bindings.back()->line;) {
@@ -151,6 +171,7 @@ Reached reaching_binding(Evaluation& state, const Variable& variable, const Node
                          const FramePtr& frame) {
   if (!variable.nested_bindings.empty()) return Cause::kRebound;
   if (variable.bindings.empty()) return Cause::kUndefined;
+  if (variable.is_deleted && variable.scope.is_class()) return Cause::kRunTime;
   const Scope scope = variable.scope;
   const Module& module = *scope.module;
   const bool runs_with_it = use != nullptr && scope_of(*use).function() == scope.function();

@@ -128,8 +128,8 @@ std::optional<Value> field_of(Evaluation& state, const Instance& object, std::st
   const std::string_view text = definition.module->text_of_lines(
       definition.line - decorators_of(definition).size(), definition.line + 1);
   const Unknown unmodelled{Cause::kUnmodelledClass};
-  if (!assignments || classes.family({&definition}).size() > 1 || contains(text, "init") ||
-      binds_any(state, definition, {"__init__"}))
+  if (!assignments || classes.family({&definition}).size() > 1 ||
+      find_word(text, "init") != text.npos || binds_any(state, definition, {"__init__"}))
     return unmodelled;
   size_t position = 0;
   for (const Node* statement : *assignments) {
@@ -147,9 +147,12 @@ std::optional<Value> field_of(Evaluation& state, const Instance& object, std::st
         arguments_of(state, *object.call, object.frame, {}).find(position, name);
     if (!argument && (statement->assigned() == nullptr || statement->last().is(kCall)))
       return Value();
-    return read_assigned(state, (*statement)[0],
-                         argument ? evaluate(state, *argument)
-                                  : evaluate(state, statement->last(), object.type.closure));
+    const Value value = argument ? evaluate(state, *argument)
+                                 : evaluate(state, statement->last(), object.type.closure);
+    // A named tuple's field can also be reached by its position.
+    if (holds_mutable(value) && !has_decorator(definition, "dataclass"))
+      return Unknown{Cause::kMayChange};
+    return read_assigned(state, (*statement)[0], value);
   }
   return unmodelled;
 }

@@ -4,6 +4,8 @@
 
 #include "languages/python/evaluate/arguments.h"
 #include "languages/python/syntax/blocks.h"
+#include "languages/python/values/formatting.h"
+#include "support/text.h"
 
 namespace assertcat::python {
 namespace {
@@ -68,6 +70,13 @@ Value evaluate_binding(Evaluation& state, const Variable& variable, const Node& 
     case kWalrus:
       return annotated(state, binder.find_child(kAnnotation),
                        read_assigned(state, binding, evaluate(state, binder.last(), frame)));
+    case kAugmented: {
+      const Value before = read_variable(state, variable, &binding, frame);
+      if (!before.is<std::string>() ||
+          !contains(binder.module->text_of(binder).substr(0, binder[1].begin - binder.begin), "+="))
+        return unknown_from({&before, 1}, Cause::kRebound);
+      return concatenate({{before, evaluate(state, binder[1], frame)}});
+    }
     case kFor:
     case kForClause:
       return read_assigned(state, binding, loop_item(state, binder, frame));
@@ -84,7 +93,7 @@ Value evaluate_binding(Evaluation& state, const Variable& variable, const Node& 
     default:
       break;
   }
-  return Unknown{binder.is(kAugmented) ? Cause::kRebound : Cause::kRunTime};
+  return {};
 }
 
 Value read_binding(Evaluation& state, const Variable& variable, const Node& binding,
@@ -184,8 +193,11 @@ Value read_variable(Evaluation& state, const Variable& variable, const Node* use
       return Unknown{Cause::kUnparsed, use};
   }
   Mutation& mutation = state.resolver.mutation;
-  if (scope.is_module() && (mutation.is_rebound_elsewhere(variable) ||
-                            (value.is_data() && mutation.may_be_reflected(*scope.module))))
+  using enum Mutation::Reflected;
+  if (scope.is_module() &&
+      (mutation.is_rebound_elsewhere(variable) ||
+       ((value.is_data() || (binding != nullptr && binding->is(kDef))) &&
+        mutation.reflected(*scope.module) >= (value.is_data() ? kPossibly : kEvidently))))
     return Unknown{Cause::kReboundElsewhere, use};
   return value;
 }

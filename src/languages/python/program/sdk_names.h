@@ -1,6 +1,7 @@
 // How the Python SDK is named in source code.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -20,9 +21,12 @@ inline constexpr std::string_view kSetupComplete = "setup_complete";
 void for_each_assertion_name(std::string_view text,
                              llvm::function_ref<void(std::string_view)> visit);
 
-// True for the functions that import a module by its name.
+// The functions that import a module by its name, and then `sys.modules`.
+inline constexpr std::array<std::string_view, 4> kLoadingNames = {"import_module", "__import__",
+                                                                  "importorskip", "modules"};
+
 [[nodiscard]] inline bool is_loader(std::string_view name) {
-  return name == "import_module" || name == "__import__" || name == "importorskip";
+  return name == kLoadingNames[0] || name == kLoadingNames[1] || name == kLoadingNames[2];
 }
 
 }  // namespace assertcat::python

@@ -43,4 +43,13 @@ inline bool is_environment(std::string_view name) {
          is_among(kModules, name.substr(0, name.find('.')));
 }
 
+// False for the functions that may give back an object of ours. No class does.
+inline bool makes_foreign_object(std::string_view name) {
+  constexpr std::string_view kModules =
+      "asyncio builtins contextlib copy dataclasses functools gc heapq importlib inspect itertools "
+      "operator pickle pkgutil pytest random runpy secrets sys types typing weakref";
+  return llvm::isUpper(name[name.rfind('.') + 1]) ||
+         !is_among(kModules, name.substr(0, name.find('.')));
+}
+
 }  // namespace assertcat::python

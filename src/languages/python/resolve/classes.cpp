@@ -5,6 +5,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "languages/python/program/standard_modules.h"
 #include "languages/python/resolve/linearize.h"
 #include "languages/python/syntax/words.h"
 
@@ -230,8 +231,19 @@ std::optional<Value> Classes::evident_object(const Node& expression) {
     if (binding->is_child(kAssign, 0)) node = &binding->parent->last();
   }
   const Candidates found = names_.resolve(node->is(kCall) ? (*node)[0] : *node);
+  const auto* library = found.size() == 1 && node->is(kCall) ? found[0].as<External>() : nullptr;
+  if (library != nullptr && makes_foreign_object(library->name)) return Foreign{library->name};
   if (found.size() != 1 || !found[0].is<Class>()) return std::nullopt;
   return node->is(kCall) ? Instance{*found[0].type()} : found[0];
+}
+
+bool Classes::is_attribute_of_ours(std::string_view name) {
+  const auto [entry, is_new] = attributes_of_ours_.try_emplace(name);
+  if (!is_new) return entry->second;
+  return entry->second = std::ranges::any_of(project_.mentions(name), [](const Node* node) {
+           return !node->is(kUnparsed) && binder_of(*node) != nullptr &&
+                  (node->is(kAttribute) || scope_of(*node).is_class());
+         });
 }
 
 llvm::SmallVector<Callee, 1> Classes::callees(const Node& call) {
@@ -249,6 +261,7 @@ llvm::SmallVector<Callee, 1> Classes::callees(const Node& call) {
   };
   const std::optional<Value> object =
       call[0].is(kAttribute) ? evident_object(call[0][0]) : std::nullopt;
+  if (object && object->type() == nullptr) return found;
   const bool are_all_known =
       object ? add_methods(*object->type(), call[0].text, object->is<Instance>())
              : std::ranges::all_of(names_.resolve(call[0]), [&](const Value& callee) {

@@ -49,7 +49,11 @@ class Classes {
   const Owners& owners(const Class& type, std::string_view name, const Node* after = nullptr);
 
   // The instance or class that an expression is by its form alone: `self`, `C()`, a name for those.
+  // Foreign for an object of a library's class.
   std::optional<Value> evident_object(const Node& expression);
+  // True if some class of ours gives its objects an attribute of this name.
+  bool is_attribute_of_ours(std::string_view name);
+  Names& names() { return names_; }
   // Empty unless the call's form shows them all.
   llvm::SmallVector<Callee, 1> callees(const Node& call);
 
@@ -68,6 +72,7 @@ class Classes {
   std::unordered_map<const Node*, Nodes> descendants_;
   std::map<std::pair<const Node*, bool>, Nodes> families_;
   std::map<std::tuple<const Node*, bool, const Node*, std::string_view>, Owners> owners_;
+  llvm::StringMap<bool> attributes_of_ours_;
   llvm::StringSet<> indexed_;
   llvm::StringSet<> passed_on_;         // the names of classes that are used as values
   llvm::StringSet<> given_to_type_;     // and of those that `type()` derives a class from

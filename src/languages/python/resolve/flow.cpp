@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "languages/python/program/sdk_names.h"
 #include "languages/python/resolve/use_effects.h"
 #include "languages/python/syntax/blocks.h"
@@ -78,6 +80,11 @@ class Flows::Follower {
       for (const Node* line : scope.module->mentions(variable.name).unparsed) {
         if (scope.module->encloses(scope.line, line->line)) escape(*line, subject);
       }
+      for (const Node* call : scope.is_function() ? scope.module->mentions("locals").nodes
+                                                  : std::vector<const Node*>()) {
+        if (scope_of(*call) == scope && call->is_callee() && call->parent->is_child(kSubscript, 0))
+          escape(*call, subject);
+      }
       if (scope.is_class() && scope.definition().is(kClass)) {
         add_all(flows_.attribute_reads(scope.definition(), variable.name), subject);
       }
@@ -91,7 +98,7 @@ class Flows::Follower {
   void follow_binding(const Node& target, Subject subject) {
     if (target.is(kAttribute)) {
       const std::optional<Value> object = flows_.classes_.evident_object(target[0]);
-      if (!object) return escape(binder_of(target)->last(), subject);
+      if (!object || object->type() == nullptr) return escape(binder_of(target)->last(), subject);
       add_all(flows_.attribute_reads(*object->type()->definition, target.text), subject);
     } else if (target.is(kTuple) || target.is(kList) || target.is(kStarred)) {
       if (subject == Subject::kNestedContainer) add_all(target.children, subject);
@@ -112,18 +119,17 @@ class Flows::Follower {
         !function.children.empty() && value.text == function[0].text) {
       return;
     }
-    if (!returning_.insert({&function, static_cast<int>(subject)}).second) return;
-    const bool is_property =
-        has_decorator(function, "property") || has_decorator(function, "cached_property");
-    if (is_property) return add(function, subject);
-    Follower callers(flows_, Extent::kProject);
-    callers.returning_ = returning_;
-    callers.add(function, Subject::kCallable);
-    const Flow uses = callers.finish();
-    if (is_dunder(function.text) || !uses.escapes.empty() || uses.calls.empty() ||
-        has_opaque_decorator(flows_.names_, function))
+    if (has_decorator(function, "property") || has_decorator(function, "cached_property"))
+      return add(function, subject);
+    if (!seen_.insert({&scope_of(value).module->lines()[function.line], static_cast<int>(subject)})
+             .second &&
+        function.is(kDef))
+      return;
+    const Flow* uses = flows_.of_function(function);
+    if (uses == nullptr || is_dunder(function.text) || !uses->escapes.empty() ||
+        has_opaque_decorator(flows_.classes_, function))
       escape(value, subject);
-    add_all(uses.calls, subject);
+    if (uses != nullptr) add_all(uses->calls, subject);
   }
 
   // Into the parameter that takes it, where the callee is ours.
@@ -144,14 +150,14 @@ class Flows::Follower {
         if (each->is(kParameter) && takes_it && each->style <= Style::kKeywordOnly)
           parameter = each;
       }
-      if (parameter == nullptr || has_opaque_decorator(flows_.names_, *function))
+      if (parameter == nullptr || has_opaque_decorator(flows_.classes_, *function))
         return escape(value, subject);
       add(*parameter, subject);
     }
   }
 
   void follow_use(const Node& value, Subject subject) {
-    const UseEffect effect = effect_of_use(flows_.names_, value, subject);
+    const UseEffect effect = effect_of_use(flows_.classes_, value, subject);
     const Node& node = effect.node != nullptr ? *effect.node : value;
     using enum UseEffect::Type;
     switch (effect.type) {
@@ -175,13 +181,14 @@ class Flows::Follower {
       case kIsLookedInto:
         if (const auto name =
                 node.is(kAttribute) ? std::optional(std::string(node.text)) : node[2].literal()) {
-          flow_.attributes[*name].push_back(&node);
+          if (binder_of(node) != nullptr) flow_.stored_attributes.insert(*name);
+          if (binder_of(node) == nullptr) flow_.attributes[*name].push_back(&node);
         } else {
           flow_.computed_reads.push_back(&node);
         }
         break;
       case kIsReflected:
-        flow_.computed_stores.push_back(&node);
+        flow_.reflections.push_back(&node);
     }
   }
 
@@ -190,7 +197,6 @@ class Flows::Follower {
   Flow flow_;
   std::vector<std::pair<const Node*, Subject>> pending_;
   llvm::DenseSet<std::pair<const void*, int>> seen_;
-  llvm::DenseSet<std::pair<const Node*, int>> returning_;
 };
 
 Flow Flows::follow(Subject subject, llvm::ArrayRef<const Node*> starts, Extent extent) {
@@ -201,7 +207,12 @@ Flow Flows::follow(Subject subject, llvm::ArrayRef<const Node*> starts, Extent e
 
 Nodes Flows::attribute_reads(const Node& definition, std::string_view name) {
   const AttributeUses& reads = references_.to_name(name).reads;
-  Nodes found = reads.of_unknown;
+  Nodes found;
+  llvm::copy_if(reads.of_unknown, std::back_inserter(found), [&](const Node* read) {
+    return references_.may_meet(*read->module, *definition.module);
+  });
+  llvm::copy_if(references_.computed_reads_of(definition), std::back_inserter(found),
+                [&](const Node* read) { return may_spell((*read)[2], name); });
   for (const Node* each : classes_.family({.definition = &definition, .may_be_subclass = true})) {
     found.append(reads.of_class.lookup(each));
   }
@@ -212,6 +223,22 @@ const Flow& Flows::of_module(std::string_view stem) {
   const auto [entry, is_new] = modules_.try_emplace(stem);
   if (is_new) entry->second = follow(Subject::kModule, references_.to_module(stem));
   return entry->second;
+}
+
+const Flow& Flows::of_any_module() {
+  if (!of_any_module_)
+    of_any_module_ = follow(Subject::kModule, references_.reflection().computed_imports);
+  return *of_any_module_;
+}
+
+const Flow* Flows::of_function(const Node& function) {
+  constexpr int kMaxResults = 16;
+  if (depth_ == kMaxResults) return nullptr;
+  const auto [entry, is_new] = of_function_.try_emplace(&function);
+  std::optional<Flow>& flow = entry->second;
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (is_new) flow = follow(Subject::kCallable, {&function});
+  return flow ? &*flow : nullptr;
 }
 
 const Flow& Flows::of_class(const Node& definition) {

@@ -26,8 +26,9 @@ struct Flow {
   Nodes calls;          // of a callable or an instance
   Nodes constructions;  // calls of a class
   llvm::StringMap<Nodes> attributes;
+  llvm::StringSet<> stored_attributes;
   Nodes computed_reads;                        // calls of getattr
-  Nodes computed_stores;                       // `setattr(x, name, …)`, `vars(x)` and `x.__dict__`
+  Nodes reflections;                           // `setattr(x, name, …)`, `vars(x)` and `x.__dict__`
   std::vector<Escape> escapes;                 // for a container, all that may change it
   llvm::SetVector<const Variable*> variables;  // that hold it
 };
@@ -44,6 +45,10 @@ class Flows {
               Extent extent = Extent::kProject);
 
   const Flow& of_module(std::string_view stem);
+  // Of what imports give whose name is computed.
+  const Flow& of_any_module();
+  // Null where it is part of a cycle of functions that return each other, or of a very long chain.
+  const Flow* of_function(const Node& function);
   // Of the class and the objects that calling it makes.
   const Flow& of_class(const Node& definition);
   // Of `self`, `cls` and `super()` in the class's methods.
@@ -61,6 +66,9 @@ class Flows {
   Classes& classes_;
   References& references_;
   llvm::StringMap<Flow> modules_;
+  std::optional<Flow> of_any_module_;
+  std::unordered_map<const Node*, std::optional<Flow>> of_function_;
+  int depth_ = 0;
   std::unordered_map<const Node*, Flow> of_class_;
   std::unordered_map<const Node*, Flow> of_self_;
 };

@@ -5,53 +5,67 @@
 #include "languages/python/syntax/words.h"
 
 namespace assertcat::python {
-namespace {
 
 using enum NodeKind;
 
-bool may_be_set(const Flow* flow) {
-  return !flow->computed_stores.empty() || !flow->escapes.empty();
+std::vector<const Flow*> Mutation::flows_of(const Module& module) {
+  std::vector<const Flow*> flows;
+  for (const std::string_view stem : ModuleFinder::stems_of(project_.file_of(module)))
+    flows.push_back(&flows_.of_module(stem));
+  return flows;
 }
 
-}  // namespace
+std::vector<const Flow*> Mutation::flows_of(const Class& type) {
+  std::vector<const Flow*> flows = flows_.of_objects(type);
+  for (const Node* each : classes_.facts(*type.definition).order) {
+    if (each->is(kClass)) flows.push_back(&flows_.of_class(*each));
+  }
+  return flows;
+}
 
-// An installed package knows nothing of the code that uses it.
-bool Mutation::is_stored_on_unknown(std::string_view name, const Module& target) {
-  const bool is_installed = project_.file_of(target).is_installed;
-  return references_.reflection().stored.contains(name) ||
-         std::ranges::any_of(references_.to_name(name).stores.of_unknown, [&](const Node* store) {
-           return is_installed || !project_.file_of(*store->module).is_installed;
+// An object that does not escape is unknown only where its flow leads.
+bool Mutation::is_stored_on_unknown(std::string_view name, const Module& home,
+                                    llvm::function_ref<std::vector<const Flow*>()> flows) {
+  if (references_.reflection().stored.contains(name)) return true;
+  const auto may_meet = [&](const Node* store) {
+    return references_.may_meet(*store->module, home);
+  };
+  return std::ranges::any_of(references_.to_name(name).stores.of_unknown, may_meet) &&
+         std::ranges::any_of(flows(), [&](const Flow* flow) {
+           return !flow->escapes.empty() || flow->stored_attributes.contains(name);
          });
 }
 
 bool Mutation::is_rebound_elsewhere(const Variable& variable) {
   Module& module = *variable.scope.module;
-  if (references_.to_name(variable.name).stores.of_variable.contains(&variable) ||
-      references_.namespace_uses(module).stored.contains(variable.name)) {
-    return true;
+  return references_.to_name(variable.name).stores.of_variable.contains(&variable) ||
+         references_.namespace_uses(module).stored.contains(variable.name) ||
+         flows_.of_any_module().stored_attributes.contains(variable.name) ||
+         is_stored_on_unknown(variable.name, module, [&] { return flows_of(module); });
+}
+
+Mutation::Reflected Mutation::reflected(std::span<const Flow* const> flows) {
+  Reflected found = Reflected::kNo;
+  for (const Flow* flow : flows) {
+    if (std::ranges::any_of(flow->reflections, [](const Node* node) { return may_store(*node); }))
+      return Reflected::kEvidently;
+    if (!flow->escapes.empty() && references_.reflection().has_computed_store)
+      found = Reflected::kPossibly;
   }
-  if (!is_stored_on_unknown(variable.name, module)) return false;
-  if (references_.reflection().stored.contains(variable.name)) return true;
-  return references_.reflection().has_computed_import ||
-         std::ranges::any_of(ModuleFinder::stems_of(project_.file_of(module)),
-                             [&](auto stem) { return !flows_.of_module(stem).escapes.empty(); });
+  return found;
 }
 
-bool Mutation::may_be_reflected(Module& module) {
-  if (references_.namespace_uses(module).computed_store != nullptr) return true;
-  return references_.reflection().has_computed_store &&
-         std::ranges::any_of(ModuleFinder::stems_of(project_.file_of(module)),
-                             [&](auto stem) { return may_be_set(&flows_.of_module(stem)); });
+Mutation::Reflected Mutation::reflected(Module& module) {
+  const bool by_itself = references_.namespace_uses(module).computed_store != nullptr;
+  return std::max(
+      by_itself ? Reflected::kPossibly : Reflected::kNo,
+      references_.reflection().has_computed_store ? reflected(flows_of(module)) : Reflected::kNo);
 }
 
-bool Mutation::may_be_reflected(const Class& type) {
+Mutation::Reflected Mutation::reflected(const Class& type) {
   const auto [entry, is_new] = reflected_.try_emplace({type.definition, type.may_be_subclass});
-  if (!is_new || !references_.reflection().has_computed_store) return entry->second;
-  std::vector<const Flow*> flows = flows_.of_objects(type);
-  for (const Node* each : classes_.facts(*type.definition).order) {
-    if (each->is(kClass)) flows.push_back(&flows_.of_class(*each));
-  }
-  return entry->second = std::ranges::any_of(flows, may_be_set);
+  if (is_new) entry->second = reflected(flows_of(type));
+  return entry->second;
 }
 
 const AttributeStores& Mutation::stores(const Class& type, std::string_view name) {
@@ -68,23 +82,34 @@ const AttributeStores& Mutation::stores(const Class& type, std::string_view name
       found.has_others = found.has_others || !is_self;
     }
   }
-  found.has_others = found.has_others || is_stored_on_unknown(name, *type.definition->module);
+  found.has_others = found.has_others || is_stored_on_unknown(name, *type.definition->module,
+                                                              [&] { return flows_of(type); });
   return found;
 }
 
 bool Mutation::may_change(const Node& binding, Subject container) {
   const auto [entry, is_new] = changed_.try_emplace({&binding, container});
-  if (is_new) entry->second = !flows_.follow(container, {&binding}).escapes.empty();
-  return entry->second;
-}
-
-bool Mutation::is_attribute_of_ours(std::string_view name) {
-  const auto [entry, is_new] = attributes_of_ours_.try_emplace(name);
   if (!is_new) return entry->second;
-  return entry->second = std::ranges::any_of(project_.mentions(name), [](const Node* node) {
-           return !node->is(kUnparsed) && binder_of(*node) != nullptr &&
-                  (node->is(kAttribute) || scope_of(*node).is_class());
-         });
+  // `a = b = []` gives both names one list.
+  const Node* first = binder_of(binding);
+  while (first->is(kAssign) && first->parent->is(kAssign)) first = first->parent;
+  Nodes targets = {&binding};
+  for (const Node* each = first; each->is(kAssign) && (each != first || each->last().is(kAssign));
+       each = &each->last())
+    targets.push_back(&(*each)[0]);
+  const Flow flow = flows_.follow(container, targets);
+  const auto may_be_looked_up = [&](const Variable* variable) {
+    Module& module = *variable->scope.module;
+    if (!variable->scope.is_module() || &module != binding.module) return false;
+    const NamespaceUses& own = references_.namespace_uses(module);
+    return own.computed_read != nullptr || own.read.contains(variable->name) ||
+           std::ranges::any_of(flows_of(module), [](const Flow* each) {
+             return each->computed_reads.size() + each->reflections.size() + each->escapes.size() >
+                    0;
+           });
+  };
+  return entry->second =
+             !flow.escapes.empty() || std::ranges::any_of(flow.variables, may_be_looked_up);
 }
 
 }  // namespace assertcat::python

@@ -22,20 +22,22 @@ class Mutation {
 
   // For a module's variable: by an attribute of its name, or by that name as a string.
   bool is_rebound_elsewhere(const Variable& variable);
-  // Whether any attribute may be set by a name that is computed. That is taken to change data, and
-  // to leave functions alone.
-  bool may_be_reflected(Module& module);
-  bool may_be_reflected(const Class& type);
+  // Whether any attribute may be set by a name that is computed. Only what is evident is taken to
+  // replace a function.
+  enum class Reflected { kNo, kPossibly, kEvidently };
+  Reflected reflected(Module& module);
+  Reflected reflected(const Class& type);
   const AttributeStores& stores(const Class& type, std::string_view name);
 
   // Whether some use may change the container that the binding is given, or those that it holds.
   bool may_change(const Node& binding, Subject container);
 
-  // True if some class of ours gives its objects an attribute of this name.
-  bool is_attribute_of_ours(std::string_view name);
-
  private:
-  bool is_stored_on_unknown(std::string_view name, const Module& target);
+  std::vector<const Flow*> flows_of(const Module& module);
+  std::vector<const Flow*> flows_of(const Class& type);
+  Reflected reflected(std::span<const Flow* const> flows);
+  bool is_stored_on_unknown(std::string_view name, const Module& home,
+                            llvm::function_ref<std::vector<const Flow*>()> flows);
 
   Project& project_;
   Names& names_;
@@ -43,9 +45,8 @@ class Mutation {
   References& references_;
   Flows& flows_;
   std::map<std::tuple<const Node*, bool, std::string_view>, AttributeStores> stores_;
-  std::map<std::pair<const Node*, bool>, bool> reflected_;
+  std::map<std::pair<const Node*, bool>, Reflected> reflected_;
   std::map<std::pair<const Node*, Subject>, bool> changed_;
-  llvm::StringMap<bool> attributes_of_ours_;
 };
 
 }  // namespace assertcat::python

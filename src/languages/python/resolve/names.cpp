@@ -150,7 +150,8 @@ Candidates Names::resolve_attribute(const Candidates& objects, std::string_view 
 
 Candidates Names::resolve_call(const Node& call) {
   if (call.children.size() > 1 && is_loader(call[0].text)) {
-    if (const std::optional<std::string> name = call[1].literal()) return load(call, *name);
+    const std::optional<std::string> name = call[1].literal();
+    if (name && !name->starts_with('.')) return load(call, *name);
   }
   if (call.children.size() > 2 && call[0].text == "getattr") {
     if (const auto name = call[2].literal()) return resolve_attribute(resolve(call[1]), *name);

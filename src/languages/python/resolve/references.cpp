@@ -1,5 +1,6 @@
 #include "languages/python/resolve/references.h"
 
+#include "languages/python/program/sdk_names.h"
 #include "trees/path.h"
 
 namespace assertcat::python {
@@ -15,6 +16,48 @@ const NamespaceUses& References::namespace_uses(Module& module) {
   const auto [entry, is_new] = namespace_uses_.try_emplace(&module);
   if (is_new) entry->second = find_namespace_uses(module);
   return entry->second;
+}
+
+Nodes References::computed_reads_of(const Node& definition) {
+  if (!computed_reads_) {
+    computed_reads_.emplace();
+    for (const Node* read : reflection().computed_reads) {
+      const auto object = receiver_of(*read) != nullptr && read->children.size() > 2
+                              ? classes_.evident_object((*read)[1])
+                              : std::nullopt;
+      if (object && object->type() != nullptr)
+        (*computed_reads_)[object->type()->definition].push_back(read);
+    }
+  }
+  return computed_reads_->lookup(&definition);
+}
+
+bool References::may_meet(const Module& user, const Module& home) {
+  const File& file = project_.file_of(user);
+  const File& other = project_.file_of(home);
+  if (file.is_installed && !other.is_installed) return false;
+  if (parent_of(file.source.real_path) == parent_of(other.source.real_path) ||
+      !project_.finder().file_at(parent_of(file.source.real_path)))
+    return true;
+  if (joined_.empty()) {
+    for (Module* module : project_.modules_with("import")) {
+      const File& importer = project_.file_of(*module);
+      for (const Node* import : module->imports_with("import")) {
+        for (const Value& each : imports_.modules_named(*module, (*import)[0].text)) {
+          if (const Module* source = imports_.source_of(each))
+            joined_.unionSets(&importer, &project_.file_of(*source));
+        }
+      }
+    }
+    for (const File* each : project_.files()) {
+      const File* package = project_.finder().file_at(parent_of(each->source.real_path));
+      joined_.unionSets(each, package != nullptr ? package : each);
+    }
+    for (const Node* load : reflection().computed_imports)
+      loading_.insert(joined_.getLeaderValue(&project_.file_of(*load->module)));
+  }
+  return joined_.isEquivalent(&file, &other) ||
+         loading_.contains(joined_.getOrInsertLeaderValue(&other));
 }
 
 void References::add_reexports(const Variable& variable, NameUses& uses) {
@@ -49,6 +92,7 @@ void References::add_attribute(const Node& reference, std::string_view name, Nam
   if (!is_of_object) return;
   const std::optional<Value> object =
       receiver != nullptr ? classes_.evident_object(*receiver) : std::nullopt;
+  if (object && object->type() == nullptr) return;
   (object ? table.of_class[object->type()->definition] : table.of_unknown).push_back(&reference);
   if (binder == nullptr) uses.object_reads.push_back(&reference);
 }
@@ -89,8 +133,7 @@ void References::add_if_module(const Node& node) {
 
 const Nodes& References::to_module(std::string_view stem) {
   if (module_names_.empty()) {
-    for (const std::string_view loader :
-         {"import_module", "__import__", "importorskip", "modules"}) {
+    for (const std::string_view loader : kLoadingNames) {
       for (const Node* node : project_.mentions(loader)) {
         if (node->is_callee() || node->is_child(kSubscript, 0)) add_if_module(*node->parent);
       }

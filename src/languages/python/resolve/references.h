@@ -2,7 +2,7 @@
 // into a table once, however many variables share the name.
 #pragma once
 
-#include <deque>
+#include <llvm/ADT/EquivalenceClasses.h>
 
 #include "languages/python/resolve/classes.h"
 #include "languages/python/resolve/reflection.h"
@@ -36,6 +36,11 @@ class References {
   const Nodes& to_module(std::string_view stem);
   const Reflection& reflection();
   const NamespaceUses& namespace_uses(Module& module);
+  // The calls of getattr with a computed name on what is evidently of this class.
+  Nodes computed_reads_of(const Node& definition);
+  // False if code in `user` cannot get hold of an object from `home`: it is installed and `home` is
+  // not, or it lies in a package that no chain of imports joins to `home`.
+  bool may_meet(const Module& user, const Module& home);
 
  private:
   void add_attribute(const Node& reference, std::string_view name, NameUses& uses);
@@ -52,6 +57,9 @@ class References {
   std::unordered_map<const Module*, Nodes> by_source_;
   llvm::StringMap<Nodes> by_folder_;  // for packages with no __init__.py
   std::optional<Reflection> reflection_;
+  std::optional<llvm::DenseMap<const Node*, Nodes>> computed_reads_;
+  llvm::EquivalenceClasses<const File*> joined_;
+  llvm::DenseSet<const File*> loading_;  // the leaders of those that import by a computed name
   std::unordered_map<const Module*, NamespaceUses> namespace_uses_;
 };
 

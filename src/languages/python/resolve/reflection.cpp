@@ -44,18 +44,41 @@ Reflection find_reflection(Project& project) {
     if (name) found.stored.insert(*name);
     if (!name && call[0].text != "patch") found.has_computed_store = true;
   });
-  for_each_call(project, {"vars"}, [&](const Node&) { found.has_computed_store = true; });
-  found.has_computed_store = found.has_computed_store || !project.mentions("__dict__").empty();
-  const auto note_import = [&](const Node& name) {
-    found.has_computed_import = found.has_computed_import || !name.literal();
-  };
-  for_each_call(
-      project, {"import_module", "__import__", "module_from_spec", "run_path"},
-      [&](const Node& call) { note_import(call[0].text == "run_path" ? call : call[1]); });
-  for (const Node* node : project.mentions("modules")) {
-    if (node->is(kAttribute) && (*node)[0].text == "sys") note_import(node->parent->last());
+  for (const std::string_view name : {"vars", "__dict__"}) {
+    for (const Node* node : project.mentions(name)) {
+      if (node->is(kAttribute) || node->is_callee())
+        found.has_computed_store =
+            found.has_computed_store || may_store(node->is_callee() ? *node->parent : *node);
+    }
   }
+  for_each_call(
+      project, {"import_module", "__import__", "module_from_spec", "run_module", "run_path"},
+      [&](const Node& call) {
+        if (call[0].text.starts_with("run") || call[1].literal().value_or(".").starts_with('.'))
+          found.computed_imports.push_back(&call);
+      });
+  for (const Node* node : project.mentions("modules")) {
+    const Node* user = node->is(kAttribute) && (*node)[0].text == "sys" ? node->parent : nullptr;
+    if (user != nullptr && user->is(kSubscript) && binder_of(*user) == nullptr &&
+        !user->last().literal() && user->last().text != "__name__")
+      found.computed_imports.push_back(user);
+    if (user != nullptr && user->is_callee() && user->text == "get")
+      found.computed_imports.push_back(user->parent);
+  }
+  llvm::copy_if(project.mentions("__main__"), std::back_inserter(found.computed_imports),
+                [](const Node* node) { return node->is(kImport); });
   return found;
+}
+
+bool may_store(const Node& reflection) {
+  const Node& user = *reflection.parent;
+  if (!is_among("__dict__ vars globals locals",
+                reflection.is(kCall) ? reflection[0].text : reflection.text) ||
+      binder_of(reflection) != nullptr)
+    return true;
+  if (reflection.is_child(kSubscript, 0)) return binder_of(user) != nullptr;
+  return user.is(kAttribute) ? !is_among("copy get items keys values", user.text)
+                             : user.is(kAssign) || user.is(kAugmented) || user.is(kReturn);
 }
 
 const Node* receiver_of(const Node& reference) {
@@ -93,9 +116,7 @@ NamespaceUses find_namespace_uses(Module& module) {
         continue;
       }
       const bool is_item = call.is_child(kSubscript, 0);
-      const bool stores =
-          is_item ? binder_of(user) != nullptr
-                  : !user.is(kDoubleStarred) && !is_among("get items keys values", user.text);
+      const bool stores = may_store(call) || (function == "globals" && user.is(kCall));
       const std::optional<std::string> name = is_item ? user.last().literal() : std::nullopt;
       if (name && stores) found.stored.insert(*name);
       if (name && !stores) found.read[*name] = &user;

@@ -11,12 +11,14 @@ struct Reflection {
   llvm::StringMap<Nodes> reads;  // calls of `getattr(x, "name")` and its like, by that name
   llvm::StringSet<> stored;      // the names in `setattr(x, "name", …)` and its like
   Nodes computed_reads;
+  Nodes computed_imports;  // what gives a module whose name we cannot tell
   bool has_computed_store = false;
-  bool has_computed_import = false;
 };
 
 [[nodiscard]] Reflection find_reflection(Project& project);
 
+// For `vars(x)`, `x.__dict__` and their like: false where the attributes are only read.
+[[nodiscard]] bool may_store(const Node& reflection);
 // The object that a kAttribute or a call of `getattr` looks into; null for `methodcaller`.
 [[nodiscard]] const Node* receiver_of(const Node& reference);
 // False if the fixed text of a computed name, as in `"do_" + op`, rules `name` out.

@@ -16,7 +16,8 @@ constexpr std::string_view kReadingMethods =
     "values";
 // They keep nothing of a container, and give back at most its items.
 constexpr std::string_view kReadingFunctions =
-    "choice choices dict enumerate frozenset list max min product random_choice reversed sample "
+    "Counter add_argument choice choices deque dict enumerate fromkeys frozenset list max min "
+    "product random_choice reversed sample "
     "set "
     "sorted sum tuple zip";
 constexpr std::string_view kInspectingFunctions =
@@ -36,7 +37,9 @@ UseEffect exposes_items(const Node& node, Subject subject) {
   return {subject == Subject::kNestedContainer ? kBecomes : kHarmless, &node};
 }
 
-UseEffect effect_of_argument(Names& names, const Node& value, const Node& call, Subject subject) {
+UseEffect effect_of_argument(Classes& classes, const Node& value, const Node& call,
+                             Subject subject) {
+  Names& names = classes.names();
   const Candidates callees = names.resolve(call[0]);
   const auto is_ours = [](const Value& each) { return each.is<Function>() || each.is<Class>(); };
   if (std::ranges::any_of(callees, is_ours) ||
@@ -48,12 +51,19 @@ UseEffect effect_of_argument(Names& names, const Node& value, const Node& call, 
   if (library.starts_with("antithesis.") && is_container(subject)) {
     return name == "random_choice" ? exposes_items(call, subject) : UseEffect{kHarmless};
   }
-  const bool is_trusted = !library.empty() || (is_container(subject) && call[0].is(kAttribute));
+  const bool is_trusted = !library.empty() || (is_container(subject) && call[0].is(kAttribute) &&
+                                               !classes.is_attribute_of_ours(name));
+  if (value.parent->is(kKeyword) && value.parent->text == "namespace") return {kIsReflected, &call};
   if (!is_trusted) return {kIsPassed, &call};
   if (is_among(kInspectingFunctions, name) &&
       (is_container(subject) || !value.parent->is(kKeyword)))
     return {kHarmless};
   if (is_container(subject)) {
+    // These give back the argument itself.
+    if (name == "dict" ? value.parent->is(kKeyword)
+                       : is_among("fromkeys max min", name) && call.children.size() > 2 &&
+                             (name != "fromkeys" || &value != &call[1]))
+      return {kBecomes, &call, Subject::kNestedContainer};
     return is_among(kReadingFunctions, name) ? exposes_items(call, subject)
                                              : UseEffect{kIsPassed, &call};
   }
@@ -79,9 +89,12 @@ UseEffect effect_of_attribute(const Node& attribute, Subject subject) {
     return {is_class ? kBecomes : kHarmless, &attribute, Subject::kClass};
   }
   if (subject == Subject::kCallable) return {is_dunder(name) ? kEscapes : kHarmless};
-  if (is_among("__class__ __dict__ __setattr__", name)) return {kIsReflected, &attribute};
-  if (is_among("__getattribute__ __new__ __subclasses__ _make _replace", name)) return {kEscapes};
-  return {binder_of(attribute) != nullptr ? kHarmless : kIsLookedInto, &attribute};
+  const bool resets = name == "__init__" && subject == Subject::kInstance && attribute[0].is(kName);
+  if (resets || is_among("__class__ __dict__ __setattr__ setName", name))
+    return {kIsReflected, &attribute};
+  if (is_among("__bases__ __getattribute__ __mro__ __new__ __subclasses__ _make _replace", name))
+    return {kEscapes};
+  return {kIsLookedInto, &attribute};
 }
 
 UseEffect effect_on_container(const Node& value, Subject subject) {
@@ -110,48 +123,64 @@ UseEffect effect_on_container(const Node& value, Subject subject) {
   }
 }
 
-// True for a decorator whose result calls what it wraps as `function(*args, **kwargs)`, whatever
-// happens, and uses those three for nothing else.
-bool only_forwards(Names& names, const Node& decorator) {
-  Module& module = *decorator.module;
-  const std::span<const Line> lines = module.lines();
-  const Node& result = module.subject(lines[decorator.line].after - 1);
-  if (!result.is(kReturn) || result.children.size() != 1 ||
-      decorator.find_child(kParameter) == nullptr || lines[result.line].parent != decorator.line ||
-      !result[0].is(kName)) {
-    return false;
-  }
-  const Variable* returned = names.variable_of(result[0]);
+// The function that another defines and, as its last statement, returns; else null.
+const Node* returned_function(Names& names, const Node& function) {
+  const std::span<const Line> lines = function.module->lines();
+  const Node& result = function.module->subject(lines[function.line].after - 1);
+  const bool is_plain = result.is(kReturn) && result.children.size() == 1 &&
+                        lines[result.line].parent == function.line && result[0].is(kName);
+  const Variable* returned = is_plain ? names.variable_of(result[0]) : nullptr;
   const Node* inner = returned != nullptr ? returned->only_binding() : nullptr;
-  if (inner == nullptr || !inner->is(kDef) || inner->children.size() < 2 ||
-      (*inner)[0].style != Style::kRest || (*inner)[1].style != Style::kRestKeywords) {
+  return inner != nullptr && inner->is(kDef) && scope_of(*inner) == body_of(function) ? inner
+                                                                                      : nullptr;
+}
+
+// True for a decorator whose result calls what it wraps with its own arguments, whatever happens.
+bool only_forwards(Classes& classes, const Node& decorator) {
+  Names& names = classes.names();
+  const Node* inner = returned_function(names, decorator);
+  if (inner == nullptr || decorator.find_child(kParameter) == nullptr ||
+      decorators_of(*inner).size() != (has_decorator(*inner, "wraps") ? 1 : 0))
     return false;
-  }
   const Node* call = nullptr;
   const Variable& wrapped = *names.variable_of(decorator[0]);
   for (const Node* read : llvm::concat<const Node* const>(wrapped.reads, wrapped.deferred_reads)) {
     if (read->is_callee() && call == nullptr) {
       call = read->parent;
-    } else if (effect_of_use(names, *read, Subject::kCallable).type != kHarmless) {
+    } else if (effect_of_use(classes, *read, Subject::kCallable).type != kHarmless) {
       return false;
     }
   }
-  if (call == nullptr || call->children.size() != 3 || scope_of(*call) != body_of(*inner))
+  if (call == nullptr || scope_of(*call) != body_of(*inner) || call->parent->is(kBoolean) ||
+      call->parent->is(kConditional))
     return false;
+  const Module& module = *decorator.module;
   for (int line = inner->line + 1; line < call->line; ++line) {
-    const bool may_skip = lines[line].kind == LineKind::kIf && module.encloses(line, call->line);
-    if (is_jump(module, line) || may_skip) return false;
+    const LineKind kind = module.lines()[line].kind;
+    if (is_jump(module, line) ||
+        (kind >= LineKind::kIf && kind <= LineKind::kElse && module.encloses(line, call->line)))
+      return false;
   }
-  return std::ranges::all_of(inner->children.take_front(2), [&](const Node* parameter) {
+  size_t count = 0;
+  for (const Node* parameter :
+       inner->children.take_while([](const Node* each) { return each->is(kParameter); })) {
     const Variable& variable = *names.variable_of(*parameter);
-    return variable.only_binding() != nullptr && variable.deferred_reads.empty() &&
-           variable.reads.size() == 1 && variable.reads[0]->parent->parent == call;
-  });
+    const bool is_rest = parameter->style >= Style::kRest;
+    if (++count == call->children.size() || variable.only_binding() == nullptr ||
+        (!is_rest && count > 1) ||
+        (is_rest && variable.reads.size() + variable.deferred_reads.size() > 1) ||
+        llvm::StringRef(module.text_of((*call)[count])).ltrim('*') !=
+            llvm::StringRef(parameter->text)) {
+      return false;
+    }
+  }
+  return count > 0 && count + 1 == call->children.size() &&
+         (*inner)[count - 1].style == Style::kRestKeywords;
 }
 
 }  // namespace
 
-UseEffect effect_of_use(Names& names, const Node& value, Subject subject) {
+UseEffect effect_of_use(Classes& classes, const Node& value, Subject subject) {
   const Node& parent = *value.parent;
   const LineKind line = value.module->lines()[value.line].kind;
   for (const Node* outer = &parent; outer != nullptr; outer = outer->parent) {
@@ -170,7 +199,7 @@ UseEffect effect_of_use(Names& names, const Node& value, Subject subject) {
       return {kHarmless};
     case kClass: {
       // The hierarchy holds only the bases that are evident.
-      const Candidates base = names.resolve(value.is(kSubscript) ? value[0] : value);
+      const Candidates base = classes.names().resolve(value.is(kSubscript) ? value[0] : value);
       return {base.size() == 1 && base[0].is<Class>() ? kHarmless : kEscapes};
     }
     case kConditional:
@@ -192,7 +221,7 @@ UseEffect effect_of_use(Names& names, const Node& value, Subject subject) {
       const Node& call = parent.is(kCall) ? parent : *parent.parent;
       if (!call.is(kCall)) return {kEscapes};
       return value.is_callee() ? UseEffect{kIsCalled, &call}
-                               : effect_of_argument(names, value, call, subject);
+                               : effect_of_argument(classes, value, call, subject);
     }
     case kAs:
       return {subject == Subject::kInstance ? kBecomes : kEscapes, &parent[1]};
@@ -218,14 +247,18 @@ UseEffect effect_of_use(Names& names, const Node& value, Subject subject) {
   return is_container(subject) ? effect_on_container(value, subject) : UseEffect{kEscapes};
 }
 
-const Node* opaque_decorator(Names& names, const Node& function) {
+const Node* opaque_decorator(Classes& classes, const Node& function) {
+  Names& names = classes.names();
   for (const Node* decorator : decorators_of(function)) {
     const Node& named = decorator->is(kCall) ? (*decorator)[0] : *decorator;
     if (is_among(kTransparentDecorators, names.external_name(named))) continue;
-    const Candidates found = names.resolve(*decorator);
-    const auto* ours = found.size() == 1 ? found[0].as<Function>() : nullptr;
-    if (ours == nullptr || !decorators_of(*ours->definition).empty() ||
-        !only_forwards(names, *ours->definition))
+    const Candidates found = names.resolve(named);
+    const Node* ours = found.size() == 1 && found[0].is<Function>()
+                           ? found[0].as<Function>()->definition
+                           : nullptr;
+    if (ours != nullptr && decorator->is(kCall) && decorators_of(*ours).empty())
+      ours = returned_function(names, *ours);
+    if (ours == nullptr || !decorators_of(*ours).empty() || !only_forwards(classes, *ours))
       return decorator;
   }
   return nullptr;

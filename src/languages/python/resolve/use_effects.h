@@ -24,12 +24,12 @@ struct UseEffect {
   std::optional<Subject> subject;
 };
 
-[[nodiscard]] UseEffect effect_of_use(Names& names, const Node& value, Subject subject);
+[[nodiscard]] UseEffect effect_of_use(Classes& classes, const Node& value, Subject subject);
 
 // A decorator of the function that might change its arguments or call it; null if none might.
-[[nodiscard]] const Node* opaque_decorator(Names& names, const Node& function);
-[[nodiscard]] inline bool has_opaque_decorator(Names& names, const Node& function) {
-  return opaque_decorator(names, function) != nullptr;
+[[nodiscard]] const Node* opaque_decorator(Classes& classes, const Node& function);
+[[nodiscard]] inline bool has_opaque_decorator(Classes& classes, const Node& function) {
+  return opaque_decorator(classes, function) != nullptr;
 }
 
 }  // namespace assertcat::python

@@ -21,8 +21,8 @@ constexpr size_t kMaxCombinations = 20 * kMaxMessagesPerCall;
 // Calling a generator or a coroutine runs none of its body.
 bool runs_its_body(const Node& call, const Node& function) {
   if (!is_generator(function)) return !is_async(function) || !call.parent->is(kStatement);
-  return !decorators_of(function).empty() &&
-         call.module->lines()[call.line].kind == LineKind::kWith;
+  return decorators_of(function).empty() ? call.is_child(kFor, 1) || call.is_child(kForClause, 1)
+                                         : call.module->lines()[call.line].kind == LineKind::kWith;
 }
 
 class ChainReader {

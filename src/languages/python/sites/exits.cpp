@@ -22,20 +22,17 @@ Exits only(unsigned exit) { return {exit, exit}; }
 // Up to line `end`, if that is given.
 Exits Guards::exits_of_block(int header, int end) {
   Module& module = *place_.module;
-  if (end == kNoLine) end = module.lines()[header].after;
+  using enum Raises::Hazard;
   // Around a message that is written out, only a jump counts.
   const bool only_jumps = place_.standard == Standard::kWrittenOut && place_.callees == 0;
   Exits exits;
-  for (int line = header + 1, after = 0; line < end && (exits.maybe & kFallsThrough) != 0;
-       line = after) {
-    after = end_of_statement(module, line);
-    if (module.lines()[line].opens_scope() ||
-        (only_jumps &&
-         llvm::none_of(llvm::seq(line, after), [&](int each) { return is_jump(module, each); }))) {
-      continue;
-    }
+  for (const int line : raises_.statements_with(only_jumps         ? kJump
+                                                : place_.is_caught ? kAnything
+                                                                   : kRaise,
+                                                module, header)) {
+    if ((end != kNoLine && line >= end) || (exits.maybe & kFallsThrough) == 0) break;
     if (!state_.take_step()) return kMayRaise;
-    exits = exits.then(exits_of_statement(line, after));
+    exits = exits.then(exits_of_statement(line, end_of_statement(module, line)));
   }
   return exits;
 }
@@ -107,9 +104,19 @@ Exits Guards::exits_of_expression(const Node& node) {
     return (exits.sure & kFallsThrough) != 0 ? exits : kMayRaise;
   }
   if (node.is(kCall) && raises_.may_raise(node)) return exits.then(exits_of_callee(node));
-  const bool is_lookup = node.is(kSubscript) && binder_of(node) == nullptr;
-  if (!is_lookup && !(place_.is_caught && (node.is(kCall) || node.is(kBinary)))) return exits;
-  const Value value = evaluate_as_chosen(state_, node, place_.frame);
+  // Whoever runs a generator may leave it unfinished.
+  if (node.is(kYield) && place_.callees == 0 &&
+      decorators_of(scope_of(node).function().definition()).empty()) {
+    last_unproved_ = &node;
+    return kMayRaise;
+  }
+  const bool unpacks = node.is(kAssign) && node[0].is(kTuple) && !node[0].children.empty();
+  const bool may_fail =
+      node.is(kCall) || node.is(kBinary) || unpacks || (node.is(kAttribute) && !node.is_callee());
+  if (binder_of(node) != nullptr || !(node.is(kSubscript) || (place_.is_caught && may_fail)))
+    return exits;
+  Value value = evaluate_as_chosen(state_, node, place_.frame);
+  if (unpacks) value = read_assigned(state_, node[0][0], value);
   if (value.is(Cause::kRaises)) {
     last_unproved_ = &node;
     return exits.then(node.is(kCall) ? kMayRaise : only(kRaises));
@@ -129,9 +136,7 @@ Exits Guards::exits_of_expression(const Node& node) {
 Exits Guards::exits_of_callee(const Node& call) {
   const Value callee = evaluate_as_chosen(state_, call[0], place_.frame);
   const FramePtr frame = enter(state_, call, place_.frame, callee);
-  if (!frame || frame->node->is(kLambda) || is_generator(*frame->node) ||
-      place_.callees == kMaxCallees)
-    return {};
+  if (!frame || is_generator(*frame->node) || place_.callees == kMaxCallees) return {};
   const Origins given = origins(call);
   const bool is_selective = given.is_selected || given.is_fixed || in_loop_ == InLoop::kYes;
   const Place inside{frame->node->module, frame,
@@ -139,7 +144,9 @@ Exits Guards::exits_of_callee(const Node& call) {
                      place_.callees + 1};
   const llvm::SaveAndRestore outside(place_, inside);
   const llvm::SaveAndRestore frozen(state_.choices.allow, Choices::Allow::kNone);
-  Exits exits = exits_of_block(frame->node->line).then({}, kReturns);
+  const Exits exits = frame->node->is(kLambda)
+                          ? exits_of_expression(frame->node->last())
+                          : exits_of_block(frame->node->line).then({}, kReturns);
   // It is taken to return unless it surely cannot, so that it makes no call conditional.
   return (exits.sure & kFallsThrough) != 0 && !place_.is_caught ? Exits() : exits;
 }
@@ -149,13 +156,6 @@ Exits Guards::exits_of_branches(int first, int end) {
   const std::span<const Line> lines = place_.module->lines();
   std::vector<std::tuple<Answer, Exits, int>> branches;
   Exits rest;
-  // Tests cost more than blocks, and matter only if some block may not fall through.
-  const bool may_jump =
-      llvm::any_of(llvm::seq(first, end), [&](int line) { return is_jump(*place_.module, line); });
-  if (!may_jump && llvm::none_of(llvm::seq(first, end), [&](int line) {
-        return exits_of_expression(place_.module->statement(line)) != Exits();
-      }))
-    return rest;
   for (int line = first; line < end; line = lines[line].after) {
     const Answer answer = ask_clause(line);
     if (answer == Answer::kYes) {

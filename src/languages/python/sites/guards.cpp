@@ -103,9 +103,10 @@ void Guards::weigh_chosen_tests() {
               std::ranges::find_first_of(found.sources, other.second.sources) !=
                   found.sources.end());
     };
-    const bool varies = place_.standard == Standard::kWrittenOut
-                            ? !found.is_selected && (found.is_environment || found.is_state)
-                            : found.may_go_either_way();
+    const bool varies =
+        place_.standard == Standard::kWrittenOut
+            ? !found.is_selected && !found.is_fixed && (found.is_environment || found.is_state)
+            : found.may_go_either_way();
     if (!varies || std::ranges::any_of(earlier, is_tied)) unproved_ = &test;
     if (found.parameter != nullptr) state_.assumed = found.parameter;
     earlier.emplace_back(&test, std::move(found));

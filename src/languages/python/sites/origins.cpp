@@ -38,6 +38,7 @@ class Tracer {
       return;
     }
     const Value value = read(node, frame);
+    found.is_fixed = found.is_fixed || (is_bare && value.is<Instance>());
     if (!value.is<Unknown>() && !value.is<Foreign>()) return add_value(node, value);
     if (node.is(kName)) return trace_name(node, value, frame, is_bare);
     const Value base = read(node[0], frame);
@@ -49,11 +50,13 @@ class Tracer {
     const bool may_be_ours =
         node.is(kAttribute) && base.is<Unknown>() && base.as<Unknown>()->parameter != nullptr;
     if (may_be_ours && (!is_behind_call_ || is_in_loop_) &&
-        state_.resolver.mutation.is_attribute_of_ours(node.text))
+        state_.resolver.classes.is_attribute_of_ours(node.text))
       found.is_state = true;
   }
 
   Origins found;
+  // A loop over what a caller passes is like one at the caller.
+  bool trusts_arguments = false;
 
  private:
   // Evaluates, and notes the choices and arguments that a known value rests on.
@@ -163,11 +166,14 @@ class Tracer {
     }
     // `if error is None` goes the same way whenever one caller calls, unless that passes a test.
     const Node& given = *argument->node;
+    if (trusts_arguments && !is_in_loop_) return add_source(llvm::hash_value(&given));
     const Variable* handed_on =
         given.is(kName) && argument->frame ? state_.resolver.names.variable_of(given) : nullptr;
     const bool is_handed_on = handed_on != nullptr && !handed_on->bindings.empty() &&
                               handed_on->bindings[0]->is(kParameter);
-    found.is_fixed = found.is_fixed || (is_bare && !is_test(given) && !is_handed_on);
+    const bool is_draw =
+        given.is(kCall) && contains(state_.resolver.names.external_name(given[0]), "random");
+    found.is_fixed = found.is_fixed || (is_bare && !is_test(given) && !is_handed_on && !is_draw);
     const llvm::SaveAndRestore behind(is_behind_call_,
                                       is_behind_call_ || (is_test(given) && !is_in_loop_));
     trace(given, argument->frame, is_bare && is_handed_on);
@@ -216,6 +222,7 @@ void add_subjects(Names& names, const Node& test, std::set<std::string_view>& su
 Origins origins_of(Evaluation& state, size_t message_reads, const Node& expression,
                    const FramePtr& frame, InLoop in_loop) {
   Tracer tracer(state, message_reads, in_loop);
+  tracer.trusts_arguments = expression.is_child(kFor, 1) || expression.is_child(kForClause, 1);
   if (expression.is(kCase))
     tracer.trace(expression.module->subject(expression.module->lines()[expression.line].parent),
                  frame, true);

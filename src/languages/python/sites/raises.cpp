@@ -22,7 +22,28 @@ bool Raises::may_raise(const Node& call) {
       return node->is(kDef) && class_of_method(*node) != nullptr && function_may_raise(*node);
     });
   }
+  // What a variable holds, only evaluation tells.
+  raises = raises || (callees.empty() && depth_ == 0 && !call[0].is(kAttribute) &&
+                      resolver_.names.external_name(call[0]).empty());
   return known_[&call] = raises;
+}
+
+const std::vector<int>& Raises::statements_with(Hazard hazard, Module& module, int header) {
+  const auto [entry, is_new] = statements_.try_emplace({&module, header, hazard});
+  const auto raises = [&](const Node& node) {
+    return node.is(kCall) ? may_raise(node) : node.is(kSubscript) || node.is(kYield);
+  };
+  const auto holds_it = [&](int line) {
+    return hazard == Hazard::kAnything || is_jump(module, line) ||
+           (hazard == Hazard::kRaise && module.statement(line).any(raises));
+  };
+  const int end = header == kNoLine ? module.lines().size() : module.lines()[header].after;
+  for (int line = header + 1, after = 0; is_new && line < end; line = after) {
+    after = end_of_statement(module, line);
+    if (!module.lines()[line].opens_scope() && llvm::any_of(llvm::seq(line, after), holds_it))
+      entry->second.push_back(line);
+  }
+  return entry->second;
 }
 
 bool Raises::function_may_raise(const Node& function) {

@@ -94,8 +94,7 @@ class AssertionSearch {
     }
     const std::string& text = module.source().text;
     if (!contains(text, "\"antithesis") && !contains(text, "'antithesis")) return found;
-    for (const std::string_view loader :
-         {"import_module", "__import__", "importorskip", "modules"}) {
+    for (const std::string_view loader : kLoadingNames) {
       for (const Node* node : module.mentions(loader).nodes) {
         if (!node->is_callee() && !node->is_child(kSubscript, 0)) continue;
         Evaluation state{resolver_, memory_};
@@ -117,7 +116,7 @@ class AssertionSearch {
       if (is_assertion_name(attribute.getKey())) starts_.append(attribute.getValue());
     }
     starts_.append(flow.computed_reads);
-    for (const Node* node : flow.computed_stores)
+    for (const Node* node : flow.reflections)
       uses_.escapes.push_back({Escape::Type::kModulePassedOn, node});
     for (const auto& [node, subject] : flow.escapes) {
       uses_.escapes.push_back(

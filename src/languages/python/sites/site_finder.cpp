@@ -139,12 +139,12 @@ class SiteFinder {
   void keep_what_callers_allow(const Chain& chain, Reading& reading) {
     const Node& function = *reading.assumed->parent;
     if (body_of(function) != scope_of(*chain.back().call).function() ||
-        has_opaque_decorator(resolver_.names, function))
+        has_opaque_decorator(resolver_.classes, function))
       return;
     const Uses& uses = uses_.uses_of(function);
     std::set<std::string> unseen;
     for (const Reading::Row& row : reading.rows) unseen.insert(row.message);
-    if (uses.calls.empty() || !uses.escapes.empty()) return;
+    if (uses.calls.empty() || !uses.escapes.empty() || !uses.possible.empty()) return;
     for (const Node* call : uses.calls) {
       const Reading called = read(extended(chain, function, *call));
       for (const Reading::Row& row : called.rows) unseen.erase(row.message);
@@ -178,7 +178,7 @@ class SiteFinder {
       return reason;
     };
     const Uses& uses = uses_.uses_of(wrapper);
-    const Node* decorator = opaque_decorator(resolver_.names, wrapper);
+    const Node* decorator = opaque_decorator(resolver_.classes, wrapper);
     if (decorator != nullptr || !uses.escapes.empty()) {
       const std::string reason =
           give_up(decorator != nullptr
@@ -195,12 +195,21 @@ class SiteFinder {
       }
       if (decorator != nullptr) return;
     }
+    for (const Node* node : reported_.insert(&wrapper).second ? uses.possible : Nodes()) {
+      const Node* receiver = receiver_of(*node);
+      findings_.add_unresolved(
+          *node, reading.call,
+          fmt::format(
+              "this may be the wrapper at {}, but the class of {} is not evident; annotate it",
+              place_of(wrapper), receiver != nullptr ? quote(*receiver) : "its object"));
+    }
     const bool is_by_class = gap.receiver != nullptr && &wrapper == gap.parameter->parent;
-    bool has_caller =
-        std::ranges::any_of(chain, &Link::is_recursive) || (is_by_class && !uses.calls.empty());
+    bool has_caller = !uses.possible.empty() || std::ranges::any_of(chain, &Link::is_recursive) ||
+                      (is_by_class && !uses.calls.empty());
     for (const Node* call :
          is_by_class ? uses_.calls_passing(*gap.parameter, *gap.receiver) : uses.calls) {
       if (std::ranges::any_of(chain, [&](const Link& link) { return link.call == call; })) continue;
+      memory_.steps_left -= std::min(memory_.steps_left, 10 * chain.size());
       pending.push_back(extended(chain, wrapper, *call));
       has_caller = has_caller || !pending.back()[chain.size() - 1].is_recursive;
     }
@@ -213,7 +222,8 @@ class SiteFinder {
   Findings findings_;
   Raises raises_{resolver_};
   UseFinder uses_{resolver_, memory_, findings_.catalog()};
-  llvm::DenseSet<const Node*> funded_;  // the calls that have added to the budget
+  llvm::DenseSet<const Node*> reported_;  // the wrappers whose possible calls have been
+  llvm::DenseSet<const Node*> funded_;    // the calls that have added to the budget
 };
 
 }  // namespace

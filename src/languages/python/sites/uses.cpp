@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "languages/python/evaluate/arguments.h"
+#include "languages/python/resolve/use_effects.h"
 #include "languages/python/syntax/words.h"
 #include "trees/path.h"
 
@@ -48,6 +49,16 @@ bool is_given_to_library(Names& names, const Node& object) {
                            name.ends_with("Handler") || contains(name, "redirect"));
 }
 
+// As in "hit", "checks.hit" and "checks:hit".
+bool ends_a_string(const Module& module, std::string_view name) {
+  const std::string_view text = module.source().text;
+  for (size_t at = 0; (at = find_word(text, name, at + 1)) != std::string_view::npos;) {
+    const std::string_view after = text.substr(at + name.size(), 1);
+    if (contains("\"'.:", text.substr(at - 1, 1)) && (after == "\"" || after == "'")) return true;
+  }
+  return false;
+}
+
 void add_lookups(const Flow& flow, std::string_view name, Nodes& starts) {
   starts.append(flow.attributes.lookup(name));
   llvm::copy_if(flow.computed_reads, std::back_inserter(starts),
@@ -60,8 +71,7 @@ void Uses::add(const Flow& flow) {
   calls.append(flow.calls);
   for (const auto& [node, subject] : flow.escapes)
     escapes.push_back({node->is(kUnparsed) ? Type::kUnparsed : Type::kPassedOn, node});
-  for (const Node* node :
-       llvm::concat<const Node* const>(flow.computed_reads, flow.computed_stores))
+  for (const Node* node : llvm::concat<const Node* const>(flow.computed_reads, flow.reflections))
     escapes.push_back({Type::kPassedOn, node});
 }
 
@@ -97,6 +107,12 @@ const UseFinder::ByClass& UseFinder::receivers_of(std::string_view name) {
             !resolver_.classes.owners(*type, "__getattr__").classes.empty())
           table.add(*reference, {});
       }
+      // Nothing checks the annotation of a function that is called where we cannot see.
+      if (const auto* unknown = object.as<Unknown>();
+          unknown != nullptr && unknown->unless_none && unknown->callers_may_settle()) {
+        const Flow* callers = resolver_.flows.of_function(*unknown->parameter->parent);
+        if (callers == nullptr || !callers->escapes.empty()) table.add(*reference, {});
+      }
       table.add(*reference, object);
     } while (!state.is_exhausted && state.choices.next());
   }
@@ -121,44 +137,48 @@ Nodes UseFinder::calls_passing(const Node& parameter, const Node& definition) {
 }
 
 // For a function whose module or objects are handed around: any unknown object may be one of them.
-void UseFinder::add_unknown_receivers(std::string_view name, const Module& home, Uses& uses) {
+void UseFinder::add_unknown_receivers(std::string_view name, const Node& function, Uses& uses) {
   if (!computed_calls_) {
     computed_calls_.emplace();
     for (const Node* read : resolver_.references.reflection().computed_reads) {
+      const Variable* kept = read->parent->is(kAssign) && (*read->parent)[0].is(kName)
+                                 ? resolver_.names.variable_of((*read->parent)[0])
+                                 : nullptr;
+      if (!read->is_callee() &&
+          (kept == nullptr || llvm::none_of(kept->reads, std::mem_fn(&Node::is_callee))))
+        continue;
       Evaluation state{resolver_, memory_};
       const Value object = receiver_of(*read) != nullptr
                                ? evaluate_as_chosen(state, *receiver_of(*read), nullptr)
                                : Value();
-      const bool is_unknown =
-          object.without_none().is<Unknown>() && !object.as<Unknown>()->is_foreign;
-      if (is_unknown && !resolver_.flows.follow(Subject::kCallable, {read}).calls.empty())
+      if (object.without_none().is<Unknown>() && !object.as<Unknown>()->is_foreign)
         computed_calls_->push_back(read);
     }
   }
-  Nodes starts = receivers_of(name).unknown;
-  llvm::copy_if(*computed_calls_, std::back_inserter(starts), [&](const Node* read) {
-    return may_spell(read->children.size() > 2 ? (*read)[2] : *read, name);
-  });
-  // An installed package knows nothing of the code that uses it.
-  const auto is_installed = [&](const Module& module) {
-    return resolver_.project.file_of(module).is_installed;
-  };
-  llvm::erase_if(
-      starts, [&](const Node* node) { return is_installed(*node->module) && !is_installed(home); });
-  const Flow flow = resolver_.flows.follow(Subject::kCallable, starts);
-  uses.calls.append(flow.calls);
-  for (const auto& [node, subject] : flow.escapes) {
-    if (node->is(kAttribute) && (node->parent->is(kCall) || node->parent->is(kKeyword)))
-      uses.escapes.push_back({Type::kPassedOn, node});
+  for (const Node* node :
+       llvm::concat<const Node* const>(receivers_of(name).unknown, *computed_calls_)) {
+    const bool may_be_it = node->is_callee()
+                               ? !function.is(kDef) || receiver_of(*node) == nullptr ||
+                                     could_call(*node->parent, function)
+                               : effect_of_use(resolver_.classes, *node, Subject::kCallable).type !=
+                                     UseEffect::Type::kHarmless;
+    if (may_be_it &&
+        (!node->is(kCall) || node->children.size() < 3 || receiver_of(*node) == nullptr ||
+         may_spell((*node)[2], name)) &&
+        resolver_.references.may_meet(*node->module, *function.module)) {
+      uses.possible.push_back(node);
+    }
   }
 }
 
-// Of the module whose variable holds the function. Its home is where it is defined or is published.
-void UseFinder::find_through_module(const Variable& variable, bool is_home, Nodes& starts,
+// Of a module whose variable holds a function or class. Its home is where it is defined or
+// published.
+void UseFinder::find_through_module(const Variable& variable, const Node& definition, Nodes& starts,
                                     Uses& uses) {
   Module& module = *variable.scope.module;
-  const bool is_spelled = spells_outside_code(module, variable.name);
-  if (is_home || is_spelled) {
+  const bool is_home =
+      &module == definition.module || variable.reads.size() + variable.deferred_reads.size() == 0;
+  if (is_home || spells_outside_code(module, variable.name)) {
     const NamespaceUses& own = resolver_.references.namespace_uses(module);
     for (const Node* node : {own.read.lookup(variable.name), own.computed_read}) {
       if (node != nullptr) uses.escapes.push_back({Type::kLookedUp, node});
@@ -166,19 +186,40 @@ void UseFinder::find_through_module(const Variable& variable, bool is_home, Node
   }
   const bool has_unknown_receiver = !receivers_of(variable.name).unknown.empty();
   if (!is_home && !has_unknown_receiver) return;
-  bool is_handed_around =
-      has_unknown_receiver && resolver_.references.reflection().has_computed_import;
+  bool is_handed_around = false;
   for (const std::string_view stem : ModuleFinder::stems_of(resolver_.project.file_of(module))) {
     const Flow& flow = resolver_.flows.of_module(stem);
     add_lookups(flow, variable.name, starts);
-    for (const Node* node : flow.computed_stores) uses.escapes.push_back({Type::kLookedUp, node});
+    for (const Node* node : flow.reflections) uses.escapes.push_back({Type::kLookedUp, node});
     if (is_home && !flow.escapes.empty())
       uses.escapes.push_back({Type::kModulePassedOn, flow.escapes.front().node});
     is_handed_around =
         is_handed_around || !flow.escapes.empty() ||
         (has_unknown_receiver && !resolver_.flows.of_module(parent_of(stem)).escapes.empty());
   }
-  if (is_handed_around && has_unknown_receiver) add_unknown_receivers(variable.name, module, uses);
+  if (is_handed_around && has_unknown_receiver)
+    add_unknown_receivers(variable.name, definition, uses);
+  if (&module != definition.module) return;
+
+  // Any module may be one whose name is computed. What is then taken from it must be spelled
+  // somewhere.
+  const auto may_meet = [&](const Node* node) {
+    return resolver_.references.may_meet(*node->module, module);
+  };
+  const Flow& loaded = resolver_.flows.of_any_module();
+  llvm::copy_if(loaded.attributes.lookup(variable.name), std::back_inserter(starts), may_meet);
+  llvm::copy_if(
+      resolver_.project.mentions(variable.name), std::back_inserter(starts),
+      [](const Node* node) { return node->is(kImport) && (*node)[0].text == "__main__"; });
+  Nodes lookups = loaded.computed_reads;
+  for (const Flow::Escape& escape : loaded.escapes) lookups.push_back(escape.node);
+  const auto* lookup = std::ranges::find_if(lookups, may_meet);
+  const auto spells_it = [&](Module* user) {
+    return resolver_.references.may_meet(*user, module) && ends_a_string(*user, variable.name);
+  };
+  if (lookup != lookups.end() &&
+      std::ranges::any_of(resolver_.project.modules_with(variable.name), spells_it))
+    uses.escapes.push_back({Type::kLookedUp, *lookup});
 }
 
 void UseFinder::find_for_function(const Node& function, Uses& uses) {
@@ -186,10 +227,7 @@ void UseFinder::find_for_function(const Node& function, Uses& uses) {
   uses.add(flow);
   Nodes starts;
   for (const Variable* variable : flow.variables) {
-    const Module& module = *variable->scope.module;
-    const bool is_home =
-        &module == function.module || module.file().real_path.ends_with("/__init__.py");
-    if (variable->scope.is_module()) find_through_module(*variable, is_home, starts, uses);
+    if (variable->scope.is_module()) find_through_module(*variable, function, starts, uses);
   }
   uses.add(resolver_.flows.follow(Subject::kCallable, starts));
 }
@@ -213,7 +251,8 @@ void UseFinder::find_for_method(const Node& method, const Node& owner, Uses& use
       if (!is_constructor && is_given_to_library(resolver_.names, *node))
         uses.escapes.push_back({Type::kGivenToLibrary, node});
     }
-    for (const Node* node : flow->computed_stores) {
+    for (const Node* node : flow->reflections) {
+      if (node->text == "__init__" && is_constructor) starts.push_back(node);
       const auto is_class = [](const std::optional<Value>& object) {
         return object && object->is<Class>();
       };
@@ -232,7 +271,7 @@ void UseFinder::find_for_method(const Node& method, const Node& owner, Uses& use
   for (const Variable* variable : resolver_.flows.of_class(owner).variables) {
     Nodes classes;
     if (variable->scope.is_module() && variable->scope.module == owner.module)
-      find_through_module(*variable, true, classes, uses);
+      find_through_module(*variable, owner, classes, uses);
     const Flow flow = resolver_.flows.follow(Subject::kClass, classes);
     add_lookups(flow, name, starts);
     if (is_constructor) uses.calls.append(flow.constructions);
@@ -240,13 +279,7 @@ void UseFinder::find_for_method(const Node& method, const Node& owner, Uses& use
   }
   if (!is_constructor) starts.append(of_family(receivers_of(name), owner));
   // Objects that we never see made are made where we cannot look.
-  if (!is_constructor && (is_handed_around || !is_made)) {
-    Uses possible;
-    add_unknown_receivers(name, *method.module, possible);
-    llvm::copy_if(possible.calls, std::back_inserter(uses.calls),
-                  [&](const Node* call) { return could_call(*call, method); });
-    llvm::append_range(uses.escapes, possible.escapes);
-  }
+  if (!is_constructor && (is_handed_around || !is_made)) add_unknown_receivers(name, method, uses);
   uses.add(resolver_.flows.follow(Subject::kCallable, starts));
 }
 
@@ -287,6 +320,9 @@ const Uses& UseFinder::uses_of(const Node& function) {
   if (function.is(kDef) && !scope_of(function).is_function())
     report_unreadable_users(function, uses);
   llvm::SetVector<const Node*, Nodes> distinct(uses.calls.begin(), uses.calls.end());
+  llvm::erase_if(uses.possible, [&](const Node* node) {
+    return node->is_callee() && distinct.contains(node->parent);
+  });
   uses.calls = distinct.takeVector();
   return uses;
 }

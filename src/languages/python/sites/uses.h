@@ -22,7 +22,8 @@ struct Escape {
 };
 
 struct Uses {
-  Nodes calls;  // that may be of it; evaluation tells
+  Nodes calls;     // that may be of it; evaluation tells
+  Nodes possible;  // attributes of its name on unknown objects, where its holder is handed around
   std::vector<Escape> escapes;
 
   void add(const Flow& flow);
@@ -48,8 +49,9 @@ class UseFinder {
 
   void find_for_function(const Node& function, Uses& uses);
   void find_for_method(const Node& method, const Node& owner, Uses& uses);
-  void find_through_module(const Variable& variable, bool is_home, Nodes& starts, Uses& uses);
-  void add_unknown_receivers(std::string_view name, const Module& home, Uses& uses);
+  void find_through_module(const Variable& variable, const Node& definition, Nodes& starts,
+                           Uses& uses);
+  void add_unknown_receivers(std::string_view name, const Node& function, Uses& uses);
   const ByClass& receivers_of(std::string_view name);
   Nodes of_family(const ByClass& table, const Node& definition);
   void report_unreadable_users(const Node& function, Uses& uses);

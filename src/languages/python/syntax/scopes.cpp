@@ -120,6 +120,8 @@ Variables::Variables(Module& module, std::string_view name, Nodes stars) {
   }
   for (const Node* binding : bindings) {
     const Node& binder = *binder_of(*binding);
+    if (binder.is(kDelete) && scope_of(*binding).is_class())
+      declare(scope_of(*binding)).is_deleted = true;
     if (binder.is(kDelete) || (binder.is(kAssign) && binder.assigned() == nullptr)) continue;
     const Scope scope = scope_of(*binding);
     const Variable* seen = seen_from(scope);

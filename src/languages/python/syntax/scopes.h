@@ -57,6 +57,7 @@ struct Variable {
   Nodes reads;            // by code that runs with its scope
   Nodes deferred_reads;   // by functions inside its scope
   bool has_walrus = false;
+  bool is_deleted = false;
 
   // Null unless there is exactly one.
   [[nodiscard]] const Node* only_binding() const {

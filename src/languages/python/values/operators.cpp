@@ -105,6 +105,13 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
     return repeat(*left.text(), *right.integer());
   if (symbol == "*" && left.integer() && right.is<std::string>())
     return repeat(*right.text(), *left.integer());
+  if (symbol == "*" && left.is(kList) && right.integer() && right.integer() <= 100 &&
+      left.items().size() <= kMaxMessagesPerCall) {
+    std::vector<Value> items;
+    for (int64_t count = *right.integer(); count > 0; --count)
+      llvm::append_range(items, left.items());
+    return make_container(kList, std::move(items));
+  }
   if (symbol != "+") return unknown_from({{left, right}});
   for (const Collection type : {kTuple, kList}) {
     if (!left.is(type) || !right.is(type)) continue;
