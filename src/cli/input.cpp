@@ -79,12 +79,12 @@ void Input::add_scan_options(Usage& usage) {
   usage.options.insert(
       usage.options.end(),
       {
-          {"-p", "PATH", "C++: a compile_commands.json or its folder; its flags decide",
+          {"-p", "PATH", "C++, C: a compile_commands.json or its folder; its flags decide",
            &build.compile_commands},
-          {"-I", "DIR", "C++: search this folder for headers", &build.include_folders},
-          {"-D", "NAME[=VALUE]", "C++: define a macro", &build.defines},
-          {"-U", "NAME", "C++: leave a macro undefined", &build.undefines},
-          {"--std", "STANDARD", "C++: the language standard (default: c++20)", &build.standard},
+          {"-I", "DIR", "C++, C: search this folder for headers", &build.include_folders},
+          {"-D", "NAME[=VALUE]", "C++, C: define a macro", &build.defines},
+          {"-U", "NAME", "C++, C: leave a macro undefined", &build.undefines},
+          {"--std", "STANDARD", "C++, C: the standard (default: c++20, gnu17)", &build.standard},
           {"--no-shortcuts", "", "Read everything the slow way; the result is the same",
            &no_shortcuts},
       });

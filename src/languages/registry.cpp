@@ -23,7 +23,8 @@ const Language kJavaScript{.name = "javascript",
                            .spellings = Spellings(Spellings::Case::kCamel)};
 
 constexpr std::array kLanguages = {
-    &python::kLanguage, &cpp::kLanguage, &java::kLanguage, &dotnet::kLanguage, &kJavaScript,
+    &python::kLanguage, &cpp::kLanguage,    &cpp::kCLanguage,
+    &java::kLanguage,   &dotnet::kLanguage, &kJavaScript,
 };
 
 }  // namespace

@@ -31,15 +31,12 @@ struct Form {
 
 constexpr std::string_view kShell = ".sh .bash .zsh .ksh";
 constexpr std::string_view kRecord = "antithesis_assert";
-constexpr std::string_view kCHeader = "antithesis_sdk_c.h";
 constexpr std::string_view kLog = "ANTITHESIS_(OUTPUT_DIR|SDK_LOCAL_OUTPUT)|fuzz_json_data";
 // As a key that is given a value. What reads a log only looks the key up.
 constexpr std::string_view kRecordKey =
     R"((^|[{(,])[[:space:]]*[\"'`]*antithesis_assert[\"']*[[:space:]]*(:|=>)|)"
     R"(["']antithesis_assert["']][[:space:]]*=[^=]|json:"antithesis_assert"|)"
     R"((put|set|insert|Add)[[:alpha:]]*\("antithesis_assert")";
-constexpr std::string_view kCCall =
-    "ANTITHESIS_(ALWAYS|ALWAYS_OR_UNREACHABLE|SOMETIMES|REACHABLE|UNREACHABLE) *\\(";
 constexpr std::string_view kByHand = "it writes assertion records itself, which cannot be read";
 
 constexpr auto kForms = std::to_array<Form>({
@@ -51,10 +48,6 @@ constexpr auto kForms = std::to_array<Form>({
      "it uses the Rust SDK's assertions, and Rust is not read"},
     {".rs", Comments::kSlashes, "antithesis_sdk", "#\\[macro_use", "extern crate antithesis_sdk",
      "it imports the Rust SDK's assertions, and Rust is not read"},
-    {".c", Comments::kSlashes, "ANTITHESIS_", "", kCCall,
-     "it uses the C SDK's assertions, and C is not read"},
-    {".h", Comments::kSlashes, kCHeader, "include.*antithesis_sdk_c\\.h", kCCall,
-     "it uses the C SDK's assertions, and C is not read"},
     {".java .kt .kts .scala .groovy", Comments::kSlashes, "com.antithesis.sdk",
      R"(com\.antithesis\.sdk\.(Assert|[*_{]))",
      "(^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|rawAssert)[[:alpha:]]* *\\(",
@@ -117,13 +110,7 @@ bool may_have_unread_form(std::string_view path) {
 
 bool is_shell_by_name(std::string_view path) { return lists(kShell, extension_of(path)); }
 
-bool may_mix_in_unread_form(std::string_view text) {
-  constexpr std::string_view kStart = "antithesis_";
-  for (size_t at = 0; (at = find_bytes(text, kStart, at)) != std::string_view::npos; ++at) {
-    if (text.substr(at).starts_with(kRecord) || text.substr(at).starts_with(kCHeader)) return true;
-  }
-  return false;
-}
+bool may_mix_in_unread_form(std::string_view text) { return contains(text, kRecord); }
 
 std::optional<UnreadUse> find_unread_use(std::string_view path, std::string_view text) {
   std::string_view ending = extension_of(path);

@@ -1,5 +1,6 @@
 #include "scan/scan.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -26,6 +27,12 @@ std::function<bool(std::string_view)> exclusion_test(const FileSystem& files, co
   }
   return [globs = std::make_shared<Excludes>(options.excludes), targets = std::move(targets)](
              std::string_view path) { return globs->match(path) || targets.contains(path); };
+}
+
+// Languages that share a front end are read in one call, as the first of them.
+const Language* reader_of(const Language* language) {
+  if (language == nullptr || !language->is_read()) return language;
+  return *std::ranges::find(all_languages(), language->extract, &Language::extract);
 }
 
 Catalog extract_language(const Language& language, const Sources& sources, const Workers& workers) {
@@ -86,7 +93,7 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
   std::map<const Language*, std::vector<SourceFile>> by_language;
   for (const WalkEntry& entry : walked.entries) {
     if (entry.selected() || entry.ignored == Ignored::kOtherType)
-      by_language[entry.language].push_back({entry.path, entry.target});
+      by_language[reader_of(entry.language)].push_back({entry.path, entry.target});
   }
   NotReadFinder not_read(options.shortcuts);
   const ReadMonitor monitor(files, std::bind_front(&NotReadFinder::observe, &not_read));
@@ -98,6 +105,7 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
                   .shortcuts = options.shortcuts};
   Catalog catalog;
   for (const Language* language : all_languages()) {
+    if (reader_of(language) != language) continue;
     sources.own = by_language[language];
     catalog.append(extract_language(*language, sources, workers));
   }

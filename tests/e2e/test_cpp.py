@@ -61,6 +61,14 @@ def test_no_include_leads_out_of_the_root(tmp_path):
     assert (messages(answer), len(answer["unresolved"])) == ([], 1)
 
 
+def test_a_header_that_the_catalog_links_to_is_read_though_it_is_installed(tmp_path):
+    catalog = tmp_path / "opt/antithesis/catalog"
+    write_tree(tmp_path, {"usr/include/acme.h": NEIGHBOUR})
+    catalog.mkdir(parents=True)
+    (catalog / "acme.h").symlink_to("/usr/include/acme.h")
+    assert messages(assertcat_json("list", "--root", tmp_path)) == ["neighbour"]
+
+
 GATED = {
     "check.h": "#ifdef FUZZ\n" + SDK + "#define CHECK ALWAYS\n#else\n#define CHECK(...)\n#endif\n",
     "a.cc": '#include "check.h"\nvoid f(bool b) { CHECK(b, "gated"); }\n',

@@ -79,7 +79,7 @@ def test_the_tree_shows_links_and_reasons(tmp_path):
 def test_endings_may_be_in_any_case(tmp_path):
     write_tree(tmp_path, dict.fromkeys(["a.DLL", "b.C", "c.c", "d.Py"], ""))
     entries = assertcat_json("walk", tmp_path)["entries"]
-    assert [entry.get("language") for entry in entries] == ["dotnet", "cpp", None, "python"]
+    assert [entry.get("language") for entry in entries] == ["dotnet", "cpp", "c", "python"]
 
 
 def test_one_file_is_a_catalog(tmp_path):

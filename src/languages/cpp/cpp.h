@@ -4,6 +4,8 @@
 
 namespace assertcat::cpp {
 
+// One front end reads both in one pass, since they share headers.
 extern const Language kLanguage;
+extern const Language kCLanguage;
 
 }  // namespace assertcat::cpp

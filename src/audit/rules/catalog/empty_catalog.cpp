@@ -51,7 +51,7 @@ Finding nothing_to_declare(const Facts& facts, const Project& project) {
   if (llvm::is_contained(llvm::map_range(catalog.observations, std::mem_fn(&Observation::type)),
                          Observation::Type::kNotRead)) {
     return about(project, "the manifest would be empty: only files that are not read assert",
-                 "Scan the compiled form of Java, Kotlin or C#. Go, Rust and C programs declare "
+                 "Scan the compiled form of Java, Kotlin or C#. Go and Rust programs declare "
                  "their assertions without a manifest.");
   }
   return nothing_asserts(facts, project);

@@ -20,7 +20,7 @@ constinit const Rule kSdkCompiledOut = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
-    .summary = "The C++ flags turn the SDK off in a file that asserts",
+    .summary = "The C++ or C flags turn the SDK off in a file that asserts",
     .why =
         "With `NO_ANTITHESIS_SDK` defined the assertions compile to nothing, so the program "
         "neither declares nor checks them.",

@@ -29,10 +29,11 @@ Condition condition_of(Tokens tokens) {
   const clang::Token& token = tokens[0];
   const bool is_digit = token.is(tok::numeric_constant) && token.getLength() == 1 &&
                         token.getLiteralData() != nullptr;
-  if (token.is(tok::kw_false) || (is_digit && *token.getLiteralData() == '0')) {
-    return Condition::kFalse;
-  }
-  return token.is(tok::kw_true) || is_digit ? Condition::kTrue : Condition::kVaries;
+  // Before C23 these two are no keywords.
+  const clang::IdentifierInfo* identifier = token.getIdentifierInfo();
+  const llvm::StringRef word = identifier != nullptr ? identifier->getName() : "";
+  if (word == "false" || (is_digit && *token.getLiteralData() == '0')) return Condition::kFalse;
+  return word == "true" || is_digit ? Condition::kTrue : Condition::kVaries;
 }
 
 bool is_function_name(const clang::Token& token) {
@@ -105,7 +106,10 @@ void Calls::consider_name(const clang::Token& token, std::string_view word) {
   };
   const MacroIndex& macros = state_.project.macros();
   if (word.starts_with(kMarker)) {
-    const std::string_view call = macros.call_behind(word.substr(kMarker.size()));
+    word.remove_prefix(kMarker.size());
+    const Assertion* of_c = is_macro_of_c_sdk(word) ? assertion_named(word) : nullptr;
+    const std::string_view call =
+        of_c != nullptr ? kCLanguage.spellings.of(*of_c) : macros.call_behind(word);
     if (!call.empty()) name(Call::Type::kMacro, call);
     return;
   }
@@ -128,12 +132,12 @@ void Calls::consider_name(const clang::Token& token, std::string_view word) {
       (!of_sdk && state_.project.declares(word))) {
     return;
   }
-  if (word == kRawFunction || word == kSetupFunction) {
-    if (!state_.sdk_included) return;
-    if (word == kRawFunction) name(Call::Type::kRawFunction, kRawFunction);
-    if (word == kSetupFunction) name(Call::Type::kSetup, kSetupFunction);
+  if (word == kRawFunction || word == kSetupFunction || word == kSetupFunctionOfC) {
+    if (!state_.sdk_included || (state_.is_c() && word != kSetupFunctionOfC)) return;
+    if (word == kRawFunction) return name(Call::Type::kRawFunction, kRawFunction);
+    name(Call::Type::kSetup, kSetupFunction);
   } else if (!qualified && !identifier.hadMacroDefinition() &&
-             (kLanguage.spellings.find(word) != nullptr ||
+             (assertion_named(word) != nullptr ||
               llvm::is_contained(macros.public_wrappers(), word))) {
     name(Call::Type::kUndefined, word);
   }
@@ -201,11 +205,20 @@ bool Calls::is_dropped_by_callee(const File& file) {
   // The tree may lack <cassert>, and any header may define NDEBUG.
   state_.reading.wanted.all_includes = true;
   state_.reading.sensitive.push_back(&file);
-  return state_.compiler.preprocessor.isMacroDefined("NDEBUG");
+  return state_.assert_is_off.value_or(state_.compiler.preprocessor.isMacroDefined("NDEBUG"));
+}
+
+bool Calls::may_be_of_c_sdk(const Call& call) const {
+  if (is_macro_of_c_sdk(call.name)) return true;
+  const Assertion* assertion = assertion_named(call.name);
+  if (assertion == nullptr) return state_.project.uses_c_sdk();
+  // A short name, whose details cannot be left out.
+  return is_in_c_sdk(*assertion) && call.arguments.size() == assertion->message_index() + 2;
 }
 
 void Calls::close_undefined(const Call& call, const Place& place) {
-  if (const Assertion* assertion = kLanguage.spellings.find(call.name)) {
+  if (state_.is_c() && !may_be_of_c_sdk(call)) return;
+  if (const Assertion* assertion = assertion_named(call.name)) {
     const Tokens message = call.argument(assertion->message_index());
     if (message.empty() || (is_common_name(call.name) && message[0].isNot(tok::string_literal)))
       return;
@@ -221,10 +234,12 @@ void Calls::close_undefined(const Call& call, const Place& place) {
 Site Calls::site_for(const Call& call, const Place& place) {
   const Enclosing& enclosing = call.enclosing;
   Site site{.location = place.location,
-            .assertion = kLanguage.spellings.find(call.name),
+            .assertion = assertion_named(call.name),
             .call = call.name,
             .function = valid_utf8(enclosing.function),
             .left_out = state_.job.unit->left_out};
+  if (is_macro_of_c_sdk(call.name) && enclosing.in_static_function)
+    state_.reading.static_functions.insert(site.function);
   if (place.word != call.name) site.via = valid_utf8(place.word);
   // Unlike other headers, <cassert> takes its macro back each time that it is included.
   if (place.word == "assert") state_.depend_on({.names = {"assert"}}, *place.file);
@@ -282,6 +297,13 @@ void Calls::find_message(Site site, const File& file, Tokens tokens) {
   }
   if (std::optional<std::string> literal = literal_of(tokens)) {
     return accept(std::move(site), std::move(*literal));
+  }
+  if (state_.is_c() || is_macro_of_c_sdk(site.call)) {
+    // Each includer of a header may define what the message is made of.
+    state_.reading.sensitive.push_back(&file);
+    return refuse(site, fmt::format("the message `{}` is not a literal: make it one, or pass -I or "
+                                    "-D for what defines it",
+                                    shortened(spelling_of(tokens))));
   }
   const Enclosing enclosing = scopes_.enclosing();
   const bool is_plain = !enclosing.in_inner_function && !enclosing.function.empty() &&

@@ -43,6 +43,7 @@ class Calls {
   void add_to_call(const clang::Token& token);
   void close(const Call& call);
   [[nodiscard]] bool is_dropped_by_callee(const File& file);
+  [[nodiscard]] bool may_be_of_c_sdk(const Call& call) const;
   void close_undefined(const Call& call, const Place& place);
   [[nodiscard]] Site site_for(const Call& call, const Place& place);
   [[nodiscard]] std::optional<RawForm> form_of_raw(const Call& call);

@@ -20,13 +20,18 @@ namespace {
 
 const char* stack_position() { return static_cast<const char*>(__builtin_frame_address(0)); }
 
+bool is_parameter(const clang::Token& token, const clang::MacroInfo& macro) {
+  return token.is(clang::tok::identifier) && macro.getParameterNum(token.getIdentifierInfo()) >= 0;
+}
+
 // What Clang's driver asks of its front end, for the machine that Antithesis runs unless the flags
 // name another. It is shown no file. Null if it cannot make sense of them.
 std::unique_ptr<clang::CompilerInvocation> invocation_for(const DialectFlags& flags,
                                                           Dialect& dialect) {
   const std::string standard = "-std=" + flags.standard;
-  std::vector<const char*> words = {"clang++", "--no-default-config",
-                                    "--target=x86_64-pc-linux-gnu", standard.c_str(), "unit.cc"};
+  std::vector<const char*> words = {"clang", "--no-default-config", "--target=x86_64-pc-linux-gnu",
+                                    standard.c_str(),
+                                    flags.language() == ReadAs::kC ? "unit.c" : "unit.cc"};
   for (const std::string& word : flags.processor) words.push_back(word.c_str());
   for (const std::string& word : flags.options) words.push_back(word.c_str());
   const auto diagnostics = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
@@ -116,6 +121,21 @@ void Compiler::stop(std::string limit) {
   if (stop_) return;
   const clang::PreprocessorLexer* lexer = preprocessor.getCurrentFileLexer();
   stop_ = {std::move(limit), lexer != nullptr ? lexer->getFileID() : clang::FileID()};
+  for (const clang::MacroInfo* macro : multipliers_) drop_parameters(*macro);
+}
+
+// Calls that are under way go ahead, and would still copy their arguments to each use.
+void Compiler::drop_parameters(const clang::MacroInfo& macro) {
+  const llvm::ArrayRef<clang::Token> body = macro.tokens();
+  const auto is_operator = [&](size_t index) {
+    return index < body.size() &&
+           body[index].isOneOf(clang::tok::hash, clang::tok::hashat, clang::tok::hashhash);
+  };
+  for (size_t index = 0; index < body.size(); ++index) {
+    if (!is_parameter(body[index], macro) || is_operator(index - 1) || is_operator(index + 1))
+      continue;
+    const_cast<clang::Token&>(body[index]).setIdentifierInfo(preprocessor.getIdentifierInfo("@"));
+  }
 }
 
 // Whatever Clang is in the middle of, be it an argument, a directive or a file, ends here, and it
@@ -134,10 +154,9 @@ void Compiler::count_expansion(const clang::MacroInfo& macro, const clang::Macro
   // Clang copies an argument to each of its uses before it shows us any of the copies.
   constexpr size_t kFreeUses = 16;
   if (macro.getNumTokens() > kFreeUses && macro.getNumParams() > 0) {
-    const size_t uses = llvm::count_if(macro.tokens(), [&](const clang::Token& token) {
-      return token.is(clang::tok::identifier) &&
-             macro.getParameterNum(token.getIdentifierInfo()) >= 0;
-    });
+    const size_t uses = llvm::count_if(
+        macro.tokens(), [&](const clang::Token& token) { return is_parameter(token, macro); });
+    if (uses > kFreeUses) multipliers_.insert(&macro);
     call_fan_out_ = std::max(call_fan_out_, uses / kFreeUses);
   }
   const auto spells = [](const clang::Token& token) { return token.is(clang::tok::hash); };

@@ -13,6 +13,7 @@
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/ModuleLoader.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace assertcat::cpp {
 
@@ -67,9 +68,11 @@ class Compiler {
  private:
   void count_token(const clang::Token& token);
   void skip_to_end(clang::Token& token);
+  void drop_parameters(const clang::MacroInfo& macro);
   void spend(size_t tokens);
 
   const char* stack_base_;
+  llvm::SmallPtrSet<const clang::MacroInfo*, 4> multipliers_;  // use their parameters often
   size_t call_tokens_ = 0;
   size_t call_fan_out_ = 1;
   bool call_has_long_literal_ = false;

@@ -3,7 +3,6 @@
 #include <clang/Lex/MacroArgs.h>
 #include <fmt/core.h>
 
-#include "languages/cpp/cpp.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -18,7 +17,9 @@ using Type = Observation::Type;
 // answer_has_include() sets just before.
 constexpr std::string_view kHasInclude = "__assertcat_has_include";
 constexpr std::string_view kOwnPredefines = R"(
+#ifdef __cplusplus
 #define _GNU_SOURCE 1
+#endif
 #define __assertcat_has_include_0 0
 #define __assertcat_has_include_1 1
 #undef __has_include
@@ -29,7 +30,9 @@ constexpr std::string_view kOwnPredefines = R"(
 
 // Only a compiler defines these, so no missing header can.
 bool names_other_platform(llvm::StringRef name) {
-  return llvm::is_contained({"_WIN32",
+  return llvm::is_contained({"__cplusplus",
+                             "__STDC_VERSION__",
+                             "_WIN32",
                              "_WIN64",
                              "WIN32",
                              "_MSC_VER",
@@ -124,6 +127,8 @@ void Directives::InclusionDirective(SourceLocation hash, const clang::Token& key
 
 void Directives::include(SourceLocation hash, llvm::StringRef verb, HeaderName name,
                          bool is_computed) {
+  if (name.name == "cassert" || name.name == "assert.h")
+    state_.assert_is_off = state_.compiler.preprocessor.isMacroDefined("NDEBUG");
   const Inclusion includer = current();
   const FoundHeader header = inclusions_.find(name, includer, verb == "include_next");
   if (header.file == nullptr || header.file->special) {
@@ -229,9 +234,10 @@ void Directives::answer_has_include(const clang::MacroArgs& arguments, bool next
   for (const clang::Token& token : tokens) header += preprocessor.getSpelling(token);
   if (!header.empty()) header.pop_back();
   // Any compiler that builds the SDK has the headers that it needs, though this tree may not.
-  const bool found = header.size() > 1 && (header[0] == '<' || header[0] == '"') &&
-                     (llvm::is_contained(kHeadersOfSdk, header.substr(1)) ||
-                      inclusions_.find(HeaderName(header), current(), next).file != nullptr);
+  const bool found =
+      header.size() > 1 && (header[0] == '<' || header[0] == '"') &&
+      (llvm::is_contained(includes_of(state_.is_c() ? Sdk::kC : Sdk::kCpp), header.substr(1)) ||
+       inclusions_.find(HeaderName(header), current(), next).file != nullptr);
   clang::MacroInfo* answer = preprocessor.getMacroInfo(
       preprocessor.getIdentifierInfo(fmt::format("{}_{:d}", kHasInclude, found)));
   if (answer == nullptr) return;
@@ -327,7 +333,9 @@ void Directives::SourceRangeSkipped(clang::SourceRange range, SourceLocation las
   const clang::SourceManager& sources = state_.compiler.sources;
   const auto [id, begin] = sources.getDecomposedLoc(range.getBegin());
   const Inclusion* inclusion = state_.inclusion_of(id);
-  if (inclusion == nullptr || state_.project.node(*inclusion->file).system) return;
+  if (inclusion == nullptr || state_.project.node(*inclusion->file).system ||
+      state_.project.node(*inclusion->file).is_sdk)
+    return;
   const std::string_view text =
       inclusion->text.substr(begin, sources.getFileOffset(range.getEnd()) - begin);
   RawLexer lexer(text);
@@ -359,12 +367,13 @@ void Directives::skip_directive(const Directive& directive, const Assumptions& a
         state_.reading.far_gate.push_back(name.str());
       return;
     }
-    sdk_skipped_ = true;
+    // A header that serves both languages keeps the C++ SDK from C.
+    sdk_skipped_ |= !state_.is_c() || state_.project.node(*header).reaches_c_sdk;
     add_to_gate(assumed);
     return;
   }
   if (directive.first_word().empty()) return;
-  if (contains(directive.rest, kSdkHeader)) add_to_gate(assumed);
+  if (names_sdk_header(directive.rest)) add_to_gate(assumed);
   const llvm::StringRef name =
       state_.compiler.preprocessor.getIdentifierInfo(directive.first_word())->getName();
   const MacroIndex& macros = state_.project.macros();
@@ -381,7 +390,7 @@ void Directives::skip_directive(const Directive& directive, const Assumptions& a
 bool Directives::is_stubbed_out(std::string_view name) const {
   if (!state_.sdk_included && !sdk_skipped_) return false;
   return skipped_wrappers_.contains(name) ||
-         (!state_.sdk_included && kLanguage.spellings.find(name) != nullptr);
+         (!state_.sdk_included && assertion_named(name) != nullptr);
 }
 
 bool Directives::would_assert(std::string_view name, const RawLexer& after) const {
@@ -397,8 +406,7 @@ bool Directives::would_assert(std::string_view name, const RawLexer& after) cons
   // The branch may also hold the include that defines it.
   return (macro == nullptr || (sdk_skipped_ && !state_.sdk_included)) &&
          !state_.project.declares(name) &&
-         (kLanguage.spellings.find(name) != nullptr ||
-          llvm::is_contained(macros.public_wrappers(), name));
+         (assertion_named(name) != nullptr || llvm::is_contained(macros.public_wrappers(), name));
 }
 
 void Directives::report_skipped(SourceLocation location, std::string_view name,

@@ -1,5 +1,7 @@
 #include "languages/cpp/clang/inclusions.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "languages/cpp/bounds.h"
@@ -8,16 +10,25 @@
 namespace assertcat::cpp {
 namespace {
 
-std::string sdk_stand_in(bool with_includes) {
-  std::string text = "#define NAMED_LIST(...) (__VA_ARGS__)\n";
+std::string sdk_stand_in(Sdk sdk, bool with_includes) {
+  std::string text;
   const auto define = [&](std::string_view name) {
-    text.append("#define ").append(name).append("(...) ").append(kMarker).append(name);
-    text.append("(__VA_ARGS__)\n");
+    text += fmt::format("#define {0}(...) {1}{0}(__VA_ARGS__)\n", name, kMarker);
   };
-  for (const Assertion& assertion : sdk_assertions()) define(kLanguage.spellings.of(assertion));
-  define(kRawMacro);
+  std::ranges::for_each(macros_of(sdk), define);
+  if (sdk == Sdk::kCpp) {
+    text += "#define NAMED_LIST(...) (__VA_ARGS__)\n";
+    define(kRawMacro);
+  } else {
+    text += fmt::format("#define ANTITHESIS_SDK_C_H\n#ifdef {}\n", kShortNamesSwitch);
+    for (const std::string_view name : macros_of(sdk)) {
+      text += fmt::format("#define {}(...) {}(__VA_ARGS__)\n",
+                          kLanguage.spellings.of(*assertion_named(name)), name);
+    }
+    text += "#endif\n";
+  }
   if (!with_includes) return text;
-  for (const std::string_view name : kHeadersOfSdk) text += fmt::format("#include <{}>\n", name);
+  for (const std::string_view name : includes_of(sdk)) text += fmt::format("#include <{}>\n", name);
   return text;
 }
 
@@ -31,7 +42,7 @@ Inclusions::Inclusions(const Project& project, const Job& job, Depth depth)
   if (depth.all_includes) return;
   states_.resize(project.id_limit());
   stamps_.resize(project.id_limit());
-  states_[project.files().sdk().id] = State::kNeeded;
+  for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) states_[project.files().sdk(sdk).id] = State::kNeeded;
   for (const File* file : job.examined) states_[file->id] = State::kNeeded;
   for (const File* file : job.needed) states_[file->id] = State::kNeeded;
 }
@@ -40,7 +51,7 @@ FoundHeader Inclusions::find(HeaderName header, const Inclusion& includer, bool 
   FoundHeader found = project_.search().find(header, *includer.file, job_.unit->configuration->path,
                                              next ? includer.next_folder : 0);
   if (found.file != nullptr && project_.node(*found.file).is_sdk)
-    found.file = &project_.files().sdk();
+    found.file = &project_.files().sdk(project_.node(*found.file).sdk());
   return found;
 }
 
@@ -83,7 +94,8 @@ Inclusion Inclusions::enter(const FoundHeader& header, int depth) {
   Inclusion inclusion{.file = &file, .next_folder = header.next_folder, .depth = depth};
   const Outline& outline = project_.files().outline(file);
   if (project_.node(file).is_sdk) {
-    inclusion.text = texts_.emplace_back(sdk_stand_in(depth_.system_headers));
+    inclusion.text =
+        texts_.emplace_back(sdk_stand_in(project_.node(file).sdk(), depth_.system_headers));
   } else if (depth_.all_code && !project_.node(file).system) {
     inclusion.text = whole_text(file);
     inclusion.has_code = true;

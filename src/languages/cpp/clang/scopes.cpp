@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace assertcat::cpp {
 namespace {
@@ -50,6 +51,11 @@ bool is_generic(std::span<const CodeToken> after_captures) {
     if (token.kind == tok::arrow) break;
   }
   return !after_captures.empty() && after_captures[0].kind == tok::less;
+}
+
+bool keeps_function(const CodeToken& token) {
+  return llvm::is_contained({"used", "constructor", "destructor"},
+                            llvm::StringRef(token.word).trim('_'));
 }
 
 bool opens_block(std::span<const CodeToken> statement) {
@@ -250,7 +256,11 @@ void Scopes::open_brace() {
   }
   inner.names.in_inner_function |=
       inner.kind == Kind::kLambda || (inner.kind == Kind::kFunction && outer.in_function);
-  if (inner.kind == Kind::kFunction) outer.last_function = inner.names;
+  if (inner.kind == Kind::kFunction) {
+    inner.names.in_static_function =
+        outer.is_static && llvm::none_of(outer.statement, keeps_function);
+    outer.last_function = inner.names;
+  }
   inner.in_function =
       outer.in_function || inner.kind == Kind::kFunction || inner.kind == Kind::kLambda;
   frames_.push_back(std::move(inner));

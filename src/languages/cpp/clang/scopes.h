@@ -18,6 +18,7 @@ struct Enclosing {
   bool class_may_be_namespace = false;  // it is only known as a qualifier
   std::string_view unknown_macro;       // stands where the function's signature should
   bool in_inner_function = false;       // a lambda, or a member of a local class
+  bool in_static_function = false;      // that no attribute keeps or runs
   bool in_template = false;
   bool in_if_constexpr = false;
   // In code that a compiler instantiates nothing for, or only if something uses it.

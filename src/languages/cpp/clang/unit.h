@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,7 @@ struct Reading {
   std::vector<Location> switched_off;
   std::vector<const File*> seen;       // the files whose code was read
   std::vector<const File*> sensitive;  // those whose sites may vary with the headers before them
+  std::set<std::string> static_functions;  // that hold sites of the C SDK
   bool sdk_on = false;
   bool includes_sdk_itself = false;   // the unit's own file does, not only a header of it
   std::vector<std::string> gate;      // the macros that kept the SDK off

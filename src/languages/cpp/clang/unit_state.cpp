@@ -118,6 +118,11 @@ Reading UnitState::finish() {
     reading.wanted.system_headers = true;
     reading.sensitive.push_back(file);
   }
+  if (is_c()) {
+    for (Site& site : reading.catalog.sites) site.language = &kCLanguage;
+    for (UnresolvedSite& site : reading.catalog.unresolved) site.language = &kCLanguage;
+    for (UnresolvedSite& site : reading.provisional) site.language = &kCLanguage;
+  }
   return std::move(reading);
 }
 

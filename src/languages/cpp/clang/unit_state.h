@@ -47,6 +47,7 @@ class UnitState {
   bool report_missing_value(const Assumptions& assumed, const Place& place, std::string_view call);
   void observe(const Location& location, Observation::Type type, std::string detail);
 
+  [[nodiscard]] bool is_c() const { return !compiler.language.CPlusPlus; }
   // As the macros stand now.
   [[nodiscard]] bool leads_to_sdk(const clang::IdentifierInfo& name) const;
 
@@ -59,7 +60,8 @@ class UnitState {
   ConditionTracker conditions;
   Reading reading;
   bool sdk_included = false;
-  size_t counter_uses = 0;  // of __COUNTER__, since the last token of the user's own
+  std::optional<bool> assert_is_off;  // as of the last <cassert>
+  size_t counter_uses = 0;            // of __COUNTER__, since the last token of the user's own
 
  private:
   llvm::DenseMap<clang::FileID, Inclusion> inclusions_;

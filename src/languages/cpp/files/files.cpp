@@ -47,7 +47,8 @@ Files::Files(const Sources& sources) : tree_(sources.files), given_(sources) {
       reported_folders_.try_emplace(parent_of(source.real_path), parent_of(source.path));
     }
   }
-  sdk_ = &add("<antithesis_sdk.h>", FileType::kRegular);
+  cpp_sdk_ = &add("<antithesis_sdk.h>", FileType::kRegular);
+  c_sdk_ = &add("<antithesis_sdk_c.h>", FileType::kRegular);
   std::call_once(built_in_folder_.listed_, [&] {
     for (const BuiltInHeader& header : kBuiltInHeaders) {
       File& file = add(join_path("<built-in>", header.name), FileType::kRegular);
@@ -136,10 +137,10 @@ File& Files::add(const std::string& real_path, FileType type, Compiled compiled)
     file->id = files_.size() - 1;
     file->real_path = real_path;
     file->path = reported_path(real_path);
-    file->is_source = compiled == Compiled::kAsCpp || is_unit_name(real_path);
+    file->is_source = compiled == Compiled::kAsUnit || is_unit_name(real_path);
     file->excluded = is_excluded(file->path);
     for (const SourceFile* other : others_by_name_.lookup(file_name_of(real_path))) {
-      if (compiled != Compiled::kAsCpp || other->real_path != real_path) continue;
+      if (compiled != Compiled::kAsUnit || other->real_path != real_path) continue;
       file->path = other->path;
       file->in_catalog = true;
     }
@@ -215,7 +216,8 @@ const File* Files::file_in(Folder& folder, std::string_view name) {
 }
 
 SourceText Files::read(const File& file) const {
-  if (!file.built_in.empty() || &file == sdk_) return {std::string(file.built_in)};
+  if (!file.built_in.empty() || &file == cpp_sdk_ || &file == c_sdk_)
+    return {std::string(file.built_in)};
   if (file.special) return {.error = "it is a device, a pipe or a socket"};
   ErrorOr<std::string> bytes = tree_.read(file.real_path, kMaxFileBytes);
   if (!bytes) {
@@ -238,7 +240,10 @@ bool may_exist_despite(std::error_code error) {
   return !means_absent(error) && error != std::errc::filename_too_long;
 }
 
+bool is_c_name(std::string_view path) { return extension_of(path) == kCEnding; }
+
 bool is_unit_name(std::string_view path) {
+  if (is_c_name(path)) return true;
   const llvm::StringRef ending = extension_of(path);
   return std::ranges::any_of(
       llvm::to_vector(llvm::split(kEndings.substr(0, kEndings.find(" .h ")), ' ')),

@@ -16,6 +16,7 @@
 
 #include "languages/cpp/cpp.h"
 #include "languages/cpp/text/outline.h"
+#include "languages/cpp/text/sdk_names.h"
 #include "model/catalog.h"
 #include "source/source_text.h"
 #include "trees/path.h"
@@ -79,11 +80,12 @@ struct Folder {
 // Those of units come first.
 inline constexpr std::string_view kEndings =
     ".C .cc .cpp .cxx .c++ .cp .cppm .ixx .h .hh .hpp .hxx .h++ .ipp .inc .inl .tpp .tcc .txx";
+inline constexpr std::string_view kCEnding = ".c";
 
 class Files {
  public:
   // The first look-up of a file decides whether it is a source.
-  enum class Compiled { kByItsName, kAsCpp };
+  enum class Compiled { kByItsName, kAsUnit };
 
   explicit Files(const Sources& sources);
 
@@ -94,8 +96,8 @@ class Files {
   [[nodiscard]] std::span<const File* const> sources_named(std::string_view name) const;
   // The real paths of all files of this name that the walk passed, C++ or not.
   [[nodiscard]] std::vector<std::string_view> walked_named(std::string_view name) const;
-  // Stands for the SDK's header, wherever it is and even if it is nowhere.
-  [[nodiscard]] const File& sdk() { return *sdk_; }
+  // Stands for that SDK's header, wherever it is and even if it is nowhere.
+  [[nodiscard]] const File& sdk(Sdk which) const { return which == Sdk::kC ? *c_sdk_ : *cpp_sdk_; }
   // Clang's own headers, such as stddef.h.
   [[nodiscard]] Folder& built_in_folder() { return built_in_folder_; }
   [[nodiscard]] std::span<const File* const> built_in_headers() const { return built_in_headers_; }
@@ -132,7 +134,8 @@ class Files {
   llvm::StringMap<std::vector<const File*>> sources_by_name_;
   llvm::StringMap<std::vector<const SourceFile*>> others_by_name_;
   llvm::StringMap<std::string> reported_folders_;
-  const File* sdk_;
+  const File* cpp_sdk_;
+  const File* c_sdk_;
   Folder built_in_folder_;
   std::vector<const File*> built_in_headers_;
 
@@ -150,6 +153,7 @@ class Files {
 [[nodiscard]] bool may_exist_despite(std::error_code error);
 
 // False for headers and fragments.
+[[nodiscard]] bool is_c_name(std::string_view path);
 [[nodiscard]] bool is_unit_name(std::string_view path);
 [[nodiscard]] bool is_database(const SourceFile& file);
 [[nodiscard]] bool has_compile_commands(const Sources& sources);

@@ -131,7 +131,7 @@ class Database {
     }
     std::vector<Command> result;
     for (Entry& entry : entries) {
-      if (const File* file = files_.file_at(move_.apply(entry.file), Files::Compiled::kAsCpp)) {
+      if (const File* file = files_.file_at(move_.apply(entry.file), Files::Compiled::kAsUnit)) {
         result.push_back(command_for(entry, *file));
       }
     }
@@ -155,7 +155,8 @@ class Database {
     });
     Command command{.file = &file};
     if (input != entry.words.end()) command.spelling = std::exchange(*input, "input");
-    command.flags = parse_flags(entry.words, locate);
+    const bool is_c = is_c_name(entry.file) && !forces_cpp(entry.words, entry.file);
+    command.flags = parse_flags(entry.words, is_c ? ReadAs::kC : ReadAs::kCpp, locate);
     if (entry.file.ends_with(".cu")) command.flags.macros.push_back({"__CUDACC__"});
     command.flags.incomplete = !complete;
     for (std::string& name : command.flags.forced_includes) {
@@ -258,7 +259,9 @@ std::vector<Command> read_found(std::vector<std::string> paths, Files& files,
       std::erase_if(commands,
                     [&](const Command& command) { return covered.contains(command.file); });
       if (commands.empty()) continue;
-      notes.push_back("C++ flags come from " + name);
+      const auto is_c = [](const Command& command) { return command.language() == ReadAs::kC; };
+      notes.push_back(
+          fmt::format("{} flags come from {}", llvm::all_of(commands, is_c) ? "C" : "C++", name));
       notes.insert(notes.end(), remarks.begin(), remarks.end());
       for (Command& command : commands) {
         covered.insert(command.file);

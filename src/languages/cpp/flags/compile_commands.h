@@ -14,10 +14,12 @@ struct Command {
   const File* file = nullptr;
   std::string spelling;  // of the file, as the compiler is given it
   Flags flags;
+
+  [[nodiscard]] ReadAs language() const { return flags.dialect.language(); }
 };
 
-// The C++ commands of the database that the user gave, or else of those that the walk found. Throws
-// Error if the given one cannot be used.
+// The C++ and C commands of the database that the user gave, or else of those that the walk found.
+// Throws Error if the given one cannot be used.
 [[nodiscard]] std::vector<Command> read_commands(const Sources& sources, Files& files,
                                                  std::vector<std::string>& notes);
 

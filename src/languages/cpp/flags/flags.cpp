@@ -33,6 +33,12 @@ bool is_in_style_of_cl(std::span<const std::string> words) {
          });
 }
 
+// Intel's and Microsoft's spellings, which Clang does not know.
+bool turns_openmp_on(llvm::StringRef word) {
+  return llvm::is_contained({"-qopenmp", "-fiopenmp", "/Qopenmp", "/openmp:llvm", "-openmp:llvm"},
+                            word);
+}
+
 // Options that a driver only hands on are read as if it had been given them.
 std::vector<std::string> unwrapped(std::span<const std::string> words) {
   std::vector<std::string> result;
@@ -135,7 +141,7 @@ void apply_to_dialect(const llvm::opt::Arg& argument, const llvm::opt::ArgList& 
   const llvm::opt::Option option = argument.getOption();
   const llvm::StringRef value = argument.getNumValues() > 0 ? argument.getValue() : "";
   if (option.matches(options::OPT_std_EQ)) {
-    if (is_cpp_standard(value)) dialect.standard = value;
+    if (language_of_standard(value) == dialect.language()) dialect.standard = value;
   } else if (option.matches(options::OPT_target) || option.matches(options::OPT_march_EQ)) {
     // The machine that scans is not the one that built.
     if (value != "native") append_rendered(argument, arguments, dialect.processor);
@@ -145,6 +151,14 @@ void apply_to_dialect(const llvm::opt::Arg& argument, const llvm::opt::ArgList& 
 }
 
 }  // namespace
+
+ReadAs DialectFlags::language() const {
+  return language_of_standard(standard).value_or(ReadAs::kCpp);
+}
+
+void DialectFlags::set_language(ReadAs wanted) {
+  if (language() != wanted) standard = wanted == ReadAs::kC ? "gnu17" : DialectFlags().standard;
+}
 
 std::string_view MacroFlag::name() const {
   return std::string_view(text).substr(0, text.find_first_of("=("));
@@ -164,12 +178,14 @@ std::string MacroFlag::directive() const {
   return fmt::format("{}#define {} {}\n\n", undefine, text.substr(0, text.find('=')), value());
 }
 
-Flags parse_flags(std::span<const std::string> words,
+Flags parse_flags(std::span<const std::string> words, ReadAs language,
                   llvm::function_ref<std::string(std::string_view)> locate) {
   const std::vector<std::string> plain =
       is_in_style_of_cl(words) ? unwrapped(translated_from_cl(words)) : unwrapped(words);
   const llvm::opt::InputArgList arguments = parse_words(plain, options::ClangOption);
   Flags flags;
+  flags.dialect.set_language(language);
+  if (llvm::any_of(words, turns_openmp_on)) flags.dialect.options.emplace_back("-fopenmp");
   for (const llvm::opt::Arg* argument : arguments) {
     switch (const unsigned id = argument->getOption().getUnaliasedOption().getID()) {
       case options::OPT_D:
@@ -218,9 +234,12 @@ bool forces_cpp(std::span<const std::string> words, std::string_view file) {
          (file.ends_with(".c") && llvm::any_of(programs_of(words), is_cpp_driver));
 }
 
-bool is_cpp_standard(std::string_view name) {
+std::optional<ReadAs> language_of_standard(std::string_view name) {
   const clang::LangStandard* standard = clang::LangStandard::getLangStandardForName(name);
-  return standard != nullptr && standard->getLanguage() == clang::Language::CXX;
+  if (standard == nullptr) return std::nullopt;
+  if (standard->getLanguage() == clang::Language::C) return ReadAs::kC;
+  if (standard->getLanguage() == clang::Language::CXX) return ReadAs::kCpp;
+  return std::nullopt;
 }
 
 }  // namespace assertcat::cpp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,11 +12,17 @@
 
 namespace assertcat::cpp {
 
-// What decides the predefined macros.
+enum class ReadAs { kCpp, kC };
+
+// What decides the keywords and the predefined macros.
 struct DialectFlags {
   std::string standard = "c++20";
   std::vector<std::string> processor;  // as Clang's driver takes them: "-march=haswell"
   std::vector<std::string> options;    // likewise: "-fopenmp"
+
+  [[nodiscard]] ReadAs language() const;
+  // A standard of the other language gives way to this one's default.
+  void set_language(ReadAs wanted);
 
   auto operator<=>(const DialectFlags&) const = default;
 };
@@ -47,12 +54,12 @@ struct Flags {
 
 // `words` may start with launchers and hold another compiler's options. `locate` turns a path in
 // the command into one in the tree.
-[[nodiscard]] Flags parse_flags(std::span<const std::string> words,
+[[nodiscard]] Flags parse_flags(std::span<const std::string> words, ReadAs language,
                                 llvm::function_ref<std::string(std::string_view)> locate);
 
 // Whether the command compiles `file` as C++, whatever its ending.
 [[nodiscard]] bool forces_cpp(std::span<const std::string> words, std::string_view file);
 
-[[nodiscard]] bool is_cpp_standard(std::string_view name);
+[[nodiscard]] std::optional<ReadAs> language_of_standard(std::string_view name);
 
 }  // namespace assertcat::cpp

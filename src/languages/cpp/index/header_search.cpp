@@ -33,11 +33,6 @@ bool ends_with_path(std::string_view path, std::string_view tail) {
 
 }  // namespace
 
-bool is_in_distribution(std::string_view real_path) {
-  return is_within(real_path, "/usr/include") || is_within(real_path, "/usr/lib/gcc") ||
-         real_path.starts_with("/usr/lib/llvm-");
-}
-
 HeaderSearch::HeaderSearch(Files& files, const IncludeGraph& graph) : files_(files), graph_(graph) {
   const auto add = [&](const std::string& path) {
     Folder* folder = files.folder_at(path);
@@ -85,7 +80,7 @@ SearchPath HeaderSearch::path_for(const Flags& flags, bool from_build) const {
 }
 
 const File* HeaderSearch::beside(HeaderName header, const File& includer) const {
-  if (file_name_of(header.name) == kSdkHeader) return &files_.sdk();
+  if (const std::optional<Sdk> sdk = sdk_with_header(header.name)) return &files_.sdk(*sdk);
   if (header.name.starts_with('/')) return files_.file_at(header.name);
   Folder* folder = header.angled ? nullptr : files_.folder_of(includer);
   return folder != nullptr ? files_.file_in(*folder, header.name) : nullptr;

@@ -2,7 +2,6 @@
 // likeliest place in the project where they do not. Any thread may call.
 #pragma once
 
-#include <array>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,12 +11,6 @@
 #include "languages/cpp/index/include_graph.h"
 
 namespace assertcat::cpp {
-
-inline constexpr std::string_view kSdkHeader = "antithesis_sdk.h";
-// Those of its own includes that bring macros which its users may lean on.
-inline constexpr auto kHeadersOfSdk =
-    std::to_array<std::string_view>({"cstdint", "cstdio", "cstdlib", "string", "vector", "map",
-                                     "source_location", "fcntl.h", "unistd.h", "sys/stat.h"});
 
 struct HeaderName {
   std::string_view name;
@@ -63,8 +56,5 @@ class HeaderSearch {
   const IncludeGraph& graph_;
   std::vector<Folder*> default_folders_;
 };
-
-// Where a distribution keeps its headers.
-[[nodiscard]] bool is_in_distribution(std::string_view real_path);
 
 }  // namespace assertcat::cpp

@@ -6,7 +6,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "languages/cpp/cpp.h"
 #include "languages/cpp/text/raw_lexer.h"
 
 namespace assertcat::cpp {
@@ -21,7 +20,7 @@ constexpr size_t kShortestPiece = 2;
 constexpr std::string_view kPasted = "##";
 
 bool is_function_name(std::string_view name) {
-  return name == kRawFunction || name == kSetupFunction;
+  return name == kRawFunction || name == kSetupFunction || name == kSetupFunctionOfC;
 }
 
 }  // namespace
@@ -32,9 +31,11 @@ bool looks_like_macro(std::string_view name) {
 
 MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
                        std::span<const File* const> members, std::span<const MacroFlag> flags)
-    : files_(files), graph_(graph) {
+    : graph_(graph) {
   for (const File* file : members) {
     const Outline& outline = files.outline(*file);
+    Words& tested = tested_[file];
+    for (const std::string_view word : outline.tested) tested.push_back(&intern(word));
     for (const Outline::Macro& line : outline.macros) {
       Macro& macro = macros_[line.name];
       macro.definitions.push_back({file, line.body});
@@ -47,12 +48,11 @@ MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
     macros_[flag.name()].definitions.push_back({nullptr, flag.value()});
   }
 
-  Users users;
   std::vector<std::string_view> unbalanced;
-  for (const Entry& entry : macros_) {
+  for (Entry& entry : macros_) {
     if (!entry.second.only_guards) sorted_.push_back(&entry);
     if (entry.getKey().empty()) continue;
-    for (const Definition& definition : entry.second.definitions) {
+    for (Definition& definition : entry.second.definitions) {
       int depth = 0;
       bool closes_first = false;
       RawLexer lexer(definition.body, RawLexer::Directives::kNo);
@@ -61,9 +61,11 @@ MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
         depth += token.is('{') || token.is('(') ? 1 : token.is('}') || token.is(')') ? -1 : 0;
         closes_first |= depth < 0;
         if (!token.is_word()) continue;
-        users[token.text].push_back(entry.getKey());
+        llvm::StringMapEntry<Word>& word = intern(token.text);
+        word.second.users.push_back(entry.getKey());
+        definition.words.push_back(&word);
         if (before.is('#') && last.is('#')) {
-          users[std::string(kPasted).append(token.text)].push_back(entry.getKey());
+          intern(std::string(kPasted).append(token.text)).second.users.push_back(entry.getKey());
         }
       }
       if (depth != 0 || closes_first) unbalanced.push_back(entry.getKey());
@@ -71,22 +73,37 @@ MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
   }
   std::ranges::sort(sorted_, {}, [](const Entry* entry) { return entry->getKey(); });
 
-  find_wrappers(users);
-  for (const Assertion& assertion : sdk_assertions())
-    watch(kLanguage.spellings.of(assertion), Role::kMayAssert, users);
-  for (const auto name : {kRawFunction, kRawMacro, kSetupFunction}) {
-    watch(name, Role::kMayAssert, users);
+  std::vector<std::string_view> cpp_calls = {kRawMacro, kRawFunction};
+  llvm::append_range(cpp_calls, macros_of(Sdk::kCpp));
+  find_wrappers(cpp_calls);
+  // Second, since a C++ project may give its own wrappers these names.
+  find_wrappers(macros_of(Sdk::kC));
+  for (const std::string_view name : macros_of(Sdk::kC)) watch(name, Role::kMayAssert);
+  for (const std::string_view name : cpp_calls) watch(name, Role::kMayAssert);
+  for (const auto name : {kSetupFunction, kSetupFunctionOfC}) {
+    watch(name, Role::kMayAssert);
   }
-  for (const std::string_view name : unbalanced) watch(name, Role::kShapesScopes, users);
+  for (const std::string_view name : unbalanced) watch(name, Role::kShapesScopes);
 }
 
-void MacroIndex::find_wrappers(const Users& users) {
-  std::vector<std::string_view> found = {kRawMacro, kRawFunction};
-  for (const Assertion& assertion : sdk_assertions())
-    found.push_back(kLanguage.spellings.of(assertion));
-  for (const std::string_view name : found) calls_[name] = name;
+llvm::StringMapEntry<MacroIndex::Word>& MacroIndex::intern(std::string_view word) {
+  return *words_.try_emplace(word, Word{.id = words_.size()}).first;
+}
+
+std::span<const std::string_view> MacroIndex::users_of(std::string_view word) const {
+  const auto found = words_.find(word);
+  if (found == words_.end()) return {};
+  return found->second.users;
+}
+
+void MacroIndex::find_wrappers(std::span<const std::string_view> calls) {
+  std::vector<std::string_view> found;
+  for (const std::string_view name : calls) {
+    if (calls_.try_emplace(name, name).second) found.push_back(name);
+  }
   for (size_t i = 0; i < found.size(); ++i) {
-    std::vector<std::string_view> wrappers = users.lookup(found[i]);
+    std::vector<std::string_view> wrappers;
+    llvm::append_range(wrappers, users_of(found[i]));
     std::ranges::sort(wrappers);
     for (const std::string_view name : wrappers) {
       if (!calls_.try_emplace(name, calls_.lookup(found[i])).second) continue;
@@ -104,12 +121,11 @@ void MacroIndex::find_wrappers(const Users& users) {
   }
 }
 
-void MacroIndex::watch(std::string_view name, Role role, const Users& users) {
+void MacroIndex::watch(std::string_view name, Role role) {
   std::vector<std::string_view> pending = {name};
   llvm::DenseSet<llvm::StringRef> seen;
   const auto add_users = [&](std::string_view word) {
-    const auto found = users.find(word);
-    if (found != users.end()) llvm::append_range(pending, found->second);
+    llvm::append_range(pending, users_of(word));
   };
   while (!pending.empty()) {
     const std::string_view next = pending.back();
@@ -126,26 +142,30 @@ void MacroIndex::watch(std::string_view name, Role role, const Users& users) {
 
 Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
   Needs needs;
-  llvm::SetVector<llvm::StringRef> names;
+  const llvm::SetVector<llvm::StringRef> given(words.begin(), words.end());
+  std::vector<llvm::StringRef> names(given.begin(), given.end());
+  std::vector<bool> is_named(words_.size());
   llvm::SetVector<const File*> definers;
   llvm::DenseSet<const Entry*> expanded;
   bool pastes = false;
-  const auto add = [&](std::string_view word) { names.insert(word); };
+  const auto add = [&](const Words& more) {
+    for (const auto* word : more) {
+      if (!is_named[word->second.id]) names.push_back(word->getKey());
+      is_named[word->second.id] = true;
+    }
+  };
   const auto expand = [&](const Entry& entry) {
     if (!expanded.insert(&entry).second) return;
     llvm::SmallVector<const File*> redefiners;
-    for (const auto& [file, body] : entry.second.definitions) {
+    for (const auto& [file, body, body_words] : entry.second.definitions) {
       if (file != nullptr && (redefiners.empty() || redefiners.back() != file))
         redefiners.push_back(file);
       pastes |= body.find(kPasted) != std::string_view::npos;
-      for_each_word(body, add);
-      if (file != nullptr && definers.insert(file)) {
-        std::ranges::for_each(files_.outline(*file).tested, add);
-      }
+      add(body_words);
+      if (file != nullptr && definers.insert(file)) add(tested_.at(file));
     }
     if (redefiners.size() > 1) needs.redefiners.emplace_back(redefiners.begin(), redefiners.end());
   };
-  std::ranges::for_each(words, add);
   for (size_t whole = 0, piece = 0; whole < names.size() || (pastes && piece < names.size());) {
     if (whole < names.size()) {
       if (const auto found = macros_.find(names[whole++]); found != macros_.end()) expand(*found);

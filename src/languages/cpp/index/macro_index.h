@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
 
 #include "languages/cpp/files/files.h"
@@ -14,11 +15,6 @@
 #include "languages/cpp/text/excerpt.h"
 
 namespace assertcat::cpp {
-
-inline constexpr std::string_view kRawFunction = "assert_raw";
-inline constexpr std::string_view kRawMacro = "ANTITHESIS_ASSERT_RAW";
-inline constexpr std::string_view kSetupFunction = "setup_complete";
-inline constexpr std::string_view kOffSwitch = "NO_ANTITHESIS_SDK";
 
 // The files whose directives may change what some words expand to.
 struct Needs {
@@ -45,9 +41,16 @@ class MacroIndex {
   [[nodiscard]] Needs needs_of(std::span<const std::string_view> words) const;
 
  private:
+  // A word of a definition or a condition. needs_of() meets the same ones again and again.
+  struct Word {
+    size_t id = 0;
+    std::vector<std::string_view> users;  // the macros whose definitions hold it
+  };
+  using Words = std::vector<const llvm::StringMapEntry<Word>*>;
   struct Definition {
     const File* file;  // null for a flag
     std::string_view body;
+    Words words;
   };
   struct Macro {
     std::vector<Definition> definitions;
@@ -55,14 +58,16 @@ class MacroIndex {
     bool ever_undefined = false;
   };
   using Entry = llvm::StringMapEntry<Macro>;
-  using Users = llvm::StringMap<std::vector<std::string_view>>;
 
-  void find_wrappers(const Users& users);
-  void watch(std::string_view name, WatchedWords::Role role, const Users& users);
+  llvm::StringMapEntry<Word>& intern(std::string_view word);
+  [[nodiscard]] std::span<const std::string_view> users_of(std::string_view word) const;
+  void find_wrappers(std::span<const std::string_view> calls);
+  void watch(std::string_view name, WatchedWords::Role role);
 
-  const Files& files_;
   const IncludeGraph& graph_;
   llvm::StringMap<Macro> macros_;
+  llvm::StringMap<Word> words_;
+  llvm::DenseMap<const File*, Words> tested_;
   std::vector<const Entry*> sorted_;  // without include guards
   llvm::StringMap<std::string_view> calls_;
   std::vector<std::string_view> public_;

@@ -7,7 +7,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
-#include "languages/cpp/cpp.h"
 #include "languages/cpp/text/raw_lexer.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -21,7 +20,7 @@ struct Searched {
   const File* file = nullptr;
   std::string headers;  // a line each, as Directive::header() gives them
   Mention mention = Mention::kNone;
-  bool wraps_sdk = false;  // a system header that defines a macro by one of the SDK's
+  std::string definitions;  // of a system header
 };
 
 bool opens_call(std::string_view text, size_t offset) {
@@ -40,14 +39,13 @@ Mention find_mention(std::string_view text) {
       while (start > 0 && is_word_character(text[start - 1])) --start;
       while (at < text.size() && is_word_character(text[at])) ++at;
       const std::string_view word = text.substr(start, at - start);
-      if (kLanguage.spellings.find(word) == nullptr || !opens_call(text, at)) continue;
+      if (assertion_named(word) == nullptr || !opens_call(text, at)) continue;
       if (!is_common_name(word)) return Mention::kSdkName;
       mention = Mention::kCommonName;
     }
   }
   // As in `import <antithesis_sdk.h>;`.
-  return mention == Mention::kCommonName && contains(text, kSdkHeader) ? Mention::kSdkName
-                                                                       : mention;
+  return mention == Mention::kCommonName && names_sdk_header(text) ? Mention::kSdkName : mention;
 }
 
 // Of `#define HOOKS "hooks.h"`, which some file may include by that name.
@@ -60,14 +58,16 @@ std::string_view header_named_by(Directive definition) {
   return is_path && extension_of(header).starts_with(".h") ? header : "";
 }
 
-bool wraps_assertion(const Directive& definition) {
-  if (llvm::none_of(kStems, [&](std::string_view stem) { return contains(definition.rest, stem); }))
-    return false;
-  bool wraps = false;
-  for_each_word(definition.rest, [&](std::string_view word) {
-    wraps |= word != definition.first_word() && kLanguage.spellings.find(word) != nullptr;
-  });
-  return wraps;
+bool is_installed_c(const File& file) {
+  return is_c_name(file.path) &&
+         (contains(file.path, "-packages/") || contains(file.path, "node_modules/"));
+}
+
+// A header keeps its private macros under whatever name it is vendored.
+std::optional<Sdk> sdk_that_defines(const Directive& definition) {
+  if (definition.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) return Sdk::kCpp;
+  if (definition.rest.starts_with(" ANTITHESIS__CATALOG_RECORD(")) return Sdk::kC;
+  return std::nullopt;
 }
 
 // The compiler's and its standard library's headers include no other library's.
@@ -76,27 +76,34 @@ bool is_of_compiler(std::string_view real_path) {
          (contains(real_path, "/c++/") || real_path.starts_with("/usr/lib/"));
 }
 
+// Nor do these, of the C library and the kernel. Following them is 4% of the C++ benchmark.
+bool is_private_to_c_library(llvm::StringRef header) {
+  return llvm::any_of(std::array{"<bits/", "<gnu/", "<linux/", "<asm/", "<asm-generic/"},
+                      [&](const char* start) { return header.starts_with(start); });
+}
+
 void search_bytes(const Files& files, Searched& searched, IncludeNode& node) {
   const File& file = *searched.file;
   const SourceText source = files.read(file);
-  node.is_sdk = file_name_of(file.real_path) == kSdkHeader;
+  std::optional<Sdk> sdk = sdk_with_header(file.real_path);
   for_each_hash_line(source.text, [&](const Directive& directive) {
     if (directive.includes()) {
       const std::string_view header = directive.header();
       if (header.empty()) node.irregular = true;
-      if (header.ends_with(kSdkHeader)) node.names_sdk = true;
+      if (!header.empty() && sdk_with_header(header.substr(1))) node.names_sdk = true;
       if (header.size() > 1) searched.headers.append(header).push_back('\n');
     } else if (directive.keyword == "define") {
-      // The header keeps this macro under whatever name it is vendored.
-      if (directive.rest.starts_with(" ANTITHESIS_NUMERIC_ASSERT_RAW(")) node.is_sdk = true;
+      if (!sdk) sdk = sdk_that_defines(directive);
       if (contains(directive.rest, "antithesis_sdk")) node.names_sdk = true;
-      searched.wraps_sdk |= node.system && wraps_assertion(directive);
+      if (node.system) searched.definitions.append("#define").append(directive.rest) += '\n';
       const std::string_view header = header_named_by(directive);
       if (!header.empty()) searched.headers.append(header).push_back('\n');
     }
   });
-  if (node.system || node.is_sdk) return;
-  node.hash = llvm::xxh3_64bits(source.text);
+  node.is_sdk = sdk.has_value();
+  node.reaches_c_sdk = sdk == Sdk::kC;
+  if (node.is_sdk) return;
+  if (!node.system) node.hash = llvm::xxh3_64bits(source.text);
   searched.mention = find_mention(source.text);
 }
 
@@ -104,8 +111,11 @@ class Prefilter {
  public:
   Prefilter(Files& files, const Workers& workers) : files_(files), workers_(workers) {
     graph_.grow(files.count());
-    graph_.edit(files.sdk()) = {.is_sdk = true, .reaches_sdk = true};
-    enlisted_.insert(&files.sdk());
+    for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) {
+      graph_.edit(files.sdk(sdk)) = {
+          .is_sdk = true, .reaches_sdk = true, .reaches_c_sdk = sdk == Sdk::kC};
+      enlisted_.insert(&files.sdk(sdk));
+    }
     for (const File* header : files.built_in_headers()) {
       graph_.edit(*header).system = true;
       enlisted_.insert(header);
@@ -114,9 +124,31 @@ class Prefilter {
 
   Prefiltered run(std::span<const Command> commands, const Flags& common) {
     gather_folders(commands, common);
-    for (const File* source : files_.sources()) enlist(*source);
+    for (const File* source : files_.sources()) {
+      if (is_installed_c(*source)) {
+        graph_.edit(*source).system = true;
+      } else {
+        enlist(*source);
+      }
+    }
     for (const Command& command : commands) enlist(*command.file);
-    for (size_t done = 0; done < searched_.size();) {
+    search_enlisted(0, commands);
+    // The C sources that packages ship count only where the C SDK is in sight.
+    result_.uses_c_sdk = llvm::any_of(searched_, [&](const Searched& each) {
+      return llvm::is_contained(graph_[*each.file].includes, &files_.sdk(Sdk::kC));
+    });
+    if (result_.uses_c_sdk) {
+      const size_t done = searched_.size();
+      for (const File* source : files_.sources()) enlist(*source);
+      search_enlisted(done, commands);
+    }
+    spread_reach();
+    return conclude();
+  }
+
+ private:
+  void search_enlisted(size_t done, std::span<const Command> commands) {
+    while (done < searched_.size()) {
       const std::span<Searched> batch = std::span(searched_).subspan(done);
       workers_.for_each("Reading C++", batch.size(), [&](size_t item, unsigned) {
         search_bytes(files_, batch[item], graph_.edit(*batch[item].file));
@@ -129,11 +161,8 @@ class Prefilter {
         for (const File* header : graph_[*searched_[done].file].includes) enlist(*header);
       }
     }
-    spread_reach();
-    return conclude();
   }
 
- private:
   void gather_folders(std::span<const Command> commands, const Flags& common) {
     std::set<std::string> own(common.folders.begin(), common.folders.end());
     std::set<std::string> system;
@@ -163,7 +192,7 @@ class Prefilter {
 
   void enlist(const File& file) {
     if (!enlisted_.insert(&file).second) return;
-    graph_.edit(file).system = is_system(file);
+    graph_.edit(file) = {.searched = true, .system = is_system(file)};
     searched_.push_back({&file});
   }
 
@@ -172,12 +201,12 @@ class Prefilter {
     IncludeNode& node = graph_.edit(file);
     const std::string headers = std::move(searched.headers);
     if (node.is_sdk) {
-      node.includes = {&files_.sdk()};
+      node.includes = {&files_.sdk(node.sdk())};
       return;
     }
     if (node.system && is_of_compiler(file.real_path)) return;
     for (const llvm::StringRef header : llvm::split(headers, '\n')) {
-      if (header.empty()) continue;
+      if (header.empty() || (node.system && is_private_to_c_library(header))) continue;
       search_.find_all(HeaderName(header), file, result_.any_path, node.includes);
     }
     node.irregular |= std::ranges::any_of(
@@ -191,41 +220,42 @@ class Prefilter {
                          graph_.edit(*command.file).includes);
       }
       for (const MacroFlag& macro : command.flags.macros) {
-        if (contains(macro.text, kSdkHeader)) graph_.edit(*command.file).names_sdk = true;
+        if (names_sdk_header(macro.text)) graph_.edit(*command.file).names_sdk = true;
       }
     }
   }
 
-  // What leads to the SDK or to a wrapper of it is read as the project's own.
+  // What leads to an SDK is read as the project's own.
   void spread_reach() {
-    std::vector<const File*> users;
-    std::vector<const File*> wrappers;
     std::vector<std::vector<const File*>> includers(files_.count());
-    for (const auto& [file, headers, mention, wraps_sdk] : searched_) {
-      if (graph_[*file].names_sdk || llvm::is_contained(graph_[*file].includes, &files_.sdk()))
-        users.push_back(file);
-      if (wraps_sdk) wrappers.push_back(file);
-      for (const File* header : graph_[*file].includes) includers[header->id].push_back(file);
+    std::vector<const File*> users;
+    for (const Searched& each : searched_) {
+      if (graph_[*each.file].names_sdk) users.push_back(each.file);
+      for (const File* header : graph_[*each.file].includes)
+        includers[header->id].push_back(each.file);
     }
-    if (users.empty()) return;
-    while (!users.empty()) {
-      const File* file = users.back();
-      users.pop_back();
-      if (std::exchange(graph_.edit(*file).reaches_sdk, true)) continue;
-      graph_.edit(*file).system = false;
-      llvm::append_range(users, includers[file->id]);
-    }
-    while (!wrappers.empty()) {
-      const File* file = wrappers.back();
-      wrappers.pop_back();
-      if (std::exchange(graph_.edit(*file).system, false))
-        llvm::append_range(wrappers, includers[file->id]);
-    }
+    const auto spread = [&](bool IncludeNode::* reaches, std::vector<const File*> pending) {
+      llvm::DenseSet<const File*> passed;
+      while (!pending.empty()) {
+        const File* file = pending.back();
+        pending.pop_back();
+        if (!passed.insert(file).second) continue;
+        graph_.edit(*file).*reaches = true;
+        graph_.edit(*file).system = false;
+        llvm::append_range(pending, includers[file->id]);
+      }
+    };
+    llvm::append_values(users, &files_.sdk(Sdk::kCpp), &files_.sdk(Sdk::kC));
+    spread(&IncludeNode::reaches_sdk, std::move(users));
+    spread(&IncludeNode::reaches_c_sdk, {&files_.sdk(Sdk::kC)});
   }
 
   Prefiltered conclude() {
     bool used = false;
-    for (const auto& [file, headers, mention, wraps_sdk] : searched_) {
+    for (auto& [file, headers, mention, definitions] : searched_) {
+      if (graph_[*file].system)
+        result_.system_headers.push_back(
+            {file, std::move(definitions), mention == Mention::kSdkName});
       if (graph_[*file].is_sdk || graph_[*file].system) continue;
       used |= graph_[*file].reaches_sdk || mention == Mention::kSdkName;
       if (graph_[*file].reaches_sdk || mention != Mention::kNone) {

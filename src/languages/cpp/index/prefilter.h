@@ -11,11 +11,19 @@
 
 namespace assertcat::cpp {
 
+struct SystemHeader {
+  const File* file = nullptr;
+  std::string definitions;  // its #define lines
+  bool calls_sdk = false;
+};
+
 struct Prefiltered {
   IncludeGraph graph;  // of each source, and each file that one may include
   // The files that reach the SDK or call one of its names. Empty if nothing in the tree uses it.
   std::vector<const File*> candidates;
   SearchPath any_path;  // holds the folders of every command
+  std::vector<SystemHeader> system_headers;
+  bool uses_c_sdk = false;
 };
 
 // `common` is what the user's own options say.

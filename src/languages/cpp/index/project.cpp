@@ -17,6 +17,7 @@ Project::Project(Files& files, const Prefiltered& prefiltered, std::vector<Macro
       any_path_(prefiltered.any_path),
       workers_(workers),
       flags_(std::move(flags)),
+      uses_c_sdk_(prefiltered.uses_c_sdk),
       id_limit_(files.count()),
       is_member_(id_limit_) {
   table_.grow(id_limit_);
@@ -120,7 +121,7 @@ void Project::find_needs(const File& file) {
   Member& member = table_.edit(file);
   const Outline& outline = files_.outline(file);
   if (member.examined) {
-    std::vector<std::string_view> words = {kOffSwitch};
+    std::vector<std::string_view> words = {kOffSwitch, kShortNamesSwitch};
     for_each_word(member.excerpt, [&](std::string_view word) { words.push_back(word); });
     member.code_needs = macros_->needs_of(words);
   }
@@ -135,6 +136,11 @@ void Project::find_needs(const File& file) {
       if (include.leading) member.leading_includes.push_back(target);
     }
   }
+}
+
+ReadAs Project::language_of(const File& file) const {
+  const bool is_c_header = extension_of(file.path) == ".h" && graph_[file].reaches_c_sdk;
+  return is_c_name(file.path) || is_c_header ? ReadAs::kC : ReadAs::kCpp;
 }
 
 std::vector<const File*> Project::targets_of(const Outline::Include& include,
@@ -190,9 +196,10 @@ void Project::read_system_macros() const {
       if (graph_[*header].system) headers.insert(header);
     }
   }
-  for (const std::string_view name : kHeadersOfSdk) {
+  for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) {
     std::vector<const File*> found;
-    search_.find_all({name, true}, files_.sdk(), any_path_, found);
+    for (const std::string_view name : includes_of(sdk))
+      search_.find_all({name, true}, files_.sdk(sdk), any_path_, found);
     headers.insert(found.begin(), found.end());
   }
   for (size_t i = 0; i < headers.size(); ++i) {

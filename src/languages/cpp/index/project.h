@@ -46,6 +46,10 @@ class Project {
   // Above the id of each member and of each file that one includes.
   [[nodiscard]] size_t id_limit() const { return id_limit_; }
 
+  [[nodiscard]] bool uses_c_sdk() const { return uses_c_sdk_; }
+  // For a file that no command compiles.
+  [[nodiscard]] ReadAs language_of(const File& file) const;
+
   // Each file that the include may mean.
   [[nodiscard]] std::vector<const File*> targets_of(const Outline::Include& include,
                                                     const File& includer) const;
@@ -76,6 +80,7 @@ class Project {
   const SearchPath& any_path_;
   const Workers& workers_;
   std::vector<MacroFlag> flags_;
+  bool uses_c_sdk_;
   size_t id_limit_;
   std::vector<bool> is_member_;
   FileTable<Member> table_;

@@ -2,13 +2,15 @@
 
 namespace assertcat::cpp {
 
-const Configuration& Configurations::of(const Command* command,
+const Configuration& Configurations::of(const Command* command, ReadAs language,
                                         std::span<const MacroFlag> switches) {
   Flags flags = command != nullptr ? command->flags : Flags{};
   llvm::append_range(flags.macros, switches);
   llvm::append_range(flags.macros, own_.macros);
   flags.folders.insert(flags.folders.begin(), own_.folders.begin(), own_.folders.end());
-  if (has_own_standard_) flags.dialect.standard = own_.dialect.standard;
+  flags.dialect.set_language(language);
+  if (has_own_standard_ && own_.dialect.language() == language)
+    flags.dialect.standard = own_.dialect.standard;
 
   const auto [entry, is_new] = configurations_.try_emplace({flags, command != nullptr});
   if (!is_new) return entry->second;

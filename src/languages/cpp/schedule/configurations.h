@@ -15,7 +15,7 @@ class Configurations {
       : project_(project), own_(std::move(own)), has_own_standard_(has_own_standard) {}
 
   // Lives as long as this object. With no command, the flags are the user's alone.
-  [[nodiscard]] const Configuration& of(const Command* command,
+  [[nodiscard]] const Configuration& of(const Command* command, ReadAs language,
                                         std::span<const MacroFlag> switches);
   [[nodiscard]] const Flags& own() const { return own_; }
 

@@ -17,6 +17,9 @@ void keep_one_each(std::vector<T>& items, auto key, auto rank) {
   items.erase(repeats.begin(), repeats.end());
 }
 
+// What both languages compile is C.
+std::tuple<bool> rank_of_language(const auto& site) { return {site.language != &kCLanguage}; }
+
 void settle_observations(Catalog& catalog, const std::set<Location>& accounted) {
   std::set<std::string> live_files;
   for (const Site& site : catalog.sites) live_files.insert(site.location.file);
@@ -49,7 +52,8 @@ Catalog merge(std::vector<Reading> readings) {
       catalog.sites,
       [](const Site& site) { return std::tie(site.location, site.message, site.kind, site.call); },
       [](const Site& site) {
-        return std::tie(site.left_out, site.class_name, site.function, site.condition, site.via);
+        return std::tuple_cat(std::tie(site.left_out), rank_of_language(site),
+                              std::tie(site.class_name, site.function, site.condition, site.via));
       });
 
   std::set<Location> accounted;
@@ -65,7 +69,10 @@ Catalog merge(std::vector<Reading> readings) {
            "the SDK's header is included in a branch that is not taken"});
     }
   }
-  std::ranges::sort(catalog.unresolved);
+  keep_one_each(
+      catalog.unresolved,
+      [](const UnresolvedSite& site) { return std::tie(site.location, site.call, site.reason); },
+      rank_of_language<UnresolvedSite>);
   for (const UnresolvedSite& site : catalog.unresolved) accounted.insert(site.location);
   settle_observations(catalog, accounted);
   return catalog;

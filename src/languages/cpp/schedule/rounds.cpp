@@ -8,6 +8,21 @@
 namespace assertcat::cpp {
 namespace {
 
+using CommandsByPath = std::map<std::string_view, const Command*>;
+
+// A file with no command of its own borrows one from a neighbour in path order.
+const Command* nearest_command(const File& file, const CommandsByPath& commands) {
+  if (commands.empty()) return nullptr;
+  const auto after = commands.lower_bound(file.real_path);
+  if (after == commands.begin()) return after->second;
+  const auto before = std::prev(after);
+  const auto shared = [&](std::string_view path) {
+    return std::ranges::mismatch(path, file.real_path).in1 - path.begin();
+  };
+  return after != commands.end() && shared(after->first) > shared(before->first) ? after->second
+                                                                                 : before->second;
+}
+
 class Rounds {
  public:
   Rounds(const Project& project, const Build& build, Configurations& configurations)
@@ -18,8 +33,10 @@ class Rounds {
         if (header != file) included_.insert(header);
       }
     }
-    for (const Command& command : build.commands)
-      built_.try_emplace(command.file->real_path, &command);
+    for (const Command& command : build.commands) {
+      built_.insert(command.file);
+      commands_[command.language()].try_emplace(command.file->real_path, &command);
+    }
   }
 
   std::vector<Reading> read(Shortcuts shortcuts, const Workers& workers) {
@@ -28,7 +45,7 @@ class Rounds {
              (shortcuts == Shortcuts::kOff && !project_.node(file).system);
     };
     const auto is_source = [&](const File& file) {
-      return file.is_source && !built_.contains(file.real_path) && counts(file);
+      return file.is_source && !built_.contains(&file) && counts(file);
     };
     const LeftOut unbuilt = build_.commands_decide ? LeftOut::kNotBuilt : LeftOut::kNo;
     Schedule schedule(project_, shortcuts, workers);
@@ -37,7 +54,8 @@ class Rounds {
     for (const Command& command : build_.commands) {
       if (!counts(*command.file)) continue;
       const bool spelled = build_.commands_decide && !command.flags.rewrites_file_names;
-      units.push_back({command.file, &configurations_.of(&command, build_.switches),
+      units.push_back({command.file,
+                       &configurations_.of(&command, command.language(), build_.switches),
                        spelled ? std::string_view(command.spelling) : ""});
     }
     if (build_.commands_decide) schedule.read(std::exchange(units, {}));
@@ -86,23 +104,12 @@ class Rounds {
     std::vector<Unit> units;
     for (const File* file : project_.files().sources()) {
       if (project_.node(*file).is_sdk || !select(*file)) continue;
+      const ReadAs language = project_.language_of(*file);
+      const Command* command = nearest_command(*file, commands_[language]);
       units.push_back(
-          {file, &configurations_.of(nearest_command(*file), build_.switches), "", left_out});
+          {file, &configurations_.of(command, language, build_.switches), "", left_out});
     }
     return units;
-  }
-
-  // A file with no command of its own borrows one from a neighbour in path order.
-  [[nodiscard]] const Command* nearest_command(const File& file) const {
-    if (built_.empty()) return nullptr;
-    const auto after = built_.lower_bound(file.real_path);
-    if (after == built_.begin()) return after->second;
-    const auto before = std::prev(after);
-    const auto shared = [&](std::string_view path) {
-      return std::ranges::mismatch(path, file.real_path).in1 - path.begin();
-    };
-    return after != built_.end() && shared(after->first) > shared(before->first) ? after->second
-                                                                                 : before->second;
   }
 
   const Project& project_;
@@ -110,7 +117,8 @@ class Rounds {
   Configurations& configurations_;
   llvm::DenseSet<const File*> members_;
   llvm::DenseSet<const File*> included_;
-  std::map<std::string_view, const Command*> built_;
+  llvm::DenseSet<const File*> built_;
+  std::map<ReadAs, CommandsByPath> commands_;
 };
 
 }  // namespace

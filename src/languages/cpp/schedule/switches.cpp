@@ -158,8 +158,13 @@ class Gates {
 
 class Search {
  public:
-  Search(const Project& project, Gate gate, const Command* command, Configurations& configurations)
-      : project_(project), gate_(gate), command_(command), configurations_(configurations) {}
+  Search(const Project& project, Gate gate, const Command* command, ReadAs language,
+         Configurations& configurations)
+      : project_(project),
+        gate_(gate),
+        command_(command),
+        language_(language),
+        configurations_(configurations) {}
 
   // The fewest flags that turn the SDK on, after `known`. Empty if none is needed or none helps.
   Switches run(const Switches& known) {
@@ -177,7 +182,7 @@ class Search {
     for (size_t trial = 0; trial < kMostTrials && !pending.empty(); ++trial) {
       const Switches tried = std::move(pending.front());
       pending.pop_front();
-      const Unit unit{gate_.file, &configurations_.of(command_, tried)};
+      const Unit unit{gate_.file, &configurations_.of(command_, language_, tried)};
       const auto nothing = [](const File&) { return false; };
       Reading reading =
           read_once(project_, {.unit = &unit, .reports_on = nothing}, {.all_includes = true});
@@ -246,21 +251,37 @@ class Search {
   const Project& project_;
   Gate gate_;
   const Command* command_;
+  ReadAs language_;
   Configurations& configurations_;
 };
 
-const Command* command_reaching(const Project& project, const File& gate,
+const Command* command_reaching(const Project& project, const File& gate, ReadAs language,
                                 std::span<const Command> commands, IncludeClosure& closure) {
   if (gate.is_source) {
     const auto own = std::ranges::find(commands, &gate, &Command::file);
     return own != commands.end() ? &*own : nullptr;
   }
   for (const Command& command : commands) {
-    if (!project.node(*command.file).reaches_sdk) continue;
+    if (command.language() != language || !project.node(*command.file).reaches_sdk) continue;
     closure.of(*command.file);
     if (closure.holds(gate)) return &command;
   }
   return nullptr;
+}
+
+// A header may choose an SDK for each language, by a switch for each.
+std::vector<ReadAs> languages_of(const File& gate, const Project& project,
+                                 std::span<const Command> commands) {
+  if (!gate.is_source) {
+    if (project.node(gate).reaches_c_sdk) return {ReadAs::kC, ReadAs::kCpp};
+    return {ReadAs::kCpp};
+  }
+  const auto own = std::ranges::find(commands, &gate, &Command::file);
+  return {own != commands.end() ? own->language() : project.language_of(gate)};
+}
+
+std::string_view title_of(ReadAs language) {
+  return (language == ReadAs::kC ? kCLanguage : kLanguage).title;
 }
 
 }  // namespace
@@ -273,24 +294,27 @@ std::vector<MacroFlag> find_switches(const Project& project, std::span<const Com
     const MacroFlag* flag = last_flag_for(kOffSwitch, command.flags.macros);
     return flag != nullptr && flag->defines;
   };
-  if (llvm::any_of(commands, turns_off) &&
-      last_flag_for(kOffSwitch, configurations.own().macros) == nullptr) {
+  const auto off = std::ranges::find_if(commands, turns_off);
+  if (off != commands.end() && last_flag_for(kOffSwitch, configurations.own().macros) == nullptr) {
     switches.push_back({std::string(kOffSwitch), false});
     notes.push_back(
-        fmt::format("C++ is read with -U{0}, though the compile commands define it; "
+        fmt::format("{1} is read with -U{0}, though the compile commands define it; "
                     "pass -p or -D{0} to keep it",
-                    kOffSwitch));
+                    kOffSwitch, title_of(off->language())));
   }
   IncludeClosure closure(project);
   for (const Gate& gate : Gates(project).list()) {
-    const Command* command = command_reaching(project, *gate.file, commands, closure);
-    for (MacroFlag& flag : Search(project, gate, command, configurations).run(switches)) {
-      notes.push_back(
-          fmt::format("C++ is read with -{}{}, which turns the SDK on in {}; pass -p or -{}{} to "
-                      "decide otherwise",
-                      flag.defines ? 'D' : 'U', printable(flag.text), printable(gate.file->path),
-                      flag.defines ? 'U' : 'D', printable(flag.name())));
-      switches.push_back(std::move(flag));
+    for (const ReadAs language : languages_of(*gate.file, project, commands)) {
+      const Command* command = command_reaching(project, *gate.file, language, commands, closure);
+      for (MacroFlag& flag :
+           Search(project, gate, command, language, configurations).run(switches)) {
+        notes.push_back(fmt::format(
+            "{} is read with -{}{}, which turns the SDK on in {}; pass -p or -{}{} to "
+            "decide otherwise",
+            title_of(language), flag.defines ? 'D' : 'U', printable(flag.text),
+            printable(gate.file->path), flag.defines ? 'U' : 'D', printable(flag.name())));
+        switches.push_back(std::move(flag));
+      }
     }
   }
   return switches;

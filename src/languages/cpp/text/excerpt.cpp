@@ -23,7 +23,8 @@ class Cutter {
     if (token.is('}') && parentheses_ == 0) return close_brace(token);
     if (current().start == nullptr) current().start = token.text.data();
     if (role != Role::kNone) current().keep = true;
-    if (token.is_word() && token.text == "requires") current().constrained = true;
+    if (token.is_word() && (token.text == "requires" || token.text == "enum"))
+      current().goes_on = true;
     if (token.kind != RawToken::Kind::kPunctuation) return;
     if (token.is('(')) {
       ++parentheses_;
@@ -47,7 +48,7 @@ class Cutter {
   struct Block {
     const char* start = nullptr;
     bool keep = false;
-    bool constrained = false;  // braces in a requires clause end nothing
+    bool goes_on = false;  // the braces of a requires clause or an enum end nothing
     bool holds_kept = false;
   };
 
@@ -57,7 +58,7 @@ class Cutter {
   void settle(const RawToken& next) {
     const bool continues = next.text == "else" || next.text == "catch" || next.text == "while";
     const bool complete =
-        *ending_ == ';' || next.is_directive() || (next.is_word() && !current().constrained);
+        *ending_ == ';' || next.is_directive() || (next.is_word() && !current().goes_on);
     if (next.is_directive()) current().keep = true;
     if (complete && !continues && !(next.is_directive() && *ending_ == '}')) {
       end_statement(ending_ + 1);
