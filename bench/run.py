@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import cpp_corpus
+import go_corpus
 import log_corpus
 import python_corpus
 import python_shapes
@@ -141,6 +142,18 @@ def cpp(bench: Bench) -> None:
     )
 
 
+def go(bench: Bench) -> None:
+    count = 400 * bench.scale
+    code = bench.folder / "code"
+    bench.check_messages(go_corpus.write_module(code, count), code)
+    peers = []
+    if go_corpus.has_instrumentor():
+        go_corpus.add_sdk(code)
+        tool = go_corpus.build_instrumentor(bench.folder)
+        peers = [Peer("the platform's instrumentor", [[tool, "-assert_only", code]], 50)]
+    bench.compare(f"Go, {count:,} files, 1 in 20 asserts", bench.build(code), peers)
+
+
 def walk(bench: Bench) -> None:
     count = 200_000 * bench.scale
     endings = (".py", ".py", ".pyc", ".h", ".cc", ".txt", ".json", ".md", ".so", ".js")
@@ -203,7 +216,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, jars, walk, audit, report),
+        *(cpp, go, jars, walk, audit, report),
     )
 }
 

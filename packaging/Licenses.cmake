@@ -45,6 +45,7 @@ set(npm ${PROJECT_BINARY_DIR}/grammars)
 collect_license(tree-sitter ${npm}/tree-sitter/package/LICENSE)
 collect_license(tree-sitter-unicode
                 ${npm}/tree-sitter/package/vendor/tree-sitter/lib/src/unicode/LICENSE)
+collect_license(tree-sitter-go ${npm}/tree-sitter-go/package/LICENSE)
 collect_license(tree-sitter-python ${npm}/tree-sitter-python/package/LICENSE)
 
 # Building works without them; handing the program on does not.

@@ -85,6 +85,7 @@ void Input::add_scan_options(Usage& usage) {
           {"-D", "NAME[=VALUE]", "C++, C: define a macro", &build.defines},
           {"-U", "NAME", "C++, C: leave a macro undefined", &build.undefines},
           {"--std", "STANDARD", "C++, C: the standard (default: c++20, gnu17)", &build.standard},
+          {"--tags", "TAG,...", "Go: the build's tags", &build.tags},
           {"--no-shortcuts", "", "Read everything the slow way; the result is the same",
            &no_shortcuts},
       });

@@ -241,6 +241,7 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
   add_each("-D", input.build.defines);
   add_each("-U", input.build.undefines);
   add("--std", input.build.standard);
+  add_each("--tags", input.build.tags);
   add_each("--ignore", checks.ignored);
   if (checks.keep_going) command += " --keep-going";
   if (!services.empty()) {

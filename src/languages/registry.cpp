@@ -7,6 +7,7 @@
 
 #include "languages/cpp/cpp.h"
 #include "languages/dotnet/dotnet.h"
+#include "languages/go/go.h"
 #include "languages/java/java.h"
 #include "languages/python/python.h"
 #include "trees/path.h"
@@ -23,7 +24,7 @@ const Language kJavaScript{.name = "javascript",
                            .spellings = Spellings(Spellings::Case::kCamel)};
 
 constexpr std::array kLanguages = {
-    &python::kLanguage, &cpp::kLanguage,    &cpp::kCLanguage,
+    &python::kLanguage, &cpp::kLanguage,    &cpp::kCLanguage, &go::kLanguage,
     &java::kLanguage,   &dotnet::kLanguage, &kJavaScript,
 };
 

@@ -40,9 +40,6 @@ constexpr std::string_view kRecordKey =
 constexpr std::string_view kByHand = "it writes assertion records itself, which cannot be read";
 
 constexpr auto kForms = std::to_array<Form>({
-    {".go", Comments::kSlashes, "antithesis-sdk-go/assert", "",
-     R"(^(import[ (]*)?([[:alnum:]_.]+[[:space:]]+)?["`][^" ]*/antithesis-sdk-go/assert["`])",
-     "it uses the Go SDK's assertions, and Go is not read"},
     {".rs", Comments::kSlashes, "antithesis_sdk", "antithesis_sdk",
      "(^|[^[:alnum:]_])assert_(always|sometimes|reachable|unreachable|raw)",
      "it uses the Rust SDK's assertions, and Rust is not read"},

@@ -18,7 +18,14 @@ bool is_read_by_name(std::string_view path) {
   return llvm::StringSwitch<bool>(file_name_of(path))
       .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
       .Cases("compile_commands.json", "assertion_catalog.json", true)
+      .Cases("go.mod", "go.work", true)
       .Default(path.ends_with(".def") || path.ends_with(".rsp"));
+}
+
+// A toolchain's own sources and its downloads, which a build stage is full of.
+bool is_in_toolchain(std::string_view path) {
+  return is_within(path, "/usr/local/go") || contains(path, "/go/pkg/mod/") ||
+         contains(path, "cargo/registry/") || contains(path, "rustup/toolchains/");
 }
 
 }  // namespace
@@ -28,6 +35,8 @@ bool is_likely_read(std::string_view path, std::string_view head, uint64_t size)
   if (language != nullptr && language->form == Language::Form::kCompiled)
     return size <= kMaxCompiledBytes;
   if (size > kMaxTextBytes) return false;
+  if (language != nullptr && language->form == Language::Form::kBuilt)
+    return !is_in_toolchain(path);
   if (language != nullptr && !language->is_read()) return !contains(path, "/node_modules/");
   return language != nullptr || may_have_unread_form(path) || is_read_by_name(path) ||
          without_bom(head).starts_with("#!") || language_of_script(head) != nullptr ||

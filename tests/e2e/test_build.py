@@ -19,7 +19,7 @@ GAPS = {
     "sdk-compiled-out": ({"b.cpp": CPP + 'void f() { REACHABLE("b"); }'}, ["-DNO_ANTITHESIS_SDK"]),
 }
 WARNINGS = {
-    "not-read": {"b.go": 'package b\nimport "github.com/antithesishq/antithesis-sdk-go/assert"\n'},
+    "not-read": {"b.sh": """#!/bin/sh\necho '{"antithesis_assert": {}}' >>"$LOG"\n"""},
     "dynamic-message": {"b.py": IMPORT + "reachable(sys.argv[1], {})\n"},
     "dangling-link": {"deep/gone": Path("absent")},
     "conflicting-kinds": {"b.py": IMPORT + 'unreachable("opened", {})\n'},
@@ -78,8 +78,8 @@ def test_every_summary_counts_the_files_that_were_not_read(tmp_path):
     assert built.splitlines()[0].endswith("; 1 file not read")
     listed = assertcat("list", source)
     assert listed.stdout.endswith("1 assertion in 1 file, 0 unresolved, 1 file not read\n")
-    assert "b.go:2: warning[not-read]" in listed.stderr
-    assert [row["file"] for row in assertcat_json("list", source)["unread"]] == ["b.go"]
+    assert "b.sh:2: warning[not-read]" in listed.stderr
+    assert [row["file"] for row in assertcat_json("list", source)["unread"]] == ["b.sh"]
     assert assertcat("audit", source).stdout.endswith("catalog (1 file not read): 1 warning\n")
 
 

@@ -25,7 +25,11 @@ SOURCES = {
     "app/marks.h": '#include <antithesis_sdk.h>\n#define MARK(text) REACHABLE("c++ " text)\n',
     "app/main.cpp": '#include "marks.h"\n#include <more.h>\nvoid f() { MARK("a"); MORE(); }\n',
     "usr/include/more.h": '#include <antithesis_sdk.h>\n#define MORE() REACHABLE("more")\n',
-    "app/main.go": 'import "github.com/antithesishq/antithesis-sdk-go/assert"\n',
+    "app/go.mod": "module app\n",
+    "app/main.go": 'package main\nimport "app/mark"\nfunc main() { mark.Saw("go") }\n',
+    "app/mark/mark.go": 'package mark\nimport "github.com/antithesishq/antithesis-sdk-go/assert"\n'
+    + "func Saw(text string) { assert.Reachable(text, nil) }\n",
+    "app/log.sh": """echo '{"antithesis_assert": {}}' >>"$LOG"\n""",
     "srv/lost.py": IMPORT + 'reachable("outside", {})\n',
     "bin/sh": "#!",
     "opt/antithesis/test/v1/t/anytime_a": "#!/bin/sh\n"

@@ -34,6 +34,7 @@ SUBFOLDER_USES = {
 # The stages of a front end. Each may use those before it.
 STAGES = {
     "cpp": ["text", "files", "flags", "index", "clang", "schedule"],
+    "go": ["text", "program", "resolve", "sites"],
     "python": ["syntax", "values", "program", "resolve", "evaluate", "sites"],
 }
 LIBRARY_HOMES = {

@@ -1,3 +1,4 @@
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -5,6 +6,7 @@
 
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
+#include "languages/registry.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -54,20 +56,38 @@ std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
 }
 
 // What a manifest in the image declares, unless it is known that nothing loads it.
-std::unordered_set<std::string_view> declared_by_manifest(const Project& project) {
+std::vector<const Declaration*> declared_by_manifest(const Project& project) {
   const auto& registration = project.registration;
   const bool may_register = !registration || (registration->is_run && registration->fault.empty());
-  std::unordered_set<std::string_view> messages;
+  std::vector<const Declaration*> declarations;
   for (const ManifestFacts& manifest : project.manifests) {
     if (!may_register && !is_named_by_variable(project, manifest)) continue;
-    for (const Declaration& declared : manifest.declarations) messages.insert(declared.message);
+    for (const Declaration& declared : manifest.declarations) declarations.push_back(&declared);
   }
-  return messages;
+  return declarations;
+}
+
+// A language whose sites a manifest declares has no need of the platform's tool.
+std::map<Location, const Observation*> phantoms_of(
+    const Project& project, const std::vector<const Declaration*>& declarations) {
+  std::set<const Language*> registered;
+  for (const Declaration* declared : declarations) {
+    registered.insert(language_by_name(declared->location.file));
+  }
+  std::map<Location, const Observation*> phantoms;
+  for (const Observation* seen : observations_of(project, Observation::Type::kPhantom)) {
+    const Language* language = language_by_name(seen->location.file);
+    if (language != nullptr && !registered.contains(language)) phantoms[seen->location] = seen;
+  }
+  return phantoms;
 }
 
 void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   const auto misses = misses_by_file(project.walk);
-  auto declared = declared_by_manifest(project);
+  const std::vector<const Declaration*> declarations = declared_by_manifest(project);
+  auto phantoms = phantoms_of(project, declarations);
+  std::unordered_set<std::string_view> declared;
+  for (const Declaration* declaration : declarations) declared.insert(declaration->message);
   for (const Site& site : project.catalog.sites) {
     if (site.declares_itself) declared.insert(site.message);
   }
@@ -83,15 +103,25 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                           ? by_path->second
                           : Miss{std::string(site.platform_miss),
                                  "Call the SDK directly, with a literal as the positional message"};
+    const auto phantom = phantoms.extract(site.location);
     findings.push_back(
         {.place = {site.location},
-         .message = fmt::format("the platform's {} misses {}: {}", site.language->platform_tool,
-                                in_quotes(site.message), miss.cause),
+         .message = fmt::format("the platform's {} misses {}: {}{}", site.language->platform_tool,
+                                in_quotes(site.message), miss.cause,
+                                phantom ? "; it declares " + phantom.mapped()->detail : ""),
          .help = site.assertion == nullptr
                      ? "Declare it with `assertcat build` and `register`, or by a raw call with "
                        "`hit` false."
                      : fmt::format("{}, or declare it with `assertcat build` and `register`.",
                                    miss.fix)});
+  }
+  for (const auto& [location, phantom] : phantoms) {
+    findings.push_back(
+        {.place = {location},
+         .message = fmt::format("the platform's {} declares {}",
+                                language_by_name(location.file)->platform_tool, phantom->detail),
+         .help = "Give this call a literal message, or declare the assertions with `assertcat "
+                 "build` and `register` instead."});
   }
 }
 
@@ -101,17 +131,18 @@ constinit const Rule kPlatformMisses = {
     .id = "platform-misses",
     .severity = Severity::kWarning,
     .topic = Topic::kAssertions,
-    .summary = "The platform's own scanner would not find a Python assertion",
+    .summary = "The platform's own tool would miss a Python or Go assertion, or make one up",
     .why =
-        "That scanner takes only plain calls with a literal message, in `.py` files. Unless a "
-        "manifest from `assertcat build` is registered, this assertion is not declared, and "
-        "nothing "
-        "fails if it is never reached.",
+        "Its Python scanner and Go instrumentor take little but plain calls with a literal "
+        "message. "
+        "Unless a manifest from `assertcat build` is registered, a missed assertion is not "
+        "declared, and nothing fails if it is never reached. Where the instrumentor cannot read a "
+        "message it declares a phantom, which is never hit.",
     .details =
-        "It also skips folders whose names start with `.` or `__`, and links below the top level "
-        "of the catalog. With `--root` or `--image`, what the image's manifest declares is not "
-        "reported. Elsewhere, if you rely on the manifest, turn the rule off with `ignore = "
-        "[\"platform-misses\"]`.",
+        "The scanner also skips files not named `.py`, folders whose names start with `.` or `__`, "
+        "and links below the top level of the catalog; the instrumentor skips other modules. With "
+        "`--root` or `--image`, what the image's manifest declares is not reported. Elsewhere, if "
+        "you rely on the manifest, turn the rule off with `ignore = [\"platform-misses\"]`.",
     .example_language = "python",
     .bad =
         "PAID = \"an order was paid\"\n"

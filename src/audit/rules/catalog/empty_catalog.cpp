@@ -34,6 +34,15 @@ Finding nothing_asserts(const Facts& facts, const Project& project) {
   return finding;
 }
 
+std::string help_for_left_out(const Language& language) {
+  return fmt::format(
+      "{} `assertcat list` shows each site's reason.",
+      language.declarer == Language::Declarer::kProgram
+          ? fmt::format("A {} program declares its live sites itself, and needs no manifest.",
+                        language.title)
+          : "Scan the whole program, with the options of its build.");
+}
+
 Finding nothing_to_declare(const Facts& facts, const Project& project) {
   const Catalog& catalog = project.catalog;
   if (!catalog.sites.empty()) {
@@ -41,8 +50,7 @@ Finding nothing_to_declare(const Facts& facts, const Project& project) {
                  fmt::format("the manifest would be empty: it leaves out each of the catalog's "
                              "sites, the first as it is {}",
                              describe(catalog.sites.front().left_out)),
-                 "A C++ program declares its live sites itself, and needs no manifest. `assertcat "
-                 "list` shows each site's reason.");
+                 help_for_left_out(*catalog.sites.front().language));
   }
   if (!catalog.unresolved.empty()) {
     return about(project, "the manifest would be empty: no site's message can be known",
@@ -51,8 +59,8 @@ Finding nothing_to_declare(const Facts& facts, const Project& project) {
   if (llvm::is_contained(llvm::map_range(catalog.observations, std::mem_fn(&Observation::type)),
                          Observation::Type::kNotRead)) {
     return about(project, "the manifest would be empty: only files that are not read assert",
-                 "Scan the compiled form of Java, Kotlin or C#. Go and Rust programs declare "
-                 "their assertions without a manifest.");
+                 "Scan the compiled form of Java, Kotlin or C#. Records that a program writes "
+                 "itself need no manifest.");
   }
   return nothing_asserts(facts, project);
 }

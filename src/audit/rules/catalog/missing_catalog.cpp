@@ -61,8 +61,7 @@ constinit const Rule kMissingCatalog = {
         "does not know is never reported as unreached, so a run can pass without having tried it.",
     .details =
         "An error where Python, Java or .NET code asserts, and where `audit` was given nothing "
-        "else to look at. Otherwise a note: C++, Go and Rust programs declare their assertions "
-        "themselves.",
+        "else to look at. Otherwise a note: C++, Go and Rust programs do not use the folder.",
     .example_language = "dockerfile",
     .bad = "COPY shop/ /app/shop/",
     .good =

@@ -20,13 +20,13 @@ constinit const Rule kSdkCompiledOut = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
-    .summary = "The C++ or C flags turn the SDK off in a file that asserts",
+    .summary = "The build's flags turn the SDK off in a file that asserts",
     .why =
-        "With `NO_ANTITHESIS_SDK` defined the assertions compile to nothing, so the program "
-        "neither declares nor checks them.",
+        "With `NO_ANTITHESIS_SDK` defined, or the Go tag `no_antithesis_sdk`, the assertions "
+        "compile to nothing, so the program neither declares nor checks them.",
     .details =
-        "The flags are those of `-p`, `-D` and `-U`. Give those of the build that goes to "
-        "Antithesis, not those of an ordinary one.",
+        "The flags are those of `-p`, `-D`, `-U` and `--tags`. Give those of the build that goes "
+        "to Antithesis, not those of an ordinary one.",
     .example_language = "sh",
     .bad = "assertcat build src/ -DNO_ANTITHESIS_SDK",
     .good = "assertcat build src/ -p build-antithesis",

@@ -21,7 +21,7 @@ constinit const Rule kSyntaxError = {
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
     .summary = "A file that uses the SDK does not parse",
-    .why = "The file cannot run, and the platform's scanner skips it with all its assertions.",
+    .why = "The file cannot run, and the platform's tools skip it with all its assertions.",
     .details =
         "Only what is provably broken counts: brackets, strings and indentation. Files that do not "
         "use the SDK are not checked.",

@@ -35,7 +35,8 @@ constinit const Rule kUncatalogedFile = {
         "reached, nothing fails.",
     .details =
         "Sites whose message cannot be known count too. A copy of a cataloged file loses nothing, "
-        "and C++ declares itself, so neither is reported. Without `--root` or `--image`, only the "
+        "and C, C++, Go and Rust do not use the catalog, so none of these is reported. Without "
+        "`--root` or `--image`, only the "
         "test templates are searched.",
     .example_language = "dockerfile",
     .bad = "COPY checks/ /opt/antithesis/test/v1/checks/",

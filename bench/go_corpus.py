@@ -1,0 +1,73 @@
+"""Go modules that use the real SDK, and the platform's instrumentor."""
+
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+SDK = "github.com/antithesishq/antithesis-sdk-go"
+IMPORT = f'import "{SDK}/assert"\n'
+SETTINGS = {"CGO_ENABLED": "1", "GOFLAGS": "-buildvcs=false", "GOWORK": "off"}
+SERVER_IMPORTS = ("crypto/tls", "encoding/json", "net/http")
+
+
+def go(folder: Path, *arguments: str | Path) -> str:
+    program = shutil.which("go")
+    assert program, "go is not on PATH"
+    done = subprocess.run(
+        [program, *arguments], cwd=folder, env=os.environ | SETTINGS, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@cache
+def has_instrumentor() -> bool:
+    """It needs Go 1.24, and Debian 12 has 1.19."""
+    version = re.search(r"go1\.(\d+)", go(Path("/"), "version"))
+    return version is not None and int(version[1]) >= 24
+
+
+def add_sdk(module: Path) -> None:
+    go(module, "get", f"{SDK}/assert@{'v0.9.0' if has_instrumentor() else 'v0.5.0'}")
+
+
+def build_instrumentor(folder: Path) -> Path:
+    module = folder / "instrumentor"
+    module.mkdir()
+    (module / "go.mod").write_text("module tool\n")
+    package = f"{SDK}/tools/antithesis-go-instrumentor"
+    go(module, "get", f"{package}@v0.9.0")
+    go(module, "build", "-o", "tool", package)
+    return module / "tool"
+
+
+def function(name: str, statement: str) -> str:
+    steps = "".join(
+        f'\tif total += len(keys) * {n}; total > limit {{\n\t\treturn -1, "step {n}"\n\t}}\n'
+        for n in range(12)
+    )
+    head = f"func {name}(keys []string, limit int) (total int, why string) {{\n"
+    return f"// {name} weighs the keys.\n{head}{steps}\t{statement}\n\treturn\n}}\n\n"
+
+
+def write_module(folder: Path, count: int) -> set[str]:
+    """A server of `count` files of 30 kB, in packages of 20. Gives its messages."""
+    messages: list[str] = []
+    for number in range(count):
+        package = folder / f"part{number // 20}"
+        package.mkdir(parents=True, exist_ok=True)
+        statements = ["why = keys[0]"] * 36
+        if asserts := number % 20 == 0:
+            messages += [f"check {n} of file {number}" for n in range(4)]
+            statements[::9] = [f'assert.Always(total > 0, "{m}", nil)' for m in messages[-4:]]
+        body = "".join(function(f"Weigh{number}x{n}", s) for n, s in enumerate(statements))
+        head = f"package {package.name}\n\n{IMPORT if asserts else ''}\n"
+        (package / f"file{number}.go").write_text(head + body)
+    paths = [*SERVER_IMPORTS, *(f"server/{path.name}" for path in sorted(folder.iterdir()))]
+    imports = "".join(f'import _ "{path}"\n' for path in paths)
+    (folder / "main.go").write_text(f"package main\n\n{imports}\nfunc main() {{}}\n")
+    (folder / "go.mod").write_text("module server\n\ngo 1.19\n")
+    return set(messages)

@@ -1,0 +1,95 @@
+// The files, their packages, what imports what, and which of them a program is built from.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "languages/front_end.h"
+#include "languages/go/program/modules.h"
+#include "languages/go/text/constraints.h"
+#include "languages/go/text/header.h"
+#include "source/source_text.h"
+
+namespace assertcat::go {
+
+inline constexpr std::string_view kAssertPackage =
+    "github.com/antithesishq/antithesis-sdk-go/assert";
+inline constexpr std::string_view kLifecyclePackage =
+    "github.com/antithesishq/antithesis-sdk-go/lifecycle";
+
+struct Package;
+
+struct Import {
+  std::string name;  // by which the file knows it, or "." or "_"
+  std::string path;
+  Package* package = nullptr;  // null if the tree does not hold it
+  bool is_proved = true;       // false if it looks like `package`, and no go.mod says that it is
+};
+
+struct File {
+  SourceFile source;
+  bool is_in_catalog = true;  // otherwise it is read only for what the catalog uses of it
+  Package* package = nullptr;
+  Header header;
+  std::vector<Import> imports;
+  bool names_sdk = false;
+  LeftOut left_out = LeftOut::kNo;  // whatever links its package
+  std::optional<std::string> text;  // see Program::text_of()
+  std::string fault;                // why it cannot be read, or Go refuses its header
+};
+
+struct Package {
+  std::string folder;
+  std::string name;
+  const Module* module = nullptr;
+  std::vector<File*> files;
+  std::vector<File*> importers;
+  bool is_vendored = false;
+  bool is_hidden = false;  // `go build ./...` passes over its folder
+  bool is_linked = false;
+  bool is_instrumented = false;  // a main package links it without leaving its module
+};
+
+class Program {
+ public:
+  // Adds the files that cannot be read, and its notes, to `catalog`.
+  Program(const Sources& sources, const Workers& workers, Catalog& catalog);
+
+  [[nodiscard]] std::deque<File>& files() { return files_; }
+  [[nodiscard]] Shortcuts shortcuts() const { return sources_.shortcuts; }
+  // With two more line breaks. Most files are never needed again after their headers, so those are
+  // read anew.
+  std::string& text_of(File& file);
+  // Why the SDK's functions are empty in this package, or "".
+  [[nodiscard]] std::string_view why_sdk_is_off(const Package& package) const;
+
+ private:
+  std::optional<SourceText> read(File& file) const;
+  void read_headers(size_t first, const Workers& workers);
+  void add_files_outside(const std::string& folder);
+  void add_to_package(File& file);
+  const std::string& folder_of(const std::string& import_path, const Module* importer);
+  Package* importable_in(const std::string& folder);
+  void resolve_imports();
+  void choose_tags();
+  void judge_constraints(File& file) const;
+  void link();
+
+  const Sources& sources_;
+  Catalog& catalog_;
+  Modules modules_;
+  Tags tags_;
+  std::deque<File> files_;
+  std::map<std::string, std::map<std::string, Package>> packages_;  // by folder and name
+  std::map<std::pair<const Module*, std::string>, std::string> import_folders_;
+  std::set<std::string> known_files_, listed_folders_;
+};
+
+[[nodiscard]] LeftOut left_out_of(const File& file);
+
+// False for a file that is not the user's to mend and that no program of theirs holds.
+[[nodiscard]] bool is_reported(const File& file);
+
+}  // namespace assertcat::go

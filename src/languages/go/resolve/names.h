@@ -1,0 +1,62 @@
+// What a name stands for, and where it is used. Only an item that holds the name is parsed.
+#pragma once
+
+#include <memory>
+
+#include "languages/go/resolve/item.h"
+#include "source/line_index.h"
+#include "source/top_level.h"
+
+namespace assertcat::go {
+
+class Names {
+ public:
+  // Adds to `catalog` each file in which a mention cannot be read.
+  Names(Program& program, Catalog& catalog);
+
+  // Reports the file if its header, brackets or literals are broken.
+  void check_syntax(File& file);
+
+  // The names of any sort that are spelled so, in the order of the text.
+  std::vector<Code> mentions(File& file, std::string_view word);
+  // The expressions that stand for a variable or function.
+  std::vector<Code> references_to(const Declaration& declared);
+  // Those in one file that stand for something of an imported package.
+  std::vector<Code> references_to(File& file, const Import& import, std::string_view name);
+
+  // The import that `pkg` in `pkg.Name` stands for, or null.
+  [[nodiscard]] static const Import* import_in(Code qualified);
+  // Of a plain or qualified name; null if the tree does not show it.
+  const Declaration* declaration_of(Code name);
+  const Declaration* method_of(const Declaration& type, std::string_view name);
+
+  Location location_of(Code code);
+
+ private:
+  struct Outline {
+    File* file;
+    LineIndex lines;
+    TopLevel top_level;
+    std::vector<std::unique_ptr<Item>> items;  // null until parsed
+  };
+  using Place = std::pair<Outline*, size_t>;
+
+  Outline& outline_of(File& file);
+  const Item* parse(Place place);
+  void report(Outline& outline, size_t offset, Observation::Type type, std::string detail);
+  const llvm::StringMap<std::vector<Place>>& index_of(const Package& package);
+  const Declaration* find(const Package& package, std::string_view receiver, std::string_view name,
+                          const File& user);
+
+  Program& program_;
+  Catalog& catalog_;
+  Parser parser_;
+  std::map<const File*, Outline> outlines_;
+  std::map<const Package*, llvm::StringMap<std::vector<Place>>> indexes_;
+  // By package, receiver and name.
+  std::map<std::tuple<const Package*, std::string_view, std::string_view>,
+           std::vector<const Declaration*>>
+      declarations_;
+};
+
+}  // namespace assertcat::go
