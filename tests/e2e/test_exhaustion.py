@@ -72,7 +72,7 @@ def test_each_read_may_fail(root, tmp_path, command, error):
     whole, manifest = outcome(["strace", "-f", "-o", trace], arguments, out)
     assert whole.returncode == 0, whole.stdout + whole.stderr
     if command == "list":
-        assert whole.stdout.endswith("6 assertions in 5 files, 0 unresolved, 1 file not read\n")
+        assert whole.stdout.endswith("7 assertions in 6 files, 0 unresolved, 1 file not read\n")
 
     calls = re.findall(r"^\d+ +(\w+)\(", trace.read_text(), re.MULTILINE)
     for call in READS:

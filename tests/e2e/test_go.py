@@ -181,6 +181,13 @@ def test_part_of_a_module_is_read_with_what_it_imports(tmp_path, part):
     assert "also assert in 1 file outside the catalog" in assertcat("list", tmp_path / part).stderr
 
 
+def test_many_wrappers_are_found_by_the_index_as_by_searching(tmp_path):
+    wrappers = "".join(f"func w{n}(m string) {{ assert.Reachable(m, nil) }}\n" for n in range(200))
+    calls = "".join(f'func f{n}() {{ w{n}("{n}") }}\n' for n in range(200))
+    write_tree(tmp_path, {"a.go": MAIN + wrappers, "b.go": "package main\n" + calls})
+    assert messages(tmp_path) == messages(tmp_path, "--no-shortcuts") == set(map(str, range(200)))
+
+
 LAYERS = "".join(
     f'func w{n}(m string) {{ w{n + 1}(m + "a"); w{n + 1}(m + "b") }}\n' for n in range(30)
 )

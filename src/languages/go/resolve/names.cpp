@@ -19,6 +19,19 @@ using Type = Observation::Type;
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMaxItemBytes = size_t{4} << 20;
 constexpr size_t kMaxNesting = 500;
+// More than the SDK has functions. Without an index, many wrappers take quadratic time.
+constexpr size_t kSearchesBeforeIndex = 50;
+
+template <class Place>
+void add_words(StringRef text, Place place, llvm::StringMap<std::vector<Place>>& index) {
+  while (text = text.drop_until(is_name_byte), !text.empty()) {
+    const StringRef word = text.take_while(is_name_byte);
+    text = text.drop_front(word.size());
+    if (llvm::isDigit(word.front())) continue;
+    std::vector<Place>& places = index[word];
+    if (places.empty() || places.back() != place) places.push_back(place);
+  }
+}
 
 bool is_past_limits(const TopLevelItem& item) {
   return item.end - item.begin > kMaxItemBytes || item.depth > kMaxNesting;
@@ -99,24 +112,37 @@ void Names::check_syntax(File& file) {
   }
 }
 
+std::vector<size_t> Names::items_holding(File& file, std::string_view word) {
+  const StringRef text = program_.text_of(file);
+  Outline& outline = outline_of(file);
+  const std::vector<TopLevelItem>& items = outline.top_level.items;
+  if (++outline.searches == kSearchesBeforeIndex && program_.shortcuts() == Shortcuts::kOn) {
+    for (const auto [index, item] : llvm::enumerate(items)) {
+      add_words(text.slice(item.begin, item.end), index, outline.items_by_word);
+    }
+  }
+  if (!outline.items_by_word.empty()) return outline.items_by_word.lookup(word);
+  std::vector<size_t> found;
+  for (const auto [index, item] : llvm::enumerate(items)) {
+    if (find_word(text.take_front(item.end), word, item.begin) != kNone) found.push_back(index);
+  }
+  return found;
+}
+
 std::vector<Code> Names::mentions(File& file, std::string_view word) {
   const std::string_view text = program_.text_of(file);
-  size_t next = find_word(text, word);
-  if (next == kNone) return {};
-  check_syntax(file);
+  if (!outlines_.contains(&file) && find_word(text, word) == kNone) return {};
   Outline& outline = outline_of(file);
+  const bool is_broken = !file.fault.empty() || outline.top_level.error_offset;
+  if (is_broken && find_word(text, word) != kNone) check_syntax(file);
   std::vector<Code> found;
-  for (const auto [index, range] : llvm::enumerate(outline.top_level.items)) {
-    if (next < range.begin) next = find_word(text, word, range.begin);
-    const bool holds_word = next < range.end;
-    if (!holds_word && program_.shortcuts() == Shortcuts::kOn) continue;
+  for (const size_t index : items_holding(file, word)) {
     const Item* item = parse({&outline, index});
     if (item == nullptr) {
-      if (!holds_word) continue;
-      report(outline, range.begin, Type::kUnreadable,
+      report(outline, outline.top_level.items[index].begin, Type::kUnreadable,
              fmt::format("this declaration is past the limits of {} MiB and {} nested brackets",
                          kMaxItemBytes >> 20, kMaxNesting));
-    } else if (const std::optional<size_t> error = item->error_offset(); error && holds_word) {
+    } else if (const std::optional<size_t> error = item->error_offset()) {
       report(outline, *error, Type::kSyntaxError, "this declaration does not parse");
     } else {
       for (const Node node : item->mentions(word)) found.push_back({item, node});
@@ -185,14 +211,7 @@ const llvm::StringMap<std::vector<Names::Place>>& Names::index_of(const Package&
           rest = head;
         }
       }
-      while (rest = rest.drop_until(is_name_byte), !rest.empty()) {
-        const StringRef word = rest.take_while(is_name_byte);
-        rest = rest.drop_front(word.size());
-        if (llvm::isDigit(word.front())) continue;
-        std::vector<Place>& places = entry->second[word];
-        const Place place{&outline, index};
-        if (places.empty() || places.back() != place) places.push_back(place);
-      }
+      add_words(rest, Place{&outline, index}, entry->second);
     }
   }
   return entry->second;

@@ -38,10 +38,13 @@ class Names {
     LineIndex lines;
     TopLevel top_level;
     std::vector<std::unique_ptr<Item>> items;  // null until parsed
+    size_t searches = 0;
+    llvm::StringMap<std::vector<size_t>> items_by_word;  // once it has been searched often
   };
   using Place = std::pair<Outline*, size_t>;
 
   Outline& outline_of(File& file);
+  std::vector<size_t> items_holding(File& file, std::string_view word);
   const Item* parse(Place place);
   void report(Outline& outline, size_t offset, Observation::Type type, std::string detail);
   const llvm::StringMap<std::vector<Place>>& index_of(const Package& package);

@@ -77,14 +77,20 @@ void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
           "line for its module",
           quote(reference.node));
     }
+    call->left_out = left_out_of(reference.file());
     uses.push_back(std::move(*call));
     return;
   }
   const Declaration* variable = variable_holding(reference);
+  if (variable != nullptr && variable->name->text() == "_") return;
   if (variable != nullptr && !variable->may_change && depth < kMaxAliases && is_proved(reference)) {
     const std::vector<Code> aliases = names_.references_to(*variable);
     if (std::ranges::none_of(aliases, [](Code alias) { return may_write(alias.node); })) {
+      const size_t first = uses.size();
       for (const Code alias : aliases) add_uses(alias, uses, depth + 1);
+      for (Use& use : llvm::drop_begin(uses, first)) {
+        if (use.left_out == LeftOut::kNo) use.left_out = left_out_of(reference.file());
+      }
       return;
     }
   }

@@ -9,7 +9,8 @@ struct Use {
   Code code;    // the call, or else the mention
   Code callee;  // as the call names it, without parentheses and type arguments
   std::vector<Node> arguments;
-  std::string obstacle;  // a reason for the user; empty for a call that is proved
+  LeftOut left_out = LeftOut::kNo;  // of the call, or of a variable that it goes through
+  std::string obstacle;             // a reason for the user; empty for a call that is proved
 };
 
 class Calls {

@@ -1,5 +1,7 @@
 #include "languages/go/sites/guards.h"
 
+#include <algorithm>
+
 namespace assertcat::go {
 namespace {
 
@@ -16,6 +18,12 @@ Node last_statement_of(Node branch) {
   if (parts.empty() || !parts.back().is("statement_list")) return {};
   const std::vector<Node> statements = parts.back().children();
   return statements.empty() ? Node() : statements.back();
+}
+
+// A `break` may leave a case before its last statement.
+bool always_returns(Node branch) {
+  return last_statement_of(branch).is("return_statement") &&
+         std::ranges::count(branch.descendants(), "break_statement", &Node::kind) == 0;
 }
 
 struct Branch {
@@ -73,9 +81,8 @@ class Guards {
   Value returns(Node statement) {
     Value any = Value::of(false);
     for (Branch& branch : branches_of(statement)) {
-      Value leaves = branch.body.is("if_statement")
-                         ? returns(branch.body)
-                         : Value::of(last_statement_of(branch.body).is("return_statement"));
+      Value leaves = branch.body.is("if_statement") ? returns(branch.body)
+                                                    : Value::of(always_returns(branch.body));
       any = combine(std::move(any), "||", both(std::move(branch.is_taken), std::move(leaves)));
     }
     return any;

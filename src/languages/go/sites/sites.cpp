@@ -220,10 +220,9 @@ class SiteFinder {
   // The first reason, from the outermost call inwards.
   [[nodiscard]] LeftOut left_out_of_chain() const {
     for (const Link& link : llvm::reverse(chain_)) {
-      const LeftOut why = left_out_of(link.call->code.file());
-      if (why != LeftOut::kNo) return why;
+      if (link.call->left_out != LeftOut::kNo) return link.call->left_out;
     }
-    return left_out_of(sdk_call_->code.file());
+    return sdk_call_->left_out;
   }
 
   // Counts a row, and says whether to list it.
