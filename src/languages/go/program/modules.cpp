@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "languages/go/text/literals.h"
+#include "source/source_text.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -18,7 +19,7 @@ std::vector<std::string> words_of(StringRef line) {
   while (line = line.ltrim(), !line.empty() && !line.starts_with("//")) {
     const size_t end = line.starts_with("\"") || line.starts_with("`")
                            ? kLexicalRules.literal_end(line, 0)
-                           : std::min(line.find_first_of(" \t\r()", 1), line.find("//"));
+                           : std::min(line.find_first_of(" \t()", 1), line.find("//"));
     const StringRef word = line.take_front(end);
     words.push_back(unquote(word).value_or(word.str()));
     line = line.drop_front(word.size());
@@ -39,11 +40,12 @@ std::vector<Modules::Directive> Modules::read(const std::string& folder,
                                               std::string_view name) const {
   const ErrorOr<Resolved> file = resolve(files_, join_path(folder, name));
   if (!file || file->status.type != FileType::kRegular) return {};
-  const ErrorOr<std::string> text = files_.read(file->path, kMaxBytes);
-  if (!text) return {};
+  ErrorOr<std::string> bytes = files_.read(file->path, kMaxBytes);
+  if (!bytes) return {};
+  const SourceText source = normalize_source(std::move(*bytes));
   std::vector<Directive> directives;
   std::string verb_of_block;
-  for (const StringRef line : llvm::split(without_bom(*text), '\n')) {
+  for (const StringRef line : llvm::split(source.text, '\n')) {
     Directive words = words_of(line);
     if (words.empty()) continue;
     if (words.back() == "(" || words.back() == ")") {
