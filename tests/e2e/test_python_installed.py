@@ -38,6 +38,20 @@ def test_packages_that_reach_the_sdk_at_any_remove_are_followed(tmp_path):
     assert scan(tmp_path, own, installed) == (["db opened", "from a plug-in", "log opened"], [])
 
 
+def test_what_such_a_package_imports_stays_a_library(tmp_path):
+    installed = {
+        "checks/__init__.py": "import frames\n" + WRAPPER + "saw('own')\nsaw(frames.TEXT)\n",
+        "frames/__init__.py": "TEXT = 'of a library'\n",
+    }
+    messages, unresolved = scan(tmp_path, {}, installed)
+    assert (messages, [site["line"] for site in unresolved]) == (["own"], [5])
+
+
+def test_a_no_break_space_in_the_import_is_reported(tmp_path):
+    write_tree(tmp_path, {"main.py": WRAPPER.replace(" ", "\u00a0", 1)})
+    assert [file["file"] for file in assertcat_json("list", tmp_path)["unread"]] == ["main.py"]
+
+
 @pytest.mark.parametrize("version", ["0.2.0", "0.4.0"])
 def test_the_real_sdk_has_no_sites_of_its_own(version, tmp_path):
     sdk = python_sdk(version)

@@ -43,7 +43,9 @@ FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortc
     pass.needs_project = alone.needs_other_files();
     if (!pass.needs_project) pass.catalog = std::move(found);
   }
-  if (file.module->damage() && file.prefiltered.imports_sdk && file.in_catalog) {
+  // The damage may lie in the import itself.
+  if (file.module->damage() && file.in_catalog &&
+      (file.prefiltered.imports_sdk || contains(file.module->source().text, kAssertionsModule))) {
     pass.catalog.observations.push_back(*file.module->damage());
   }
   if (!pass.needs_project) file.module.reset();

@@ -165,7 +165,7 @@ Value result_of(Evaluation& state, const Node& at, const FramePtr& frame, const 
   }
   if (is_generator(function) || (is_async(function) && at.is(kCall) && !at.parent->is(kAwait)))
     return {};
-  const Value value =
+  Value value =
       function.is(kLambda)
           ? evaluate(state, function.last(), inner)
           : result_of_block(state, *function.module, function.line, inner).value_or(None{});

@@ -40,7 +40,7 @@ Value read_enum(Evaluation& state, const Node& definition) {
   const std::optional<Nodes> assignments = assignments_of(definition);
   const bool is_str_enum = facts.library_bases.contains("enum.StrEnum");
   const bool is_string = is_str_enum || facts.library_bases.contains("builtins.str");
-  const Unknown unmodelled{Cause::kUnmodelledClass};
+  Unknown unmodelled{Cause::kUnmodelledClass};
   if (!facts.is_modelled || facts.unfamiliar_base != nullptr || !assignments ||
       std::ranges::any_of(facts.bases, [](const Node* base) { return base->is(kClass); }) ||
       binds_any(state, definition,

@@ -26,7 +26,7 @@ Value unpack(Evaluation& state, const Node& target, const Value& whole) {
   const Node& parent = *target.parent;
   if (parent.is(kStarred)) return Unknown{Cause::kNotEvaluated, &target};
   if (!parent.is(kTuple) && !parent.is(kList)) return whole;
-  const Value elements = iterate(state, unpack(state, parent, whole));
+  Value elements = iterate(state, unpack(state, parent, whole));
   if (elements.is<Unknown>()) return elements;
   const Node* star = parent.find_child(kStarred);
   const size_t count = elements.items().size();

@@ -12,8 +12,12 @@
 namespace assertcat::python {
 namespace {
 
+bool is_site_folder(llvm::StringRef name) {
+  return name == "site-packages" || name == "dist-packages" || name == "node_modules";
+}
+
 bool holds_packages(llvm::StringRef grandparent, llvm::StringRef folder) {
-  return folder == "site-packages" || folder == "dist-packages" || folder == "node_modules" ||
+  return is_site_folder(folder) ||
          (grandparent.starts_with("lib") && folder.starts_with("python") && folder.contains('.')) ||
          (grandparent == "usr" && (folder == "lib" || folder == "share"));
 }
@@ -43,6 +47,7 @@ std::string_view installed_package_of(std::string_view real_path) {
   llvm::StringRef parent;
   for (const llvm::StringRef name : llvm::split(real_path, '/')) {
     if (holds_packages(grandparent, parent)) package = name.split('.').first;
+    if (is_site_folder(name)) package = {};
     grandparent = std::exchange(parent, name);
   }
   return package;

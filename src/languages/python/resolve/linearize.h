@@ -13,6 +13,7 @@ namespace assertcat::python {
 template <class T>
 bool linearize(std::vector<llvm::ArrayRef<T>> orders, std::vector<T>& result) {
   std::vector<T> bases;
+  bases.reserve(orders.size());
   for (const llvm::ArrayRef<T> order : orders) bases.push_back(order.front());
   orders.emplace_back(bases);
   while (true) {

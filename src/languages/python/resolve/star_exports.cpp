@@ -60,6 +60,7 @@ void StarExports::build() {
   // With each exporter after those that it imports, only a cycle takes more than one round.
   std::vector<unsigned> order;
   std::vector<std::pair<unsigned, bool>> pending;
+  pending.reserve(exporters_.size());
   for (unsigned number = 0; number < exporters_.size(); ++number)
     pending.emplace_back(number, false);
   while (!pending.empty()) {

@@ -166,7 +166,8 @@ bool only_forwards(Classes& classes, const Node& decorator) {
        inner->children.take_while([](const Node* each) { return each->is(kParameter); })) {
     const Variable& variable = *names.variable_of(*parameter);
     const bool is_rest = parameter->style >= Style::kRest;
-    if (++count == call->children.size() || variable.only_binding() == nullptr ||
+    ++count;
+    if (count == call->children.size() || variable.only_binding() == nullptr ||
         (!is_rest && count > 1) ||
         (is_rest && variable.reads.size() + variable.deferred_reads.size() > 1) ||
         llvm::StringRef(module.text_of((*call)[count])).ltrim('*') !=

@@ -125,8 +125,9 @@ Exits Guards::exits_of_expression(const Node& node) {
   const bool is_harmless =
       node.is(kCall) && (is_among("debug error info print warning", node[0].text) ||
                          !state_.resolver.classes.callees(node).empty());
-  if (!place_.is_caught || is_harmless || (!value.is<Unknown>() && !value.is<Foreign>()))
-    return exits;
+  const bool is_in_doubt = place_.is_caught || value.is(Cause::kReboundElsewhere) ||
+                           (place_.callees > 0 && value.is(Cause::kMayChange));
+  if (!is_in_doubt || is_harmless || (!value.is<Unknown>() && !value.is<Foreign>())) return exits;
   const Origins found = origins(node);
   if (!found.is_selected || found.is_environment) return exits;
   last_unproved_ = &node;
@@ -136,6 +137,11 @@ Exits Guards::exits_of_expression(const Node& node) {
 Exits Guards::exits_of_callee(const Node& call) {
   const Value callee = evaluate_as_chosen(state_, call[0], place_.frame);
   const FramePtr frame = enter(state_, call, place_.frame, callee);
+  // It is a function of ours that may raise, or whatever took its place.
+  if (callee.is(Cause::kReboundElsewhere) && !state_.resolver.classes.callees(call).empty()) {
+    last_unproved_ = &call;
+    return kMayRaise;
+  }
   if (!frame || is_generator(*frame->node) || place_.callees == kMaxCallees) return {};
   const Origins given = origins(call);
   const bool is_selective = given.is_selected || given.is_fixed || in_loop_ == InLoop::kYes;

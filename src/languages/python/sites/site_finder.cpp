@@ -156,7 +156,8 @@ class SiteFinder {
 
   // A nested function may use the parameters of the one around it. The way out leads through its
   // own calls, unless it is what a decorator gives: that is called in place of what it decorates.
-  const Node& next_wrapper(const Node& call, const Node& needed) {
+  const Node& next_wrapper(const Node& call, const Node& parameter) {
+    const Node& needed = *parameter.parent;
     const Node& nearest = scope_of(call).function().definition();
     if (&nearest == &needed || nearest.is(kUnparsed)) return needed;
     const Nodes& calls = uses_.uses_of(needed).calls;
@@ -168,7 +169,7 @@ class SiteFinder {
 
   void extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending) {
     const Gap& gap = *reading.gap;
-    const Node& wrapper = next_wrapper(*chain.back().call, *gap.parameter->parent);
+    const Node& wrapper = next_wrapper(*chain.back().call, *gap.parameter);
     const auto give_up = [&](const std::string& why) {
       const std::string reason = fmt::format("the message comes from the callers of {}, {}",
                                              name_of_function(wrapper), why);

@@ -67,12 +67,12 @@ void for_each_word(std::string_view text, const Visit& visit) {
   }
 }
 
-// Python refuses these in code, while the grammar takes them for spaces: a byte order mark, a word
-// joiner and a zero-width space.
+// Python refuses these in code, where they look like spaces or nothing: a byte order mark, a word
+// joiner, a zero-width space and a no-break space.
 inline size_t find_invisible(std::string_view text) {
   if (is_ascii(text)) return std::string_view::npos;
-  return std::min(
-      {find_bytes(text, "\uFEFF"), find_bytes(text, "\u2060"), find_bytes(text, "\u200B")});
+  return std::min({find_bytes(text, "\uFEFF"), find_bytes(text, "\u2060"),
+                   find_bytes(text, "\u200B"), find_bytes(text, "\u00A0")});
 }
 
 // Skips spaces, and the backslashes that join lines.
