@@ -19,6 +19,10 @@ TEST(Excerpt, KeepsTheLineAndColumnOfWhatStays) {
             "\nvoid f() {\n          SITE;\n}\n");
 }
 
+TEST(Excerpt, CutsTheCommentsBetweenStatements) {
+  EXPECT_EQ(cut("// a\n#if A\n/* é */ SITE(/* b */);"), "\n#if A\n        SITE(/* b */);");
+}
+
 TEST(Excerpt, CutsNothingInParentheses) { EXPECT_EQ(cut("SITE([] { a; });"), "SITE([] { a; });"); }
 
 TEST(Excerpt, KeepsTheHeadThatAnElseBelongsTo) {

@@ -76,7 +76,7 @@ bool is_of_compiler(std::string_view real_path) {
          (contains(real_path, "/c++/") || real_path.starts_with("/usr/lib/"));
 }
 
-// Nor do these, of the C library and the kernel. Following them is 4% of the C++ benchmark.
+// Nor do these, of the C library and the kernel.
 bool is_private_to_c_library(llvm::StringRef header) {
   return llvm::any_of(std::array{"<bits/", "<gnu/", "<linux/", "<asm/", "<asm-generic/"},
                       [&](const char* start) { return header.starts_with(start); });

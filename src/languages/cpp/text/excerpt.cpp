@@ -13,8 +13,12 @@ using Role = WatchedWords::Role;
 // Nothing in parentheses is cut, since it may be an argument that a macro turns into a message.
 class Cutter {
  public:
+  explicit Cutter(std::string_view text) : last_end_(text.data()) {}
+
   void add(const RawToken& token, Role role) {
     if (ending_ != nullptr) settle(token);
+    if (current().start == nullptr) cut_comments({last_end_, token.text.data()});
+    last_end_ = token.text.data() + token.text.size();
     if (token.is_directive()) {
       current().keep = current().start != nullptr;
       current().holds_kept = true;
@@ -54,6 +58,10 @@ class Cutter {
 
   Block& current() { return open_.back(); }
 
+  void cut_comments(std::string_view between_statements) {
+    if (between_statements.find('/') != std::string_view::npos) cuts_.push_back(between_statements);
+  }
+
   // Only the token after a ";" or "}" tells whether the statement ended there.
   void settle(const RawToken& next) {
     const bool continues = next.text == "else" || next.text == "catch" || next.text == "while";
@@ -87,6 +95,7 @@ class Cutter {
 
   std::vector<Block> open_ = std::vector<Block>(1);
   std::vector<std::string_view> cuts_;
+  const char* last_end_;  // of the token before
   const char* ending_ = nullptr;
   int parentheses_ = 0;
 };
@@ -116,12 +125,13 @@ bool WatchedWords::add(std::string_view word, Role role) {
   Role& known = roles_[word];
   if (known >= role) return false;
   known = role;
+  if (!word.empty()) lengths_[first_of(word)] |= length_bit(word);
   return true;
 }
 
 Excerpt excerpt_of(std::string_view text, const WatchedWords& words, KeepQuiet keep) {
   Excerpt excerpt;
-  Cutter cutter;
+  Cutter cutter(text);
   RawLexer lexer(text);
   RawToken previous;
   while (const RawToken token = lexer.next()) {
