@@ -47,6 +47,7 @@ collect_license(tree-sitter-unicode
                 ${npm}/tree-sitter/package/vendor/tree-sitter/lib/src/unicode/LICENSE)
 collect_license(tree-sitter-go ${npm}/tree-sitter-go/package/LICENSE)
 collect_license(tree-sitter-python ${npm}/tree-sitter-python/package/LICENSE)
+collect_license(tree-sitter-rust ${npm}/tree-sitter-rust/package/LICENSE)
 
 # Building works without them; handing the program on does not.
 if(MISSING_LICENSES)

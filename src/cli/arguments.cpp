@@ -44,9 +44,11 @@ std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
 void add_option(CLI::App& app, const Option& option) {
   if (option.names.empty()) return;  // it is set only by the configuration file
   CLI::Option* added = std::visit(
-      [&]<class T>(T* target) {
+      [&]<class T>(T* target) -> CLI::Option* {
         if constexpr (std::is_same_v<T, bool>) {
           return app.add_flag(option.names, *target, option.help);
+        } else if constexpr (std::is_same_v<T, std::vector<DescribedWrapper>>) {
+          return nullptr;
         } else {
           return app.add_option(option.names, *target, option.help);
         }

@@ -8,10 +8,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
+#include "languages/front_end.h"
 #include "source/source_text.h"
+#include "source/toml.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "trees/disk/disk.h"
@@ -23,9 +22,6 @@ namespace {
 namespace host = llvm::sys::fs;
 
 constexpr std::string_view kFileName = "assertcat.toml";
-constexpr size_t kMaxBytes = size_t{1} << 20;
-// The library recurses for each part of a dotted key.
-constexpr size_t kMaxDotsInLine = 2000;
 
 Error error_at(const std::string& path, const toml::source_region& place, std::string_view text) {
   return Error(fmt::format("{}:{}: {}", path, place.begin.line, text));
@@ -33,16 +29,14 @@ Error error_at(const std::string& path, const toml::source_region& place, std::s
 
 toml::table parse(const std::string& path) {
   const std::string text = read_host_file(path);
-  if (text.size() > kMaxBytes)
+  if (text.size() > kMaxTomlBytes)
     throw Error(fmt::format("{} is larger than the limit of 1 MiB", path));
   if (looks_like_utf16(text) || text.find('\0') != std::string::npos) {
     throw Error(fmt::format("{} is UTF-16 or binary; save it as UTF-8", path));
   }
   if (!is_utf8(text)) throw Error(fmt::format("{} is not UTF-8; save it as UTF-8", path));
-  for (const llvm::StringRef line : llvm::split(text, '\n')) {
-    if (line.count('.') > kMaxDotsInLine) {
-      throw Error(fmt::format("{} has a line with more than {} dots", path, kMaxDotsInLine));
-    }
+  if (has_too_many_dots(text)) {
+    throw Error(fmt::format("{} has a line with more than {} dots", path, kMaxDotsInTomlLine));
   }
   try {
     return toml::parse(text);
@@ -72,6 +66,77 @@ std::string describe_unknown_key(const std::string& key, std::span<const Option>
   return fmt::format("there is no setting {}; there are {}", in_quotes(key),
                      llvm::join(keys, ", "));
 }
+
+// Reads one [[wrapper]] table, which may name several macros.
+class WrapperReader {
+ public:
+  WrapperReader(const std::string& path, const toml::table& table) : path_(path), table_(table) {
+    for (const auto& [key, value] : table) {
+      if (!llvm::is_contained({"name", "kind", "message", "format"}, key.str())) {
+        throw error_at(path, key.source(),
+                       fmt::format("a wrapper has no {}; it has name, kind, message and format",
+                                   in_quotes(key.str())));
+      }
+    }
+  }
+
+  void add_to(std::vector<DescribedWrapper>& wrappers) const {
+    const Assertion& made = assertion();
+    const DescribedWrapper shared{"", &made, message(made), format()};
+    const toml::array* names = table_["name"].as_array();
+    if (names == nullptr || names->empty()) {
+      wrappers.emplace_back(shared).name = name(table_["name"].value_or(std::string()));
+      return;
+    }
+    for (const toml::node& each : *names) {
+      wrappers.emplace_back(shared).name = name(each.value_or(std::string()));
+    }
+  }
+
+ private:
+  [[nodiscard]] Error must_be(std::string_view key, std::string_view wanted) const {
+    return error_at(path_, table_.contains(key) ? table_.get(key)->source() : table_.source(),
+                    fmt::format("a wrapper's `{}` must be {}", key, wanted));
+  }
+
+  [[nodiscard]] std::string name(std::string text) const {
+    if (text.empty() || text.find_first_of("!: \t") != std::string::npos) {
+      throw must_be("name", "a macro's name, with no path and no `!`, or a list of such names");
+    }
+    return text;
+  }
+
+  [[nodiscard]] const Assertion& assertion() const {
+    std::vector<std::string_view> names;
+    for (const Assertion& each : sdk_assertions()) {
+      if (table_["kind"] == each.name) return each;
+      names.push_back(each.name);
+    }
+    throw must_be("kind", "one of " + llvm::join(names, ", "));
+  }
+
+  [[nodiscard]] size_t message(const Assertion& made) const {
+    if (!table_.contains("message")) return made.message_index();
+    const int64_t position = table_["message"].value_exact<int64_t>().value_or(0);
+    if (position < 1) throw must_be("message", "the position of that argument, from 1");
+    return static_cast<size_t>(position - 1);
+  }
+
+  [[nodiscard]] std::string format() const {
+    if (!table_.contains("format")) return "{message}";
+    std::string text = table_["format"].value_or(std::string());
+    bool is_valid = contains(text, "{message}");
+    for (size_t at = 0; is_valid && (at = text.find('{', at)) != std::string::npos; ++at) {
+      const std::string_view rest = std::string_view(text).substr(at);
+      is_valid = rest.starts_with("{message}") || rest.starts_with("{file}");
+    }
+    if (!is_valid) throw must_be("format", "text with {message}, and no other field but {file}");
+    return text;
+  }
+
+  const std::string& path_;
+  const toml::table& table_;
+};
 
 // Puts one value where its option points.
 class Setter {
@@ -109,6 +174,13 @@ class Setter {
     }
     target->clear();
     for (auto& [position, pair] : pairs) target->push_back(std::move(pair));
+  }
+
+  void operator()(std::vector<DescribedWrapper>* target) const {
+    if (!value_.is_array_of_tables()) throw must_be("tables, each under [[wrapper]]");
+    for (const toml::node& table : *value_.as_array()) {
+      WrapperReader(path_, *table.as_table()).add_to(*target);
+    }
   }
 
  private:

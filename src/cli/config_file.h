@@ -1,4 +1,4 @@
-// assertcat.toml. It knows no key of its own: an option that names a `setting` can be set there.
+// assertcat.toml. An option that names a `setting` can be set there.
 #pragma once
 
 #include <span>

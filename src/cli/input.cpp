@@ -86,6 +86,10 @@ void Input::add_scan_options(Usage& usage) {
           {"-U", "NAME", "C++, C: leave a macro undefined", &build.undefines},
           {"--std", "STANDARD", "C++, C: the standard (default: c++20, gnu17)", &build.standard},
           {"--tags", "TAG,...", "Go: the build's tags", &build.tags},
+          {"--features", "NAMES", "Rust: turn these features on, besides the default ones",
+           &build.features},
+          {"--cfg", "NAME[=VALUE]", "Rust: set this option, as rustc's --cfg does", &build.cfgs},
+          {.target = &build.wrappers, .setting = "wrapper"},
           {"--no-shortcuts", "", "Read everything the slow way; the result is the same",
            &no_shortcuts},
       });

@@ -242,6 +242,8 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
   add_each("-U", input.build.undefines);
   add("--std", input.build.standard);
   add_each("--tags", input.build.tags);
+  add_each("--features", input.build.features);
+  add_each("--cfg", input.build.cfgs);
   add_each("--ignore", checks.ignored);
   if (checks.keep_going) command += " --keep-going";
   if (!services.empty()) {

@@ -1,4 +1,4 @@
-set(front_ends python cpp go java dotnet)
+set(front_ends python cpp go rust java dotnet)
 foreach(folder bytecode ${front_ends})
   add_subdirectory(${folder})
 endforeach()

@@ -10,6 +10,7 @@
 #include "languages/go/go.h"
 #include "languages/java/java.h"
 #include "languages/python/python.h"
+#include "languages/rust/rust.h"
 #include "trees/path.h"
 
 namespace assertcat {
@@ -24,8 +25,8 @@ const Language kJavaScript{.name = "javascript",
                            .spellings = Spellings(Spellings::Case::kCamel)};
 
 constexpr std::array kLanguages = {
-    &python::kLanguage, &cpp::kLanguage,    &cpp::kCLanguage, &go::kLanguage,
-    &java::kLanguage,   &dotnet::kLanguage, &kJavaScript,
+    &python::kLanguage, &cpp::kLanguage,  &cpp::kCLanguage,   &go::kLanguage,
+    &rust::kLanguage,   &java::kLanguage, &dotnet::kLanguage, &kJavaScript,
 };
 
 }  // namespace

@@ -40,11 +40,6 @@ constexpr std::string_view kRecordKey =
 constexpr std::string_view kByHand = "it writes assertion records itself, which cannot be read";
 
 constexpr auto kForms = std::to_array<Form>({
-    {".rs", Comments::kSlashes, "antithesis_sdk", "antithesis_sdk",
-     "(^|[^[:alnum:]_])assert_(always|sometimes|reachable|unreachable|raw)",
-     "it uses the Rust SDK's assertions, and Rust is not read"},
-    {".rs", Comments::kSlashes, "antithesis_sdk", "#\\[macro_use", "extern crate antithesis_sdk",
-     "it imports the Rust SDK's assertions, and Rust is not read"},
     {".java .kt .kts .scala .groovy", Comments::kSlashes, "com.antithesis.sdk",
      R"(com\.antithesis\.sdk\.(Assert|[*_{]))",
      "(^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|rawAssert)[[:alpha:]]* *\\(",

@@ -19,6 +19,7 @@ bool is_read_by_name(std::string_view path) {
       .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
       .Cases("compile_commands.json", "assertion_catalog.json", true)
       .Cases("go.mod", "go.work", true)
+      .Cases("Cargo.toml", "config.toml", true)
       .Default(path.ends_with(".def") || path.ends_with(".rsp"));
 }
 

@@ -155,7 +155,7 @@ def test_an_image_leaves_the_platforms_variables_alone(tmp_path, manifest):
 
 def test_what_is_not_read_is_found_in_an_image(tmp_path):
     padding = "// " + "-" * 300 + "\n"
-    files = {f"{CATALOG}/a.rs": padding + 'antithesis_sdk::assert_reachable!("a");\n'}
+    files = {f"{CATALOG}/A.cs": padding + 'Assert.Reachable("a");\n'}
     assert rules_of(audit(tmp_path, files)) == ["not-read"]
 
 

@@ -36,6 +36,7 @@ STAGES = {
     "cpp": ["text", "files", "flags", "index", "clang", "schedule"],
     "go": ["text", "program", "resolve", "sites"],
     "python": ["syntax", "values", "program", "resolve", "evaluate", "sites"],
+    "rust": ["syntax", "cargo", "crates", "sites"],
 }
 LIBRARY_HOMES = {
     "clang": "languages/cpp/",

@@ -12,7 +12,7 @@ SITE = re.compile(rf"=> (\w+) ({TEXT})(?: in ([^\s.]*)\.(\S*))?( left-out)?")
 UNRESOLVED = re.compile(rf"=> \?(?: ({TEXT}))?")
 
 
-@pytest.mark.parametrize("fixture", fixture_files.load("python", "cpp", "c", "go"), ids=str)
+@pytest.mark.parametrize("fixture", fixture_files.load("python", "cpp", "c", "go", "rust"), ids=str)
 def test_lists_what_the_comments_say(fixture, tmp_path):
     arguments = ["list", *fixture.lay_out(tmp_path), "--format", "json"]
     done = assertcat(*arguments)

@@ -1,0 +1,2 @@
+assertcat_library(assertcat_trees assertcat_model)
+target_link_libraries(assertcat_rust PRIVATE tree_sitter_rust)

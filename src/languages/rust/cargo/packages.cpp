@@ -1,0 +1,332 @@
+#include "languages/rust/cargo/packages.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/Support/GlobPattern.h>
+
+#include "source/toml.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::rust {
+namespace {
+
+using llvm::StringRef;
+using Node = toml::node_view<const toml::node>;
+
+std::string crate_name(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+std::string text_of(Node node, std::string_view otherwise = "") {
+  return node.value_or(std::string(otherwise));
+}
+
+std::vector<std::string> texts_of(Node node) {
+  std::vector<std::string> texts;
+  if (!node.is_array()) return texts;
+  for (const toml::node& item : *node.as_array()) texts.push_back(text_of(Node(item)));
+  return texts;
+}
+
+const toml::table& table_of(Node node) {
+  static const toml::table kEmpty;
+  return node.is_table() ? *node.as_table() : kEmpty;
+}
+
+// Cargo has long taken an underscore for a hyphen.
+Node entry(Node table, const std::string& key) {
+  return table[key] ? table[key] : table[crate_name(key)];
+}
+
+struct TargetFolder {
+  Target::Type type;
+  const char* table;
+  const char* folder;
+  const char* automatic;
+};
+
+constexpr auto kTargetFolders = std::to_array<TargetFolder>({
+    {Target::Type::kProgram, "bin", "src/bin", "autobins"},
+    {Target::Type::kTest, "test", "tests", "autotests"},
+    {Target::Type::kTest, "bench", "benches", "autobenches"},
+    {Target::Type::kExample, "example", "examples", "autoexamples"},
+});
+
+}  // namespace
+
+class Packages::Loader {
+ public:
+  Loader(const FileSystem& files, std::deque<Package>& packages)
+      : files_(files), packages_(packages) {
+    packages_.push_back({.name = std::string(kSdkCrate),
+                         .features = {{"default", {"full"}}, {"full", {}}},
+                         .is_sdk = true});
+  }
+
+  Package* package_around(std::string_view folder) {
+    const auto [known, is_new] = around_.try_emplace(std::string(folder));
+    if (!is_new) return known->second;
+    known->second = manifest_in(folder).package;
+    if (known->second == nullptr && folder.size() > 1) {
+      known->second = package_around(parent_of(folder));
+    }
+    return known->second;
+  }
+
+  void describe_all() {
+    // Each may bring in more.
+    for (size_t index = 1; index < packages_.size(); ++index) describe(packages_[index]);
+    std::multimap<std::string, Package*> downloaded;
+    for (Package& package : packages_) {
+      if (package.is_downloaded) downloaded.emplace(package.name, &package);
+    }
+    for (Package& package : packages_) {
+      for (Dependency& dependency : package.dependencies) link(dependency, downloaded);
+    }
+  }
+
+ private:
+  struct Manifest {
+    toml::table table;
+    Package* package = nullptr;
+  };
+
+  [[nodiscard]] std::string real_path(std::string_view folder, std::string_view name) const {
+    const ErrorOr<Resolved> found = resolve(files_, join_path(folder, name));
+    return found ? found->path : "";
+  }
+
+  [[nodiscard]] bool has(std::string_view folder, std::string_view name) const {
+    return !real_path(folder, name).empty();
+  }
+
+  [[nodiscard]] std::vector<std::string> names_in(const std::string& folder) const {
+    std::vector<std::string> names;
+    if (const auto entries = files_.list(folder)) {
+      for (const DirectoryEntry& each : *entries) names.push_back(each.name);
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+
+  const Manifest& manifest_in(std::string_view folder) {
+    const auto [known, is_new] = manifests_.try_emplace(std::string(folder));
+    Manifest& manifest = known->second;
+    if (!is_new || !files_.status(join_path(folder, "Cargo.toml"))) return manifest;
+    Package package{.folder = std::string(folder)};
+    manifest.table = parse(package);
+    if (package.error.empty() && !manifest.table.contains("package")) return manifest;
+    package.name = text_of(Node(manifest.table)["package"]["name"]);
+    package.is_sdk = crate_name(package.name) == kSdkCrate;
+    package.is_downloaded = has(folder, ".cargo-checksum.json") || has(folder, ".cargo-ok") ||
+                            has(folder, "Cargo.toml.orig") || contains(folder, "/git/checkouts/") ||
+                            contains(folder, "/lib/rustlib/");
+    manifest.package = &packages_.emplace_back(std::move(package));
+    return manifest;
+  }
+
+  toml::table parse(Package& package) const {
+    const ErrorOr<std::string> text =
+        files_.read(real_path(package.folder, "Cargo.toml"), kMaxTomlBytes);
+    if (!text) {
+      package.error = describe_read_error(text.getError(), kMaxTomlBytes);
+    } else if (!is_utf8(*text) || contains(*text, std::string_view("\0", 1))) {
+      package.error = "it is not UTF-8 text";
+    } else if (has_too_many_dots(*text)) {
+      package.error = fmt::format("a line has more than {} dots", kMaxDotsInTomlLine);
+    } else {
+      try {
+        return toml::parse(*text);
+      } catch (const toml::parse_error& error) {
+        package.error = fmt::format("it is not valid TOML: {}", error.description());
+        package.error_line = static_cast<int>(error.source().begin.line);
+      }
+    }
+    return {};
+  }
+
+  std::string find_workspace(const Package& package, Node manifest) {
+    if (const Node named = manifest["package"]["workspace"]) {
+      const std::string folder = real_path(package.folder, text_of(named));
+      if (!folder.empty()) return folder;
+    }
+    for (std::string_view folder = package.folder;; folder = parent_of(folder)) {
+      const Node workspace = Node(manifest_in(folder).table)["workspace"];
+      const auto excludes = [&](const std::string& name) {
+        return is_within(package.folder, join_path(folder, StringRef(name).rtrim('/')));
+      };
+      if (workspace && llvm::none_of(texts_of(workspace["exclude"]), excludes)) {
+        return std::string(folder);
+      }
+      if (folder.size() <= 1) return package.folder;
+    }
+  }
+
+  void load_members(const std::string& folder, StringRef pattern) {
+    if (folder.empty()) return;
+    if (pattern.empty()) {
+      manifest_in(folder);
+      return;
+    }
+    const auto [first, rest] = pattern.split('/');
+    if (first.find_first_of("*?[") == StringRef::npos) {
+      load_members(real_path(folder, first), rest);
+      return;
+    }
+    llvm::Expected<llvm::GlobPattern> glob = llvm::GlobPattern::create(first);
+    if (!glob) {
+      llvm::consumeError(glob.takeError());
+      return;
+    }
+    for (const std::string& name : names_in(folder)) {
+      if (glob->match(name)) load_members(join_path(folder, name), rest);
+    }
+  }
+
+  void describe(Package& package) {
+    const Node manifest(manifest_in(package.folder).table);
+    package.workspace = find_workspace(package, manifest);
+    if (package.is_sdk) return;
+    const Node root(manifest_in(package.workspace).table);
+    if (!package.is_downloaded && workspaces_.insert(package.workspace).second) {
+      for (const std::string& member : texts_of(root["workspace"]["members"])) {
+        load_members(package.workspace, member);
+      }
+    }
+    for (const auto& [name, implied] : table_of(manifest["features"])) {
+      package.features[std::string(name.str())] = texts_of(Node(implied));
+    }
+    add_dependencies(package, manifest, "", root);
+    for (const auto& [platform, tables] : table_of(manifest["target"])) {
+      add_dependencies(package, Node(tables), platform.str(), root);
+    }
+    add_library(package, manifest["lib"]);
+    if (!package.is_downloaded) {
+      for (const TargetFolder& kind : kTargetFolders) add_targets(package, manifest, kind);
+    }
+    for (std::string path :
+         {real_path(package.folder, text_of(manifest["package"]["build"], "build.rs")),
+          real_path(package.workspace, ".cargo/config.toml")}) {
+      if (!path.empty()) package.cfg_setters.push_back(std::move(path));
+    }
+  }
+
+  void add_dependencies(Package& package, Node tables, std::string_view platform, Node root) {
+    for (const bool is_for_tests : {false, true}) {
+      if (is_for_tests && package.is_downloaded) continue;
+      for (const auto& [key, value] :
+           table_of(entry(tables, is_for_tests ? "dev-dependencies" : "dependencies"))) {
+        Dependency dependency = read_dependency(package, key.str(), Node(value), root);
+        dependency.platform = platform;
+        dependency.is_for_tests = is_for_tests;
+        package.dependencies.push_back(std::move(dependency));
+      }
+    }
+  }
+
+  // Until link(), the name is that of the package.
+  Dependency read_dependency(const Package& package, std::string_view key, Node own, Node root) {
+    const bool inherits = own["workspace"].value_or(false);
+    const Node source = inherits ? root["workspace"]["dependencies"][key] : own;
+    Dependency dependency{.key = std::string(key),
+                          .name = text_of(source["package"], key),
+                          .features = texts_of(source["features"]),
+                          .is_optional = own["optional"].value_or(false)};
+    if (inherits) llvm::append_range(dependency.features, texts_of(own["features"]));
+    if (entry(source, "default-features").value_or(true) ||
+        entry(own, "default-features").value_or(false)) {
+      dependency.features.emplace_back("default");
+    }
+    std::string folder;
+    if (source["path"]) {
+      folder = real_path(inherits ? package.workspace : package.folder, text_of(source["path"]));
+    } else if (const Node patch = root["patch"]["crates-io"][dependency.name]["path"]) {
+      folder = real_path(package.workspace, text_of(patch));
+    }
+    if (!folder.empty()) dependency.package = manifest_in(folder).package;
+    return dependency;
+  }
+
+  void link(Dependency& dependency, const std::multimap<std::string, Package*>& downloaded) {
+    if (crate_name(dependency.name) == kSdkCrate) {
+      dependency.package = &packages_.front();
+    } else if (dependency.package == nullptr && downloaded.count(dependency.name) == 1) {
+      dependency.package = downloaded.find(dependency.name)->second;
+    }
+    const Target* library = dependency.package != nullptr ? dependency.package->library() : nullptr;
+    const bool is_renamed = dependency.key != dependency.name;
+    dependency.name =
+        library != nullptr && !is_renamed ? library->name : crate_name(dependency.key);
+  }
+
+  void add_library(Package& package, Node table) const {
+    const std::string path = text_of(table["path"], "src/lib.rs");
+    if (!has(package.folder, path)) return;
+    package.targets.push_back({.name = crate_name(text_of(table["name"], package.name)),
+                               .path = join_path(package.folder, path)});
+    package.is_procedural = entry(table, "proc-macro").value_or(false);
+    package.is_loaded_by_program =
+        !package.is_downloaded &&
+        llvm::any_of(texts_of(entry(table, "crate-type")),
+                     [](StringRef type) { return type == "cdylib" || type == "staticlib"; });
+  }
+
+  void add_targets(Package& package, Node manifest, const TargetFolder& kind) const {
+    std::map<std::string, std::string> found;  // paths, by name
+    if (kind.type == Target::Type::kProgram && has(package.folder, "src/main.rs")) {
+      found[package.name] = "src/main.rs";
+    }
+    const std::string folder = real_path(package.folder, kind.folder);
+    for (const std::string& name : folder.empty() ? std::vector<std::string>() : names_in(folder)) {
+      StringRef stem = name;
+      const std::string path =
+          join_path(kind.folder, stem.consume_back(".rs") ? name : name + "/main.rs");
+      if (has(package.folder, path)) found[stem.str()] = path;
+    }
+    std::set<std::string> declared;
+    const toml::array* tables = manifest[kind.table].as_array();
+    for (size_t index = 0; tables != nullptr && index < tables->size(); ++index) {
+      const Node table = manifest[kind.table][index];
+      const std::string name = text_of(table["name"]);
+      const std::string path = text_of(table["path"], found[name]);
+      found.erase(name);
+      if (path.empty()) continue;
+      declared.insert(real_path(package.folder, path));
+      package.targets.push_back({kind.type, crate_name(name), join_path(package.folder, path),
+                                 texts_of(table["required-features"])});
+    }
+    if (!manifest["package"][kind.automatic].value_or(true)) return;
+    for (const auto& [name, path] : found) {
+      if (declared.contains(real_path(package.folder, path))) continue;
+      package.targets.push_back({kind.type, crate_name(name), join_path(package.folder, path)});
+    }
+  }
+
+  const FileSystem& files_;
+  std::deque<Package>& packages_;
+  std::map<std::string, Manifest> manifests_;
+  std::map<std::string, Package*> around_;
+  std::set<std::string> workspaces_;
+};
+
+const Target* Package::library() const {
+  return !targets.empty() && targets[0].type == Target::Type::kLibrary ? targets.data() : nullptr;
+}
+
+bool Package::makes_program() const {
+  return is_loaded_by_program ||
+         std::ranges::count(targets, Target::Type::kProgram, &Target::type) > 0;
+}
+
+Packages::Packages(const Sources& sources) {
+  Loader loader(sources.files, packages_);
+  for (const SourceFile& source : sources.own) {
+    owners_.push_back(loader.package_around(parent_of(source.real_path)));
+  }
+  loader.describe_all();
+}
+
+}  // namespace assertcat::rust

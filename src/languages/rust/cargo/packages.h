@@ -1,0 +1,80 @@
+// The packages of a tree, as their Cargo.toml files describe them.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "languages/front_end.h"
+
+namespace assertcat::rust {
+
+inline constexpr std::string_view kSdkCrate = "antithesis_sdk";
+
+struct Package;
+
+struct Dependency {
+  std::string key;                    // as features name it
+  std::string name;                   // as code names it
+  Package* package = nullptr;         // null if it is not in the tree
+  std::string platform;               // of [target.PLATFORM.dependencies]
+  std::vector<std::string> features;  // with "default", unless that is turned off
+  bool is_optional = false;
+  bool is_for_tests = false;
+  LeftOut left_out = LeftOut::kCfgOff;  // until select_features() turns it on
+};
+
+struct Target {
+  enum class Type { kLibrary, kProgram, kTest, kExample };
+
+  Type type = Type::kLibrary;
+  std::string name;
+  std::string path;  // of its root file
+  std::vector<std::string> required_features;
+};
+
+struct Package {
+  std::string folder;     // its real path
+  std::string workspace;  // the folder that cargo runs rustc in
+  std::string name;
+  std::vector<Target> targets;  // the library first
+  std::vector<Dependency> dependencies;
+  std::map<std::string, std::vector<std::string>, std::less<>> features;
+  std::set<std::string, std::less<>> enabled;  // by select_features()
+  std::vector<std::string> cfg_setters;        // its build script and cargo's configuration
+  std::string error;                           // why its Cargo.toml cannot be read
+  int error_line = 0;
+  bool is_sdk = false;
+  bool is_downloaded = false;  // vendored, or in cargo's cache
+  bool is_procedural = false;
+  bool is_built = false;              // by select_features()
+  bool is_loaded_by_program = false;  // a cdylib or staticlib
+
+  [[nodiscard]] const Target* library() const;
+  [[nodiscard]] bool makes_program() const;
+};
+
+// Those around the sources, the rest of their workspaces, and what they depend on by path.
+class Packages {
+ public:
+  explicit Packages(const Sources& sources);
+
+  [[nodiscard]] std::deque<Package>& all() { return packages_; }
+  // Stands for every copy of the SDK.
+  [[nodiscard]] const Package& sdk() const { return packages_.front(); }
+  // Stands in where there is no Cargo.toml.
+  [[nodiscard]] Package& none() { return none_; }
+  // Of each of `Sources::own`; null where no Cargo.toml is above it.
+  [[nodiscard]] Package* owner_of(size_t source) const { return owners_[source]; }
+
+ private:
+  class Loader;
+
+  std::deque<Package> packages_;
+  std::vector<Package*> owners_;
+  Package none_;
+};
+
+}  // namespace assertcat::rust

@@ -1,0 +1,341 @@
+#include "languages/rust/crates/collector.h"
+
+#include <fmt/core.h>
+
+#include "trees/path.h"
+
+namespace assertcat::rust {
+namespace {
+
+// These stop a module that includes itself.
+constexpr size_t kMaxFileDepth = 64;
+constexpr size_t kMaxReadsInCrate = 64;
+
+void note_named(StringRef name, const Context& context) {
+  llvm::StringMap<Crate::Link>& links = context.scope->crate->links;
+  if (const auto link = links.find(name); link != links.end()) {
+    link->second.named = either(link->second.named, context.left_out);
+  }
+}
+
+const Scope* scope_of_visibility(Tokens visibility, Scope* scope) {
+  if (visibility.empty() || visibility.back().is("self")) return scope->module();
+  if (visibility.size() == 1) return nullptr;
+  const Scope* above = scope->module()->parent;
+  return visibility.size() == 3 && visibility.back().is("super") ? above : scope->crate->root;
+}
+
+// In `impl<T> Trait for path::Name<T> where ...`, or `trait Name<T>: Bound`.
+StringRef implemented_name(Tokens head) {
+  StringRef name;
+  int depth = 0;
+  for (Cursor cursor(head); !cursor.done();) {
+    const Token& token = cursor.next();
+    if (token.is_any({"<", "<<"})) depth += static_cast<int>(token.size);
+    if (token.is_any({">", ">>"})) depth -= static_cast<int>(token.size);
+    if (depth > 0) continue;
+    if (token.is_any({"where", ":", "+"})) break;
+    if (token.is_word()) name = token.text();
+  }
+  return name;
+}
+
+// Words that may stand just before `!` or `::` and are no part of a path.
+bool is_keyword(const Token& token) {
+  return token.is_any({"if", "while", "match", "return", "break", "in", "else", "mut", "as"});
+}
+
+}  // namespace
+
+Order Collector::next_order() {
+  Order order = place_;
+  order.push_back(count_++);
+  return order;
+}
+
+Binding Collector::binding(Meaning meaning, const Item& item) {
+  meaning.left_out = both(meaning.left_out, item.context.left_out);
+  return {.meaning = meaning, .order = next_order(), .visible_in = item.visible_in};
+}
+
+void Collector::note_named_crates(Tokens tokens, const Context& context) {
+  for (size_t index = 1; index < tokens.size(); ++index) {
+    if (tokens[index].is("::")) note_named(tokens[index - 1].text(), context);
+  }
+}
+
+void Collector::walk_file(File& file, const ModuleFile& module_file, Context context) {
+  file.is_in_crate = true;
+  if (module_file.depth > kMaxFileDepth ||
+      ++context.scope->crate->times_read[&file] > kMaxReadsInCrate) {
+    if (file.source == nullptr) return;
+    program_.catalog.observations.push_back(
+        {{.file = file.source->path},
+         Observation::Type::kUnreadable,
+         fmt::format("modules include it more often or more deeply than the limit of {}",
+                     kMaxFileDepth)});
+    return;
+  }
+  context.file = &program_.module_files.emplace_back(module_file);
+  context.origin = {};
+  context.written_function = {};
+  walk(file.lexed.tokens, context);
+}
+
+void Collector::add_attribute(Tokens meta, const Context& context, Attributes& attributes) {
+  attributes.add(meta, program_.cfg, *context.scope->crate->package);
+  note_named_crates(meta, context);
+  for (auto& [crate, procedural] : program_.procedurals) {
+    for (const Token& token : meta) {
+      if (procedural.is_used.contains(token.text())) procedural.is_used[token.text()] = true;
+    }
+  }
+}
+
+void Collector::walk(Tokens tokens, Context context) {
+  for (Cursor cursor(tokens); !cursor.done();) {
+    const Cursor start = cursor;
+    Attributes attributes;
+    while (cursor.take("#")) {
+      const bool is_inner = cursor.take("!");
+      if (!cursor.peek().is_group('[')) break;
+      add_attribute(cursor.next().inside(), context, attributes);
+      if (!is_inner) continue;
+      context.left_out = both(context.left_out, attributes.left_out);
+      context.scope->passes_macros_up |= attributes.has_macro_use;
+      attributes = {};
+    }
+    if (attributes.left_out == LeftOut::kNo) {
+      step(cursor, context, attributes);
+      continue;
+    }
+    Context inner = context;
+    inner.left_out = both(context.left_out, attributes.left_out);
+    const size_t size = program_.grammar.attributed_size(start.rest());
+    Cursor part(cursor.skip(size - std::min(size, cursor.since(start).size())));
+    while (!part.done()) step(part, inner, attributes);
+  }
+}
+
+void Collector::step(Cursor& cursor, const Context& context, const Attributes& attributes) {
+  const Token& token = cursor.peek();
+  if (token.is_group()) {
+    walk_block(cursor.next(), context, Scope::Type::kBlock);
+  } else if (token.is_word() || token.type == Token::Type::kCrate ||
+             (token.is("::") && cursor.peek_second().is_word())) {
+    const Tokens visibility = take_visibility(cursor);
+    const Item item{context, attributes, scope_of_visibility(visibility, context.scope)};
+    if (!take_item(cursor, item)) take_path_or_call(cursor, context);
+  } else if (cursor.next().is(".") && cursor.peek().is_word()) {
+    cursor.next();
+  }
+}
+
+void Collector::walk_block(const Token& group, Context context, Scope::Type type, StringRef name) {
+  // Most blocks declare nothing, and need no scope.
+  bool may_declare = type != Scope::Type::kBlock;
+  for (Cursor cursor(group.inside()); group.is_group('{') && !cursor.done() && !may_declare;) {
+    may_declare = cursor.next().is_any({"!", "use", "const", "static", "mod", "impl", "extern"});
+  }
+  if (may_declare) {
+    context.scope = program_.names.add_scope(
+        {type, context.scope, context.scope->crate, name, context.left_out});
+  }
+  walk(group.inside(), context);
+}
+
+bool Collector::take_item(Cursor& cursor, const Item& item) {
+  const Token& first = cursor.peek();
+  const Token& second = cursor.peek_second();
+  if (first.is("use") && !second.is("<")) {
+    cursor.next();
+    add_imports(cursor.take_until(";"), {}, item);
+  } else if (first.is("macro_rules") && second.is("!")) {
+    take_macro(cursor, item);
+  } else if (first.is("impl") || (first.is("trait") && second.is_word())) {
+    take_impl(cursor, item.context);
+  } else if (first.is("fn") && second.is_word()) {
+    take_function(cursor, item.context);
+  } else if (first.is("mod") && second.is_word()) {
+    take_module(cursor, item);
+  } else if (first.is("extern") && second.is("crate")) {
+    take_extern_crate(cursor, item);
+  } else if (first.is_any({"const", "static"}) && second.is_word()) {
+    take_constant(cursor, item);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Collector::take_path_or_call(Cursor& cursor, const Context& context) {
+  const Token& start = cursor.peek();
+  if (is_keyword(start)) {
+    cursor.next();
+    return;
+  }
+  Path path = take_path(cursor);
+  if (path.segments.empty()) return;
+  if (path.segments.size() > 1 || cursor.peek().is("::")) {
+    note_named(path.segments[0]->text(), context);
+  }
+  if (cursor.peek().is("!") && cursor.peek_second().is_group()) {
+    const Token& marker = cursor.next();
+    calls_.push_back(make_call(context, std::move(path), start, marker, &cursor.next()));
+    calls_.back().order = next_order();
+  } else if (program_.asserting.contains(path.last())) {
+    const Token& name = *path.segments.back();
+    const Token* arguments = cursor.peek().is_group('(') ? &cursor.peek() : nullptr;
+    calls_.push_back(make_call(context, std::move(path), start, name, arguments));
+  }
+}
+
+void Collector::take_function(Cursor& cursor, Context context) {
+  const Cursor start = cursor;
+  cursor.next();
+  context.function = cursor.next().text();
+  note_named_crates(take_item_head(cursor), context);
+  const Token& body = cursor.next();
+  if (context.origin.text.empty() && context.written_function.empty()) {
+    context.written_function = cursor.since(start);
+  }
+  if (body.is_group()) walk_block(body, context, Scope::Type::kBlock);
+}
+
+void Collector::take_impl(Cursor& cursor, Context context) {
+  const bool is_impl = cursor.next().is("impl");
+  Cursor ahead = cursor;
+  const Tokens head = take_item_head(ahead);
+  note_named_crates(head, context);
+  cursor = ahead;
+  if (!cursor.peek().is_group()) return;  // a type, as in `impl Iterator`
+  context.class_name = implemented_name(head);
+  // Only in `impl Name` is it sure which type the constants belong to.
+  walk_block(cursor.next(), context, Scope::Type::kImpl,
+             is_impl && head.size() == 1 ? context.class_name : "");
+}
+
+void Collector::take_constant(Cursor& cursor, const Item& item) {
+  cursor.next();
+  if (!cursor.peek_second().is(":")) return;
+  const StringRef name = cursor.next().text();
+  // A const parameter, as in `<const N: usize>`, ends at one of these.
+  Cursor ahead = cursor;
+  while (!ahead.done() && !ahead.peek().is_any({"=", ";", ",", ">", ">>"})) ahead.next();
+  const Tokens value = ahead.take("=") ? ahead.take_until(";") : Tokens();
+  Scope* scope = item.context.scope;
+  Binding constant = binding({Meaning::Type::kConstant, name, scope, value}, item);
+  constant.meaning.place = &program_.places.emplace_back(Place{item.context, constant.order});
+  if (scope->type != Scope::Type::kImpl) {
+    program_.names.bind(scope, name, constant);
+  } else if (!scope->name.empty()) {
+    program_.names.bind(program_.names.scope_of_type(scope->parent, scope->name), name, constant);
+  }
+}
+
+void Collector::take_macro(Cursor& cursor, const Item& item) {
+  cursor.skip(2);
+  const StringRef name = cursor.next().text();
+  const Tokens rules = cursor.next().inside();
+  Scope* scope = item.context.scope;
+  Binding macro = binding({Meaning::Type::kMacro, name, scope, rules}, item);
+  program_.asserting.define(name, rules);
+  program_.declaring.define(name, rules);
+  note_named_crates(rules, item.context);
+  program_.names.define_macro(scope, macro);
+  macro.visible_in = nullptr;
+  if (item.attributes.has_macro_export) program_.names.bind(scope->crate->root, name, macro);
+}
+
+void Collector::take_module(Cursor& cursor, const Item& item) {
+  cursor.next();
+  const StringRef name = cursor.next().text();
+  const Token& body = cursor.next();
+  LeftOut otherwise = LeftOut::kNo;  // of the paths still to come
+  for (const Attributes::FilePath& path : item.attributes.paths) {
+    add_module(name, body, {path.path, both(path.left_out, otherwise)}, item);
+    if (path.left_out == LeftOut::kNo || body.is_group()) return;
+    if (path.left_out == LeftOut::kCfgUnknown) otherwise = LeftOut::kCfgUnknown;
+  }
+  add_module(name, body, {"", otherwise}, item);
+}
+
+void Collector::add_module(StringRef name, const Token& body, const Attributes::FilePath& path,
+                           const Item& item) {
+  Context context = item.context;
+  const ModuleFile& outer = *context.file;
+  const bool has_path = !path.path.empty();
+  const std::string base(has_path && !outer.is_inline ? parent_of(outer.path) : outer.folder);
+  const std::string place =
+      join_path(base, has_path ? StringRef(path.path) : name.substr(name.find('#') + 1));
+  ModuleFile inner{outer.path, place, body.is_group(), outer.depth + 1};
+  File* file = nullptr;
+  if (!inner.is_inline) {
+    if (has_path) inner.folder = parent_of(place);
+    for (const char* ending : {has_path ? "" : ".rs", "/mod.rs"}) {
+      if (file == nullptr) file = program_.files.open(inner.path = place + ending);
+    }
+    if (file == nullptr) return;
+  }
+  context.left_out = both(context.left_out, path.left_out);
+  context.function = context.class_name = {};
+  context.scope =
+      program_.names.add_scope({Scope::Type::kModule, context.scope, context.scope->crate, name,
+                                context.left_out, item.attributes.has_macro_use});
+  program_.names.bind(
+      item.context.scope, name,
+      binding({Meaning::Type::kModule, name, context.scope, {}, path.left_out}, item));
+  if (file != nullptr) {
+    walk_file(*file, inner, context);
+  } else {
+    context.file = &program_.module_files.emplace_back(inner);
+    walk(body.inside(), context);
+  }
+}
+
+void Collector::take_extern_crate(Cursor& cursor, const Item& item) {
+  cursor.skip(2);
+  const Token& name = cursor.next();
+  const StringRef alias = cursor.take("as") ? cursor.next().text() : name.text();
+  note_named(name.text(), item.context);
+  Binding import = binding({}, item);
+  import.import = {{&name}, true};
+  Scope* scope = item.context.scope;
+  program_.names.bind(scope, alias, import);
+  if (scope != scope->crate->root) return;
+  Scope* prelude = program_.names.prelude_of(*scope->crate);
+  if (alias != name.text()) program_.names.bind(prelude, alias, import);
+  if (item.attributes.has_macro_use) program_.names.bind_glob(prelude, import);
+}
+
+void Collector::add_imports(Tokens tree, Path prefix, const Item& item) {
+  Cursor cursor(tree);
+  prefix.is_absolute |= cursor.take("::");
+  llvm::append_range(prefix.segments, take_path(cursor).segments);
+  cursor.take("::");
+  if (cursor.peek().is_group('{')) {
+    for (Cursor list(cursor.peek().inside()); !list.done();) {
+      add_imports(list.take_until(","), prefix, item);
+    }
+    return;
+  }
+  if (prefix.segments.empty()) return;
+  note_named(prefix.segments[0]->text(), item.context);
+  if (prefix.segments.size() > 1 && prefix.last() == "self") prefix.segments.pop_back();
+  Binding import = binding({}, item);
+  import.import = prefix;
+  if (cursor.take("*")) {
+    program_.names.bind_glob(item.context.scope, std::move(import));
+    return;
+  }
+  StringRef name = prefix.last();
+  if (cursor.take("as")) {
+    name = cursor.next().text();
+    if (name == "_") return;
+    program_.asserting.define(name, *prefix.segments.back());
+    program_.declaring.define(name, *prefix.segments.back());
+  }
+  program_.names.bind(item.context.scope, name, std::move(import));
+}
+
+}  // namespace assertcat::rust

@@ -1,0 +1,48 @@
+// All that the stages share about the crates of one scan.
+#pragma once
+
+#include <deque>
+
+#include "languages/rust/cargo/cfg.h"
+#include "languages/rust/crates/files.h"
+#include "languages/rust/crates/names.h"
+#include "languages/rust/crates/suspects.h"
+#include "languages/rust/syntax/grammar.h"
+
+namespace assertcat::rust {
+
+struct Program {
+  const Sources& sources;
+  const Spellings& spellings;
+  Files& files;
+  Cfg& cfg;
+  std::deque<Crate> crates;  // each after those that it depends on
+  std::deque<ModuleFile> module_files;
+  std::deque<Place> places;
+  Names names{spellings, crates};
+  Grammar grammar;
+  Suspects asserting;
+  Suspects declaring;  // macros that may add a name to the block that calls them
+  // Procedural macros that assert, and whether each is used in a way that cannot be read.
+  struct Procedural {
+    Location assertion;  // the first in its crate
+    std::map<StringRef, bool> is_used;
+  };
+  std::map<const Crate*, Procedural> procedurals;
+  Catalog catalog;
+
+  [[nodiscard]] Location location_of(StringRef span) const {
+    return files.holding(span.begin()).location_of(span);
+  }
+  // What lies outside the scan is read only for its names.
+  [[nodiscard]] bool is_scanned(StringRef span) const {
+    return files.holding(span.begin()).source != nullptr;
+  }
+  void add_unresolved(const Call& call, std::string_view sdk_name, std::string reason) {
+    const StringRef span = call.context.origin.text;
+    if (!is_scanned(span)) return;
+    catalog.unresolved.push_back({location_of(span), sdk_name, std::move(reason)});
+  }
+};
+
+}  // namespace assertcat::rust

@@ -1,0 +1,113 @@
+#include "languages/rust/rust.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "languages/rust/cargo/features.h"
+#include "languages/rust/crates/crates.h"
+#include "languages/rust/crates/procedural.h"
+#include "languages/rust/sites/sites.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::rust {
+namespace {
+
+bool may_assert(const File& file, const Suspects& asserting) {
+  const auto is_in_word = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
+  for (StringRef rest = file.text; !file.names_sdk && !rest.empty();) {
+    const StringRef word = rest.take_while(is_in_word);
+    if (asserting.contains(word)) return true;
+    rest = rest.substr(word.size() + 1);
+  }
+  return file.names_sdk;
+}
+
+void report_broken_files(Program& program) {
+  using enum Observation::Type;
+  for (auto& [path, file] : program.files.all()) {
+    if (file.source == nullptr ||
+        (file.package != nullptr && file.package->is_downloaded && !file.is_in_crate))
+      continue;
+    std::vector<Observation>& observations = program.catalog.observations;
+    if (!file.read_error.empty()) {
+      observations.push_back({{.file = file.source->path}, kUnreadable, file.read_error});
+    } else if (!file.lexed.error.empty() && may_assert(file, program.asserting)) {
+      observations.push_back(
+          {file.location_of(StringRef(file.text).substr(file.lexed.error_offset, 0)),
+           file.lexed.is_past_limit ? kUnreadable : kSyntaxError, file.lexed.error});
+    }
+  }
+}
+
+void report_broken_manifests(Program& program, Packages& packages) {
+  for (const Package& package : packages.all()) {
+    if (package.error.empty() || !program.files.matters(&package)) continue;
+    const std::string path = join_path(package.folder, "Cargo.toml");
+    const auto source = std::ranges::find(program.sources.others, path, &SourceFile::real_path);
+    program.catalog.observations.push_back(
+        {{.file = source != program.sources.others.end() ? source->path : path,
+          .line = package.error_line},
+         Observation::Type::kUnreadable,
+         package.error});
+  }
+}
+
+// Without its feature `full`, the SDK's macros declare and check nothing.
+void report_sdk_turned_off(Program& program, const Package& sdk) {
+  Catalog& catalog = program.catalog;
+  const auto site = std::ranges::find_if(catalog.sites, &Site::in_manifest);
+  if (site == catalog.sites.end() || !sdk.is_built || sdk.enabled.contains("full")) return;
+  if (program.sources.build.features.empty()) {
+    catalog.notes.emplace_back(
+        "the Rust SDK's feature `full` is off by default, and is taken to be on; give --features "
+        "as the build does");
+  } else {
+    catalog.observations.push_back({site->location, Observation::Type::kSdkCompiledOut,
+                                    "no feature that is on turns on antithesis_sdk/full"});
+  }
+}
+
+Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
+  Packages packages(sources);
+  const std::vector<std::string> unknown = select_features(packages, sources.build.features, cfg);
+  Files files(sources, packages, workers);
+  Program program{sources, kLanguage.spellings, files, cfg};
+  Expander expander(program);
+  collect_crates(program, packages,
+                 [&](std::vector<Call> calls) { expander.expand_all(std::move(calls)); });
+  link_crates(program);
+  add_sites(program, expander);
+  program.catalog.normalize();
+
+  report_procedural_macros(program);
+  report_broken_files(program);
+  report_broken_manifests(program, packages);
+  report_sdk_turned_off(program, packages.sdk());
+  for (const std::string& name : unknown) {
+    program.catalog.notes.push_back(
+        fmt::format("no Cargo.toml has the feature {} that --features names", in_quotes(name)));
+  }
+  return std::move(program.catalog);
+}
+
+Catalog extract(const Sources& sources, const Workers& workers) {
+  Cfg cfg(sources);
+  Catalog catalog;
+  if (!sources.own.empty())
+    run_on_deep_stack([&] { catalog = read_program(sources, cfg, workers); });
+  return catalog;
+}
+
+}  // namespace
+
+const Language kLanguage{.name = "rust",
+                         .title = "Rust",
+                         .endings = ".rs",
+                         .form = Language::Form::kBuilt,
+                         .declarer = Language::Declarer::kProgram,
+                         .spellings = Spellings(Spellings::Case::kSnake, "assert_"),
+                         .advice = "use a literal, a `const`, or `concat!` of literals",
+                         .extract = extract};
+
+}  // namespace assertcat::rust

@@ -1,0 +1,221 @@
+#include "languages/rust/sites/expander.h"
+
+#include <fmt/core.h>
+
+#include "languages/rust/crates/collector.h"
+#include "languages/rust/syntax/literals.h"
+#include "trees/path.h"
+
+namespace assertcat::rust {
+namespace {
+
+using enum Meaning::Type;
+
+constexpr size_t kMaxDepth = 256;  // twice rustc's default
+constexpr size_t kMaxTokensForCall = 1'000'000;
+// All calls together may take this, and this much more for each token of source.
+constexpr size_t kMaxTokens = 16 * kMaxTokensForCall;
+constexpr size_t kMaxTokensForToken = 16;
+constexpr size_t kCostOfCall = 16;
+
+// Their arguments do not become code here.
+bool quotes_arguments(StringRef name) {
+  return llvm::is_contained<StringRef>(
+      {"stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned"}, name);
+}
+
+// The branches of `cfg_if! { if #[cfg(a)] {..} else {..} }` or `cfg_select! { a => {..} _ => {..}
+// }`.
+void walk_branches(Tokens tokens, const Context& context, Program& program, Collector& collector) {
+  const Package& package = *context.scope->crate->package;
+  LeftOut otherwise = context.left_out;
+  for (Cursor cursor(tokens); !cursor.done(); cursor.take(",")) {
+    Tokens predicate;
+    const bool is_else = cursor.take("else");
+    if (cursor.take("if")) {
+      cursor.take("#");
+      predicate = Cursor(cursor.next().inside()).peek_second().inside();
+    } else if (!is_else) {
+      predicate = cursor.take_until("=>");
+    }
+    Context branch = context;
+    branch.left_out = otherwise;
+    if (!predicate.empty() && !predicate[0].is("_")) {
+      branch.left_out = both(otherwise, program.cfg.where(predicate, package));
+      otherwise = both(otherwise, program.cfg.unless(predicate, package));
+    }
+    collector.walk(cursor.peek().is_group('{') ? cursor.next().inside() : cursor.take_until(","),
+                   branch);
+  }
+}
+
+}  // namespace
+
+Expander::Expander(Program& program) : program_(program) {
+  for (const Assertion& assertion : sdk_assertions()) {
+    program.asserting.add(program.spellings.of(assertion));
+  }
+  program.asserting.add(kRawFunction);
+  program.asserting.add(kSetupFunction);
+  for (const DescribedWrapper& wrapper : program.sources.build.wrappers) {
+    program.asserting.add(wrapper.name);
+  }
+  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include"}) {
+    program.declaring.add(word);
+  }
+}
+
+Budget Expander::new_budget() const {
+  const size_t total = kMaxTokens + kMaxTokensForToken * program_.files.token_count();
+  return Budget(std::min(kMaxTokensForCall, total - std::min(total, spent_)));
+}
+
+std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens arguments,
+                                            Budget& budget) {
+  const size_t before = budget.left();
+  budget.spend(kCostOfCall);
+  std::optional<std::vector<Token>> tokens =
+      expand_rules(macro.tokens, macro.scope->crate->number, arguments, program_.grammar, budget);
+  spent_ += before - budget.left();
+  if (!tokens) return std::nullopt;
+  tokens->shrink_to_fit();
+  return Tokens(expansions_.emplace_back(std::move(*tokens)));
+}
+
+void Expander::expand_all(std::vector<Call> calls) {
+  for (const bool is_in_modules : {true, false}) {
+    is_in_modules_ = is_in_modules;
+    for (const Call& call : calls) {
+      Budget budget = new_budget();
+      visit(call, budget);
+    }
+    calls = std::exchange(in_blocks_, {});
+    program_.names.forget_globs();
+  }
+}
+
+bool Expander::may_assert(const Call& call) const {
+  return program_.asserting.contains(call.path.last()) ||
+         program_.asserting.any_in(call.arguments->inside());
+}
+
+void Expander::give_up(const Call& call, std::string reason) {
+  if (may_assert(call)) program_.add_unresolved(call, "", std::move(reason));
+}
+
+void Expander::visit(const Call& call, Budget& budget) {
+  const bool is_item = call.context.scope->type == Scope::Type::kModule &&
+                       call.context.function.empty() && call.is_macro;
+  if (is_in_modules_ && !is_item) {
+    in_blocks_.push_back(call);
+  } else if (!call.is_macro) {
+    visit_function(call);
+  } else if (call.order.size() > kMaxDepth) {
+    give_up(call, fmt::format("macros expand deeper than the limit of {}", kMaxDepth));
+  } else if (is_item || may_assert(call) || program_.sources.shortcuts == Shortcuts::kOff ||
+             program_.declaring.contains(call.path.last()) ||
+             program_.declaring.any_in(call.arguments->inside())) {
+    visit_macro(call, budget);
+  } else {
+    Collector(program_, {}).note_named_crates(call.arguments->inside(), call.context);
+  }
+}
+
+void Expander::visit_function(const Call& call) {
+  for (const Meaning& meaning :
+       program_.names.resolve(call.path, Namespace::kValue, call.context.scope, call.order)) {
+    if (meaning.type != kSdk) continue;
+    sdk_calls_.push_back({call, meaning.name});
+    sdk_calls_.back().call.context.left_out = both(call.context.left_out, meaning.left_out);
+  }
+}
+
+void Expander::visit_macro(const Call& call, Budget& budget) {
+  Collector(program_, {}).note_named_crates(call.arguments->inside(), call.context);
+  Meanings meanings =
+      program_.names.resolve(call.path, Namespace::kMacro, call.context.scope, call.order);
+  if (meanings.empty()) meanings.push_back({kUnknown, call.path.last()});
+  size_t matched = 0;
+  bool lacks_rule = false;
+  for (const Meaning& meaning : meanings) {
+    const bool matches = apply(meaning, call, budget);
+    matched += matches ? 1 : 0;
+    lacks_rule |= !matches && meaning.left_out == LeftOut::kNo;
+  }
+  if (matched > 0 && !lacks_rule) return;
+  give_up(call,
+          budget.is_spent()
+              ? fmt::format("macros expand to more than the limit of {} tokens for a call, or "
+                            "of {} for all",
+                            kMaxTokensForCall, kMaxTokens)
+              : fmt::format("no rule of `{}!` is known to match", call.path.last().str()));
+}
+
+bool Expander::apply(const Meaning& meaning, Call call, Budget& budget) {
+  call.context.left_out = both(call.context.left_out, meaning.left_out);
+  // Each meaning walks the arguments again, and so do those of the calls in them.
+  const size_t cost = kCostOfCall + call.order.size() + call.arguments->inner / kCostOfCall;
+  spent_ += budget.is_spent() ? 0 : cost;
+  if (!budget.spend(cost) && (call.order.size() > 1 || meaning.type == kMacro)) return false;
+  const size_t known = sdk_calls_.size();
+  for (const DescribedWrapper& wrapper : program_.sources.build.wrappers) {
+    if (meaning.type != kSdk && wrapper.name == meaning.name) {
+      sdk_calls_.push_back({call, program_.spellings.of(*wrapper.assertion), &wrapper});
+    }
+  }
+  if (meaning.type == kSdk) sdk_calls_.push_back({call, meaning.name});
+  if (sdk_calls_.size() > known) {
+    visit_inside(call.arguments->inside(), call, budget);
+  } else if (meaning.type == kMacro) {
+    const std::optional<Tokens> tokens = expand_once(meaning, call.arguments->inside(), budget);
+    if (!tokens) return false;
+    visit_inside(*tokens, call, budget);
+  } else if (meaning.type == kProcedural) {
+    program_.procedurals[meaning.scope->crate].is_used[meaning.name] = true;
+    visit_inside(call.arguments->inside(), call, budget);
+  } else {
+    visit_unread_macro(meaning, call, budget);
+  }
+  return true;
+}
+
+void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget& budget) {
+  const StringRef name = macro.name;
+  const bool is_unknown = macro.type == kUnknown;
+  const Tokens arguments = call.arguments->inside();
+  const Assertion* assertion = program_.spellings.find(name);
+  // Any other name counts only if the path does not lead to another crate.
+  if (assertion != nullptr || (is_unknown && program_.asserting.contains(name))) {
+    program_.add_unresolved(
+        call, assertion != nullptr ? program_.spellings.of(*assertion) : "",
+        fmt::format("`{}!` may assert, and its definition was not found: scan the crate that "
+                    "defines it, or describe it as a [[wrapper]] in assertcat.toml",
+                    name.str()));
+  }
+  Collector collector(program_, call.order);
+  if (name == "cfg_if" || name == "cfg_select") {
+    walk_branches(arguments, call.context, program_, collector);
+  } else if (name == "include") {
+    const std::optional<std::string> relative = string_value(Cursor(arguments).take_until(","));
+    const std::string path = join_path(parent_of(call.context.file->path), relative.value_or(""));
+    if (File* file = relative ? program_.files.open(path) : nullptr) {
+      collector.walk_file(*file, {path, std::string(parent_of(path)), false, call.order.size()},
+                          call.context);
+    }
+  } else if (!quotes_arguments(name)) {
+    collector.walk(arguments, call.context);
+  }
+  visit_calls(collector.take_calls(), budget);
+}
+
+void Expander::visit_inside(Tokens tokens, const Call& call, Budget& budget) {
+  Collector collector(program_, call.order);
+  collector.walk(tokens, call.context);
+  visit_calls(collector.take_calls(), budget);
+}
+
+void Expander::visit_calls(std::vector<Call> calls, Budget& budget) {
+  for (const Call& call : calls) visit(call, budget);
+}
+
+}  // namespace assertcat::rust

@@ -1,0 +1,52 @@
+// Expands the calls that may lead to an assertion, down to the calls of the SDK.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "languages/rust/crates/program.h"
+#include "languages/rust/syntax/macro_rules.h"
+
+namespace assertcat::rust {
+
+// A call of the SDK, or of a wrapper that the user has described.
+struct SdkCall {
+  Call call;
+  StringRef name;
+  const DescribedWrapper* wrapper = nullptr;
+};
+
+class Expander {
+ public:
+  explicit Expander(Program& program);
+
+  void expand_all(std::vector<Call> calls);
+  [[nodiscard]] const std::vector<SdkCall>& sdk_calls() const { return sdk_calls_; }
+
+  // For one call that the user wrote.
+  [[nodiscard]] Budget new_budget() const;
+  // The tokens last as long as the expander.
+  [[nodiscard]] std::optional<Tokens> expand_once(const Meaning& macro, Tokens arguments,
+                                                  Budget& budget);
+
+ private:
+  void visit(const Call& call, Budget& budget);
+  void visit_function(const Call& call);
+  void visit_macro(const Call& call, Budget& budget);
+  [[nodiscard]] bool apply(const Meaning& meaning, Call call, Budget& budget);
+  void visit_unread_macro(const Meaning& macro, const Call& call, Budget& budget);
+  void visit_inside(Tokens tokens, const Call& call, Budget& budget);
+  void visit_calls(std::vector<Call> calls, Budget& budget);
+  void give_up(const Call& call, std::string reason);
+  [[nodiscard]] bool may_assert(const Call& call) const;
+
+  Program& program_;
+  std::deque<std::vector<Token>> expansions_;
+  std::vector<SdkCall> sdk_calls_;
+  std::vector<Call> in_blocks_;  // these wait until every module has its names
+  bool is_in_modules_ = false;
+  size_t spent_ = 0;
+};
+
+}  // namespace assertcat::rust

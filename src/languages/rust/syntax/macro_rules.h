@@ -1,0 +1,34 @@
+// Expands one call of a `macro_rules` macro, by one step.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "languages/rust/syntax/grammar.h"
+
+namespace assertcat::rust {
+
+// Counts the tokens that are matched and written.
+class Budget {
+ public:
+  explicit Budget(size_t tokens) : left_(tokens) {}
+
+  [[nodiscard]] size_t left() const { return left_; }
+  [[nodiscard]] bool is_spent() const { return left_ == 0; }
+  // False if that was the last of it.
+  bool spend(size_t tokens) {
+    left_ -= std::min(left_, tokens);
+    return !is_spent();
+  }
+
+ private:
+  size_t left_;
+};
+
+// `rules` is what stands in the definition's braces, and `crate` is what `$crate` stands for.
+// Gives nothing if no rule matches, or if the budget ends.
+[[nodiscard]] std::optional<std::vector<Token>> expand_rules(Tokens rules, uint32_t crate,
+                                                             Tokens arguments, Grammar& grammar,
+                                                             Budget& budget);
+
+}  // namespace assertcat::rust
