@@ -4,6 +4,7 @@ import json
 
 from compiled import run
 from harness import assertcat, assertcat_json, write_tree
+from report_helpers import by_message
 
 SDK = '#include "antithesis_sdk_c.h"\n'
 
@@ -51,6 +52,17 @@ def test_c_that_a_header_keeps_from_the_cpp_sdk_is_no_fault(tmp_path):
 def test_a_constant_condition_is_found(tmp_path):
     source = SDK + 'void f(void) { ANTITHESIS_SOMETIMES(false, "m", 0); }\n'
     assert "constant-condition" in rules(write_tree(tmp_path, {"a.c": source}))
+
+
+def test_a_program_is_not_blamed_for_declaring_nothing(tmp_path):
+    files = {
+        "a.h": SDK + 'void in_header(void) { ANTITHESIS_REACHABLE("header", 0); }\n',
+        "a.c": '#include "a.h"\nvoid in_source(void) { ANTITHESIS_REACHABLE("source", 0); }\n',
+    }
+    assertcat("build", write_tree(tmp_path / "src", files), "-o", tmp_path / "manifest")
+    assertcat("register", "manifest", cwd=tmp_path, env={"ANTITHESIS_OUTPUT_DIR": tmp_path})
+    report = assertcat_json("report", "sdk.jsonl", "--manifest=manifest", cwd=tmp_path, code=1)
+    assert [each["reason"] for each in by_message(report).values()] == ["never reached"] * 2
 
 
 # Like the SDK, it logs a hit and no declaration.

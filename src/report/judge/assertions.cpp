@@ -41,6 +41,7 @@ const Sightings& example_of(const KindTally& tally) {
 bool is_missing_from_program(const Declaration& declaration, std::span<const KindTally> kinds) {
   const Language* language = language_by_name(declaration.location.file);
   if (language == nullptr || language->declarer != Language::Declarer::kProgram) return false;
+  if (declaration.location.file.ends_with(".h")) return false;  // it may be C, which declares none
   return std::ranges::none_of(kinds, [&](const KindTally& tally) {
     const Location& logged = tally.declarations.place.location;
     return tally.declared_with_signature ||

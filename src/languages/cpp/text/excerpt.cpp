@@ -17,7 +17,7 @@ class Cutter {
 
   void add(const RawToken& token, Role role) {
     if (ending_ != nullptr) settle(token);
-    if (current().start == nullptr) cut_comments({last_end_, token.text.data()});
+    if (current().start == nullptr) cut_comments({last_end_, &token.text.front()});
     last_end_ = token.text.data() + token.text.size();
     if (token.is_directive()) {
       current().keep = current().start != nullptr;
