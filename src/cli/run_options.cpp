@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "run/host/network.h"
+#include "run/backends/host/network.h"
 #include "run/plan/plan.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -1,10 +1,10 @@
 #include "run/run.h"
 
 #include "report/log/run_record.h"
+#include "run/backends/host/controller.h"
+#include "run/backends/host/host_backend.h"
+#include "run/backends/host/process_tree.h"
 #include "run/engine/timeline.h"
-#include "run/host/controller.h"
-#include "run/host/host_backend.h"
-#include "run/host/process_tree.h"
 
 namespace assertcat::run {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "manifest/manifest.h"
-#include "run/host/interrupts.h"
+#include "run/backends/host/interrupts.h"
 #include "run/plan/settings.h"
 #include "run/record/run_folder.h"
 #include "support/progress.h"

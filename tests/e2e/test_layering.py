@@ -29,7 +29,7 @@ SUBFOLDER_USES = {
     "run/plan": [],
     "run/engine": ["run/plan"],
     "run/record": [],
-    "run/host": ["run/plan", "run/record"],
+    "run/backends/host": ["run/plan", "run/record"],
 }
 # The stages of a front end. Each may use those before it.
 STAGES = {
@@ -93,12 +93,12 @@ def test_nothing_outside_the_languages_asks_for_one_by_name():
 @pytest.mark.parametrize("subfolder", SUBFOLDER_USES)
 def test_subfolders_point_downwards(subfolder):
     allowed = {subfolder, *SUBFOLDER_USES[subfolder]}
-    if subfolder in ("run/record", "run/host"):
+    if subfolder == "run/record" or subfolder.startswith("run/backends/"):
         allowed |= {"run/system.h", "run/engine/backend.h"}
     for path in (ROOT / "src" / subfolder).iterdir():
         for _, top, rest in includes_of(path):
             if subfolder.startswith(f"{top}/"):
-                assert {f"{top}/{rest}", f"{top}/{rest.split('/')[0]}"} & allowed, path
+                assert {f"{top}/{rest}", f"{top}/{rest.rpartition('/')[0]}"} & allowed, path
 
 
 def test_the_engine_and_the_plan_of_a_run_have_no_system_calls_and_no_clock():

@@ -9,7 +9,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "run/host/interrupts.h"
+#include "run/backends/host/interrupts.h"
 #include "support/progress.h"
 
 namespace assertcat::run {

@@ -1,5 +1,5 @@
 // The kernel's traffic control is driven over netlink, so that neither tc nor nft is needed.
-#include "run/host/network.h"
+#include "run/backends/host/network.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>

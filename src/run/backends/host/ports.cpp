@@ -1,4 +1,4 @@
-#include "run/host/ports.h"
+#include "run/backends/host/ports.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "run/host/process_tree.h"
+#include "run/backends/host/process_tree.h"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "run/host/interrupts.h"
+#include "run/backends/host/interrupts.h"
 
 #include <sys/signalfd.h>
 

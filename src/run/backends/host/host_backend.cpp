@@ -1,4 +1,4 @@
-#include "run/host/host_backend.h"
+#include "run/backends/host/host_backend.h"
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -13,12 +13,12 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "model/sdk.h"
-#include "run/host/network.h"
-#include "run/host/ports.h"
-#include "run/host/process.h"
-#include "run/host/process_tree.h"
-#include "run/host/quiet_requests.h"
-#include "run/host/sdk_output.h"
+#include "run/backends/host/network.h"
+#include "run/backends/host/ports.h"
+#include "run/backends/host/process.h"
+#include "run/backends/host/process_tree.h"
+#include "run/backends/host/quiet_requests.h"
+#include "run/backends/host/sdk_output.h"
 #include "run/system.h"
 #include "trees/path.h"
 

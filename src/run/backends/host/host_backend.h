@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "run/backends/host/controller.h"
 #include "run/engine/backend.h"
-#include "run/host/controller.h"
 #include "run/record/run_folder.h"
 
 namespace assertcat::run {

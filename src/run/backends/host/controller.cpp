@@ -1,4 +1,4 @@
-#include "run/host/controller.h"
+#include "run/backends/host/controller.h"
 
 #include <malloc.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "run/host/process_tree.h"
+#include "run/backends/host/process_tree.h"
 #include "run/system.h"
 
 namespace assertcat::run {

@@ -1,4 +1,4 @@
-#include "run/host/process.h"
+#include "run/backends/host/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,7 +12,7 @@
 #include <cstring>
 #include <vector>
 
-#include "run/host/process_tree.h"
+#include "run/backends/host/process_tree.h"
 #include "run/system.h"
 
 namespace assertcat::run {
