@@ -288,6 +288,28 @@ def test_a_platform_whose_manifest_was_saved_without_its_blobs_is_passed_over(sa
     assert "it is missing" in assertcat("list", "--image", save(members), code=2).stderr
 
 
+@pytest.mark.parametrize("kept", [["manifest", "config"], ["manifest"], []])
+def test_another_platform_does_not_stand_in_for_an_incomplete_amd64(save, kept):
+    layout = Layout()
+    amd64 = one_site("amd64")
+    listed = [
+        layout.add_image(amd64, platform={"os": "linux", "architecture": "amd64"}),
+        layout.add_image(one_site("arm64", platform="linux/arm64")),
+    ]
+    members = layout.members(layout.add({"manifests": listed}, f"{OCI}.index.v1+json"))
+    blobs = {
+        "manifest": "blobs/" + listed[0]["digest"].replace(":", "/"),
+        "config": blob_path(amd64.config()),
+        "layer": blob_path(compress(amd64.tars()[0], "gzip")),
+    }
+    for name in blobs.keys() - kept:
+        del members[blobs[name]]
+    path = save(members)
+    refused = assertcat("audit", "--image", path, code=2).stderr
+    assert "linux/amd64, which Antithesis runs, is incomplete" in refused
+    assert messages("--image", path, "--platform", "linux/arm64") == {"a.py": "arm64"}
+
+
 def test_several_images_are_told_apart_in_any_order(tmp_path, save):
     save(oci(one_site("web")), "web.tar")
     save(oci(one_site("db")), "db.tar")

@@ -67,7 +67,17 @@ std::string options_for(const Description& image, std::span<const Description> i
 
 const Description& choose(std::span<const Description> images, const Request& request) {
   const std::vector<const Description*> fit = fitting(images, request);
-  if (fit.size() == 1) return *fit.front();
+  if (fit.size() == 1) {
+    const Description& image = *fit.front();
+    if (request.platform.empty() && !image.missing_for_amd64.empty() &&
+        !has_platform(image, "linux/amd64")) {
+      throw Error(fmt::format(
+          "its image for linux/amd64, which Antithesis runs, is incomplete: {} is missing. Pull or "
+          "build that platform and save it again, or give --platform {}",
+          image.missing_for_amd64.substr(1), image.platform));
+    }
+    return image;
+  }
 
   std::vector<std::string> choices;
   for (const Description& image : images) {

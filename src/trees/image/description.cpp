@@ -65,15 +65,23 @@ bool may_be_image(const json& descriptor) {
           contains(type, ".distribution.manifest."));
 }
 
+// Of a descriptor's platform, or of a configuration.
+bool says_amd64(const json& object) {
+  return text_field(object, "os") == "linux" && text_field(object, "architecture") == "amd64";
+}
+
 // What the lists above an image say of it.
 struct Listing {
   Strings names;
   std::string variant;  // of its platform, which older configurations leave out
   bool is_one_of_the_platforms = false;
+  bool is_amd64 = false;
 
   [[nodiscard]] Listing with(const json& descriptor) const {
-    Listing listing{names, text_field(optional_field<json>(descriptor, "platform"), "variant"),
-                    is_one_of_the_platforms || descriptor.contains("platform")};
+    const json platform = optional_field<json>(descriptor, "platform");
+    Listing listing{names, text_field(platform, "variant"),
+                    is_one_of_the_platforms || descriptor.contains("platform"),
+                    says_amd64(platform)};
     const json annotations = optional_field<json>(descriptor, "annotations");
     for (const char* key : {"io.containerd.image.name", "org.opencontainers.image.ref.name"}) {
       if (annotations.contains(key)) listing.names.push_back(text_field(annotations, key));
@@ -133,7 +141,10 @@ class ImageList {
       if (!may_be_image(descriptor)) continue;
       // An index lists every platform, though only those that were pulled are saved.
       const std::string path = path_of_digest(descriptor.at("digest").get<std::string>());
-      if (is_missing(path)) continue;
+      if (is_missing(path)) {
+        if (above.with(descriptor).is_amd64) missing_for_amd64 = path;
+        continue;
+      }
       with_document(saved_, path,
                     [&](const json& listed) { add_listed(listed, above.with(descriptor)); });
     }
@@ -141,6 +152,7 @@ class ImageList {
 
   std::vector<Description> images;
   std::string missing;  // a blob that is listed but absent
+  std::string missing_for_amd64;
 
  private:
   bool is_missing(const std::string& path) {
@@ -170,6 +182,11 @@ class ImageList {
     // containerd keeps the manifests of the platforms that were not pulled, without their blobs.
     const auto lacks = [this](const std::string& path) { return is_missing(path); };
     if (listing.is_one_of_the_platforms && (lacks(config_path) || llvm::any_of(layers, lacks))) {
+      if (!listing.is_amd64 && saved_.has(config_path)) {
+        with_document(saved_, config_path,
+                      [&](const json& document) { listing.is_amd64 = says_amd64(document); });
+      }
+      if (listing.is_amd64) missing_for_amd64 = missing;
       return;
     }
     add_image(config_path, layers, listing);
@@ -232,6 +249,7 @@ std::vector<Description> describe_images(const SavedImage& saved) {
     throw Error(oci.missing.empty() ? "it holds no image"
                                     : fmt::format("{}: it is missing", oci.missing.substr(1)));
   }
+  for (Description& image : images) image.missing_for_amd64 = oci.missing_for_amd64;
   return std::move(images);
 }
 

@@ -22,6 +22,8 @@ struct Description {
   std::string platform;  // "linux/amd64" or "linux/arm/v7"
   ImageConfig config;
   std::vector<LayerName> layers;  // lowest first
+  // A blob that the archive lacks of an amd64 image that it lists; empty if there is none.
+  std::string missing_for_amd64;
 };
 
 // At least one. Throws Error.
