@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat::audit {
 namespace {
@@ -55,6 +56,24 @@ bool is_named_by_variable(const Project& project, const ManifestFacts& manifest)
          is_within(manifest.file, value->second);
 }
 
+std::vector<const Declaration*> declared_by_manifest(const Project& project) {
+  const auto& registration = project.registration;
+  const bool may_register = !registration || (registration->is_run && registration->fault.empty());
+  std::vector<const Declaration*> declarations;
+  for (const ManifestFacts& manifest : project.manifests) {
+    if (!may_register && !is_named_by_variable(project, manifest)) continue;
+    for (const Declaration& declared : manifest.declarations) declarations.push_back(&declared);
+  }
+  return declarations;
+}
+
+std::unordered_set<std::string_view> messages_of(
+    const std::vector<const Declaration*>& declarations) {
+  std::unordered_set<std::string_view> messages;
+  for (const Declaration* declaration : declarations) messages.insert(declaration->message);
+  return messages;
+}
+
 std::vector<const Site*> all_sites(const Facts& facts) {
   std::vector<const Site*> sites;
   for (const auto part : {&Project::catalog, &Project::outside}) {
@@ -91,15 +110,17 @@ std::vector<LostFile> lost_files(const Facts& facts, const Project& project) {
   for (const Project& any : facts.projects) {
     for (const Site& site : any.catalog.sites) cataloged.insert(site.message);
   }
+  const std::unordered_set<std::string_view> declared = messages_of(declared_by_manifest(project));
   std::map<std::string_view, LostFile> by_path;
   const auto add = [&](const auto& site) {
+    if (is_within_any(site.location.file, project.excluded)) return;
     LostFile& file = by_path.try_emplace(site.location.file, LostFile{site.location, site.language})
                          .first->second;
     file.first = std::min(file.first, site.location);
     ++file.count;
   };
   for (const Site& site : project.outside.sites) {
-    if (!cataloged.contains(site.message)) add(site);
+    if (!cataloged.contains(site.message) && !declared.contains(site.message)) add(site);
   }
   for (const UnresolvedSite& site : project.outside.unresolved) add(site);
 

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "audit/facts.h"
@@ -19,13 +20,18 @@ namespace assertcat::audit {
 // The image sets the variable by which the Python SDK would load this manifest.
 [[nodiscard]] bool is_named_by_variable(const Project& project, const ManifestFacts& manifest);
 
+// What a manifest in the image declares, unless it is known that nothing loads it.
+[[nodiscard]] std::vector<const Declaration*> declared_by_manifest(const Project& project);
+[[nodiscard]] std::unordered_set<std::string_view> messages_of(
+    const std::vector<const Declaration*>& declarations);
+
 // Every site in path order: those of the catalogs, then the others.
 [[nodiscard]] std::vector<const Site*> all_sites(const Facts& facts);
 
 // The sites of each message that has several, in the order of all_sites().
 [[nodiscard]] std::vector<std::vector<const Site*>> shared_messages(const Facts& facts);
 
-// A file that is not in the catalog, with sites that no catalog has.
+// A file that is not in the catalog, with sites that no catalog or manifest declares.
 struct LostFile {
   Location first;  // of those sites
   const Language* language = nullptr;

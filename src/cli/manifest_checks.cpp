@@ -8,9 +8,10 @@ namespace assertcat::cli {
 namespace {
 
 audit::Rules warning_rules(std::span<const std::string> ignored) {
-  audit::Rules rules = {&audit::kNotRead,          &audit::kHiddenAssertions, &audit::kDanglingLink,
-                        &audit::kConflictingKinds, &audit::kEmptyMessage,     &audit::kBadCall,
-                        &audit::kDynamicMessage,   &audit::kUnknownRule};
+  audit::Rules rules = {
+      &audit::kNotRead,          &audit::kHiddenAssertions, &audit::kDanglingLink,
+      &audit::kConflictingKinds, &audit::kEmptyMessage,     &audit::kBadCall,
+      &audit::kDynamicMessage,   &audit::kUnknownRule,      &audit::kUncatalogedFile};
   for (const audit::Rule* rule : audit::rules_named(ignored)) std::erase(rules, rule);
   return rules;
 }

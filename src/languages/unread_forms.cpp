@@ -9,6 +9,8 @@
 
 #include "languages/dotnet/dotnet.h"
 #include "languages/java/java.h"
+#include "languages/registry.h"
+#include "languages/zipapp.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/shebang.h"
@@ -16,11 +18,14 @@
 namespace assertcat {
 namespace {
 
-enum class Comments { kSlashes, kHash };
+enum class Comments { kSlashes, kHash, kSemicolon, kDashes, kApostrophe };
+constexpr auto kCommentStarts = std::to_array<std::string_view>({"//", "#", ";", "--", "'"});
 
 // Patterns are POSIX extended regular expressions, each matched against one line of code.
 struct Form {
-  std::string_view endings;  // with spaces between; "#!" stands for a script that is no shell's
+  // With spaces between. A language's name stands for its endings, and "#!" for a script that is no
+  // shell's.
+  std::string_view endings;
   Comments comments;
   std::string_view needle;   // the file holds these bytes,
   std::string_view context;  // and a line that matches this, unless it is empty,
@@ -30,33 +35,75 @@ struct Form {
 };
 
 constexpr std::string_view kShell = ".sh .bash .zsh .ksh";
+constexpr llvm::StringLiteral kZipapp = ".pyz";
 constexpr std::string_view kRecord = "antithesis_assert";
-constexpr std::string_view kLog = "ANTITHESIS_(OUTPUT_DIR|SDK_LOCAL_OUTPUT)|fuzz_json_data";
+constexpr std::string_view kLog =
+    "ANTITHESIS_(OUTPUT_DIR|SDK_LOCAL_OUTPUT)|fuzz_json_data|sdk\\.jsonl";
+// A script may get the log's path from another file.
+constexpr std::string_view kLogOrWrite =
+    "ANTITHESIS_(OUTPUT_DIR|SDK_LOCAL_OUTPUT)|fuzz_json_data|sdk\\.jsonl|"
+    "write|dump|encode|to_json|spit ";
 // As a key that is given a value. What reads a log only looks the key up.
 constexpr std::string_view kRecordKey =
-    R"((^|[{(,])[[:space:]]*[\"'`]*antithesis_assert[\"']*[[:space:]]*(:|=>)|)"
+    R"((^|[{(,])[[:space:]]*[\"'`:]*antithesis_assert[\"']*[[:space:]]*(:|=>)|)"
     R"(["']antithesis_assert["']][[:space:]]*=[^=]|json:"antithesis_assert"|)"
+    R"([{(,] *antithesis_assert *=[^=]|^antithesis_assert=(dict|\{)|)"
+    R"(\.antithesis_assert[[:alnum:]_.]* *[+|]?=[^=]|\{[":]antithesis_assert"? [{(]|)"
     R"((put|set|insert|Add)[[:alpha:]]*\("antithesis_assert")";
+// What is searched for is not written: grep's patterns, an address of sed or awk, a Python `case`.
+constexpr std::string_view kSearch =
+    R"((^|[^[:alnum:]_])([efz]?grep|rg)( +(-[^ ]+|[0-9]+))* +('[^']*'|"([^"\]|\\.)*"))"
+    R"(( +-e +'[^']*')*|)"
+    R"((^|[^[:alnum:]_])(sed|g?awk)( +-[^ ]+)* +['"]s?/([^/\]|\\.)*/|^case +\{[^:]*:)";
+constexpr std::string_view kCamelCall =
+    "(^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|rawAssert)[[:alpha:]]* *\\(";
+constexpr std::string_view kPascalCall =
+    "(^|[^[:alnum:]_])(Always|Sometimes|Reachable|Unreachable|Assert\\.Raw)[[:alpha:]]* *[(<]";
+constexpr std::string_view kPythonImport =
+    R"((from|import) +antithesis(\.assertions| +import.*assertions))";
+constexpr std::string_view kPythonCall =
+    R"((^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|assert_raw)[[:alpha:]_]*\(|)"
+    R"(antithesis\.assertions +import .* as )";
+constexpr std::string_view kNoClass =
+    "it uses the Java SDK's assertions, and its compiled class is not in the catalog";
+constexpr std::string_view kNoAssembly =
+    "it uses the .NET SDK's assertions, and its compiled assembly is not in the catalog";
 constexpr std::string_view kByHand = "it writes assertion records itself, which cannot be read";
 
 constexpr auto kForms = std::to_array<Form>({
     {".java .kt .kts .scala .groovy", Comments::kSlashes, "com.antithesis.sdk",
-     R"(com\.antithesis\.sdk\.(Assert|[*_{]))",
-     "(^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|rawAssert)[[:alpha:]]* *\\(",
-     "it uses the Java SDK's assertions, and its compiled class is not in the catalog",
-     &java::kLanguage},
-    {".cs .fs", Comments::kSlashes, "Antithesis.SDK", "Antithesis\\.SDK",
-     "(^|[^[:alnum:]_])(Always|Sometimes|Reachable|Unreachable|Assert\\.Raw)[[:alpha:]]* *[(<]",
-     "it uses the .NET SDK's assertions, and its compiled assembly is not in the catalog",
+     R"(com\.antithesis\.sdk\.(Assert|[*_{]))", kCamelCall, kNoClass, &java::kLanguage},
+    {".clj .cljc", Comments::kSemicolon, "com.antithesis.sdk", "",
+     "Assert/(always|sometimes|reachable|unreachable|rawAssert)", kNoClass, &java::kLanguage},
+    {".cs .fs", Comments::kSlashes, "Antithesis.SDK", "Antithesis\\.SDK", kPascalCall, kNoAssembly,
+     &dotnet::kLanguage},
+    {".vb", Comments::kApostrophe, "Antithesis.SDK", "Antithesis\\.SDK", kPascalCall, kNoAssembly,
      &dotnet::kLanguage},
     // With a global using, the file need not name the SDK.
     {".cs", Comments::kSlashes, "Assert.", "",
-     "(^|[^[:alnum:]_])Assert\\.(Always|Sometimes|Reachable)[[:alpha:]]* *[(<]",
-     "it uses the .NET SDK's assertions, and its compiled assembly is not in the catalog",
-     &dotnet::kLanguage},
+     "(^|[^[:alnum:]_])Assert\\.(Always|Sometimes|Reachable|Unreachable)[[:alpha:]]* *[(<]",
+     kNoAssembly, &dotnet::kLanguage},
+    {kShell, Comments::kHash, "antithesis", kPythonImport, kPythonCall,
+     "it uses the Python SDK's assertions, and Python inside a shell script is not read"},
+    {".pyx .pxi", Comments::kHash, "antithesis", kPythonImport, kPythonCall,
+     "it uses the Python SDK's assertions, and Cython is not read"},
+    {".cu .cuh .hip .m .mm", Comments::kSlashes, "antithesis", "",
+     "(^|[^[:alnum:]_])(ANTITHESIS_)?(ALWAYS|SOMETIMES|REACHABLE|UNREACHABLE)"
+     "(_(OR|SOME|ALL|GREATER|LESS)[[:upper:]_]*)? *\\(",
+     "it uses the C or C++ SDK's assertions, and CUDA and Objective-C are not read"},
+    {".ts .tsx .mts .cts", Comments::kSlashes, "antithesis",
+     R"((from|require|import)[ (]*["'][^"']*antithesis)", kCamelCall,
+     "it uses an SDK's assertions, and TypeScript is not read"},
     {kShell, Comments::kHash, kRecord, "", kRecordKey, kByHand},
-    {"#! .py .rb .pl .pm .ex .exs .tcl .jq", Comments::kHash, kRecord, kLog, kRecordKey, kByHand},
-    {".go .rs .c .h .cc .cpp .cxx .hh .hpp .java .kt .scala .cs .js .mjs .cjs .ts .php .zig .swift",
+    {"#! python .pyx .rb .pl .pm .ex .exs .tcl .jq", Comments::kHash, kRecord, kLogOrWrite,
+     kRecordKey, kByHand},
+    {".yaml .yml", Comments::kHash, kRecord, kLog, kRecordKey, kByHand},
+    {".lua", Comments::kDashes, kRecord, kLogOrWrite, kRecordKey, kByHand},
+    {".clj .cljc", Comments::kSemicolon, kRecord, kLogOrWrite, kRecordKey, kByHand},
+    {".vb", Comments::kApostrophe, kRecord, kLog, kRecordKey, kByHand},
+    {"c cpp .cu .cuh .hip .m .mm .go .rs .java .kt .scala .groovy .cs .fs .js .mjs .cjs .ts .tsx "
+     ".mts .cts "
+     ".php .zig .swift",
      Comments::kSlashes, kRecord, kLog, kRecordKey, kByHand},
 });
 
@@ -67,6 +114,18 @@ constexpr std::string_view kSdkItself =
 
 bool lists(std::string_view endings, std::string_view ending) {
   return llvm::is_contained(llvm::split(endings, ' '), llvm::StringRef(ending));
+}
+
+std::string without_searches(llvm::StringRef line) {
+  constexpr size_t kMaxBytes = 4096;  // finding where a match lies is not linear
+  std::string rest;
+  const llvm::Regex search(kSearch);
+  for (llvm::SmallVector<llvm::StringRef> found;
+       line.size() < kMaxBytes && search.match(line, &found);) {
+    rest.append(line.begin(), found[0].begin());
+    line = line.drop_front(found[0].end() - line.begin());
+  }
+  return rest + line.str();
 }
 
 // From 1; 0 if there is none.
@@ -81,8 +140,8 @@ int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments
       is_in_block = !line.contains("*/");
       line = line.split("*/").second.ltrim();
     }
-    if (line.starts_with(comments == Comments::kSlashes ? "//" : "#")) continue;
-    if (regex.match(line) && !line.contains("grep ")) return number;
+    if (line.starts_with(kCommentStarts[static_cast<size_t>(comments)])) continue;
+    if (regex.match(line) && regex.match(without_searches(line))) return number;
   }
   return 0;
 }
@@ -91,7 +150,7 @@ int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments
 
 bool may_have_unread_form(std::string_view path) {
   static const llvm::StringSet<> kEndings = [] {
-    llvm::StringSet<> endings;
+    llvm::StringSet<> endings = {kZipapp};
     for (const Form& form : kForms) {
       for (const llvm::StringRef ending : llvm::split(form.endings, ' ')) endings.insert(ending);
     }
@@ -102,16 +161,27 @@ bool may_have_unread_form(std::string_view path) {
 
 bool is_shell_by_name(std::string_view path) { return lists(kShell, extension_of(path)); }
 
-bool may_mix_in_unread_form(std::string_view text) { return contains(text, kRecord); }
+bool may_mix_in_unread_form(std::string_view text) {
+  return contains(text, kRecord) || starts_as_zipapp(text);
+}
+
+bool lies_in_its_package(std::string_view source) { return source.ends_with(".java"); }
 
 std::optional<UnreadUse> find_unread_use(std::string_view path, std::string_view text) {
   std::string_view ending = extension_of(path);
+  if (kZipapp == llvm::StringRef(ending) || starts_as_zipapp(text)) {
+    if (!zipapp_may_assert(text)) return std::nullopt;
+    return UnreadUse{0, "it may use the Python SDK's assertions, and a zipapp is not read"};
+  }
+  const Language* language = language_by_name(path);
   if (const auto shebang = parse_shebang(without_bom(text));
-      shebang && !may_have_unread_form(path)) {
+      shebang && language == nullptr && !may_have_unread_form(path)) {
     ending = shebang->program().ends_with("sh") ? ".sh" : "#!";
   }
   for (const Form& form : kForms) {
-    if (!lists(form.endings, ending) || !contains(text, form.needle)) continue;
+    const bool is_listed =
+        lists(form.endings, ending) || (language != nullptr && lists(form.endings, language->name));
+    if (!is_listed || !contains(text, form.needle)) continue;
     if (!form.context.empty() && first_line_matching(form.context, text, form.comments) == 0) {
       continue;
     }

@@ -20,6 +20,9 @@ struct UnreadUse {
 [[nodiscard]] bool may_have_unread_form(std::string_view path);
 [[nodiscard]] bool is_shell_by_name(std::string_view path);
 
+// Whether the folder of a source that compiled code names is its package.
+[[nodiscard]] bool lies_in_its_package(std::string_view source);
+
 // False for nearly every Python or C++ file, at the cost of one byte search.
 [[nodiscard]] bool may_mix_in_unread_form(std::string_view text);
 

@@ -56,8 +56,7 @@ void add_catalog(const Workers& workers, Project& found) {
 void add_templates(Project& found) {
   Scope& scope = found.scope;
   Templates& all = found.templates;
-  if (scope.extent == Extent::kEverything && !scope.is_plain_folder &&
-      scope.template_folders.empty()) {
+  if (!scope.catalog.empty() && !scope.is_plain_folder && scope.template_folders.empty()) {
     const std::optional<MissingPath> missing = check_missing(*scope.files, kDefaultTemplates);
     if (!missing && !scope.names_templates) scope.template_folders.emplace_back(kDefaultTemplates);
     if (missing && missing->link_target) {
@@ -90,7 +89,7 @@ void add_surroundings(const Workers& workers, Project& found) {
   if (scope.extent == Extent::kEverything && scope.is_whole_system) {
     system = list_system(scope, found.walk, workers);
   }
-  found.python_sdk = find_python_sdk(*scope.files, system.entries.empty() ? found.walk : system);
+  found.python_sdks = find_python_sdks(*scope.files, system.entries.empty() ? found.walk : system);
   add_templates(found);
   add_commands(system, found);
   add_outside(system, workers, found);

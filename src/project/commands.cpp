@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
-#include "project/account.h"
 #include "project/entry_point.h"
+#include "project/launcher.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "walk/excludes.h"
@@ -16,22 +16,9 @@ namespace {
 
 class Inspector {
  public:
-  Inspector(const Scope& scope, const Walk& system) : scope_(scope), files_(*scope.files) {
-    if (scope.config) {
-      account_ = find_account(files_, scope.config->user).value_or(Account{});
-      main_program_ = main_program_of(*scope.config);
-    }
-    const std::string search_path =
-        scope.search_path.value_or("/bin:/sbin:/usr/bin:/usr/sbin:/usr/local/bin");
-    for (const llvm::StringRef folder : llvm::split(search_path, ':')) {
-      program_folders_.push_back(in_working_directory(folder));
-    }
-    if (scope.search_path) return;
-    for (const WalkEntry& entry : system.entries) {
-      if (entry.path.ends_with("/bin") || entry.path.ends_with("/sbin")) {
-        program_folders_.push_back(entry.path);
-      }
-    }
+  Inspector(const Scope& scope, const Walk& system)
+      : scope_(scope), files_(*scope.files), launcher_(scope, system) {
+    if (scope.config) main_program_ = main_program_of(*scope.config);
   }
 
   [[nodiscard]] CommandFacts inspect(const TestCommand& command) const {
@@ -57,34 +44,10 @@ class Inspector {
   }
 
  private:
-  [[nodiscard]] std::string in_working_directory(std::string_view path) const {
-    return join_path(
-        scope_.config ? join_path("/", scope_.config->working_directory) : scope_.working_directory,
-        path);
-  }
-
-  [[nodiscard]] bool is_program(const std::string& path) const {
-    const ErrorOr<Resolved> real = resolve(files_, path);
-    return real && real->status.type == FileType::kRegular &&
-           account_.may(Access::kExecute, real->status);
-  }
-
-  // Where the shell would find it, or "".
-  [[nodiscard]] std::string find_program(const std::string& name) const {
-    if (contains(name, "/")) {
-      const std::string path = in_working_directory(name);
-      return is_program(path) ? path : "";
-    }
-    for (const std::string& folder : program_folders_) {
-      if (is_program(join_path(folder, name))) return join_path(folder, name);
-    }
-    return "";
-  }
-
   [[nodiscard]] std::string why_no_interpreter(const Shebang& shebang) const {
     if (!scope_.is_whole_system && !scope_.search_path) return "";
     const std::string_view where = scope_.is_whole_system ? "in the image" : "on this machine";
-    if (!is_program(shebang.interpreter)) {
+    if (!launcher_.is_program(shebang.interpreter)) {
       return resolve(files_, shebang.interpreter)
                  ? fmt::format("{} is not executable", shebang.interpreter)
                  : fmt::format("{} is not {}", shebang.interpreter, where);
@@ -93,7 +56,7 @@ class Inspector {
     // `env -S` may set PATH, expand variables and remove quotes.
     const bool is_plain = program.find_first_of("$\"'\\") == std::string::npos &&
                           !contains(shebang.argument, "PATH=");
-    if (!shebang.uses_env() || !is_plain || !find_program(program).empty()) return "";
+    if (!shebang.uses_env() || !is_plain || !launcher_.find_program(program).empty()) return "";
     if (contains(program, "/")) return fmt::format("{} is not {}", program, where);
     return fmt::format("{} is {} {}", program,
                        scope_.search_path ? "not on the PATH" : "in no bin folder", where);
@@ -104,25 +67,13 @@ class Inspector {
     if (!Account{}.may(Access::kExecute, status)) {
       return fmt::format("has no execute permission (mode {:03o})", status.permissions);
     }
-    if (account_.user == 0) return "";
-    const auto describe = [](const FileStatus& file) {
-      return fmt::format("mode {:03o}, owner {}:{}", file.permissions, file.owner, file.group);
-    };
-    const std::string& user = scope_.config->user;
-    if (!account_.may(Access::kExecute, status)) {
-      return fmt::format("cannot be run by the image's user {} ({})", user, describe(status));
-    }
-    if (facts.shebang && !account_.may(Access::kRead, status)) {
-      return fmt::format("cannot be read by the image's user {} ({})", user, describe(status));
-    }
+    std::string cause = launcher_.why_denied(Access::kExecute, status);
+    if (cause.empty() && facts.shebang) cause = launcher_.why_denied(Access::kRead, status);
+    if (!cause.empty()) return cause;
     for (const std::string* path : {&facts.command.path, &facts.command.real_path}) {
-      for (auto folder = parent_of(*path); folder.size() > 1; folder = parent_of(folder)) {
-        const ErrorOr<Resolved> real = resolve(files_, folder);
-        if (real && !account_.may(Access::kExecute, real->status)) {
-          facts.closed_folder = folder;
-          return fmt::format("lies in {}, which the image's user {} cannot enter ({})", folder,
-                             user, describe(real->status));
-        }
+      if (const auto closed = launcher_.closed_folder_above(*path)) {
+        facts.closed_folder = closed->path;
+        return closed->clause;
       }
     }
     return "";
@@ -134,18 +85,18 @@ class Inspector {
     if (main_program_.empty()) return false;
     const std::string& word = main_program_.front();
     if (file_name_of(word) != command.name && main_program_.size() > 1) return false;
-    return std::ranges::any_of(std::array{in_working_directory(word), find_program(word)},
-                               [&](const std::string& path) {
-                                 const ErrorOr<Resolved> real = resolve(files_, path);
-                                 return real && real->path == command.real_path;
-                               });
+    return std::ranges::any_of(
+        std::array{launcher_.in_working_directory(word), launcher_.find_program(word)},
+        [&](const std::string& path) {
+          const ErrorOr<Resolved> real = resolve(files_, path);
+          return real && real->path == command.real_path;
+        });
   }
 
   const Scope& scope_;
   const FileSystem& files_;
-  Account account_;
+  Launcher launcher_;
   std::vector<std::string> main_program_;
-  std::vector<std::string> program_folders_;
 };
 
 void drop_excluded(const Scope& scope, Templates& found) {

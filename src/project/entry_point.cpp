@@ -10,12 +10,18 @@
 namespace assertcat {
 namespace {
 
+bool is_init_or_option(llvm::StringRef word) {
+  return word.starts_with("-") ||
+         llvm::StringSwitch<bool>(file_name_of(word))
+             .Cases("exec", "tini", "tini-static", "dumb-init", "catatonit", true)
+             .Default(false);
+}
+
 bool only_starts_the_next(llvm::StringRef word) {
-  if (word.starts_with("-") || word.contains('=')) return true;
+  if (is_init_or_option(word) || word.contains('=')) return true;
   return llvm::StringSwitch<bool>(llvm::StringRef(file_name_of(word)).rtrim("0123456789."))
-      .Cases("sh", "bash", "dash", "ash", "zsh", "busybox", "exec", "env", true)
+      .Cases("sh", "bash", "dash", "ash", "zsh", "busybox", "env", true)
       .Cases("python", "pypy", "node", "ruby", "perl", true)
-      .Cases("tini", "tini-static", "dumb-init", "catatonit", true)
       .Default(false);
 }
 
@@ -39,6 +45,20 @@ std::vector<std::string> main_program_of(const ImageConfig& config) {
     const auto dashes = std::ranges::find(words, "--");
     if (dashes != words.end()) return main_program_of({.command = {dashes + 1, words.end()}});
   }
+  return words;
+}
+
+std::vector<std::string> exact_arguments_of(const ImageConfig& config) {
+  std::vector<std::string> words = config.entrypoint;
+  words.insert(words.end(), config.command.begin(), config.command.end());
+  if (words.size() > 2 && words[0].ends_with("sh") && words[1] == "-c") {
+    const std::string script = words[2];
+    if (script.find_first_of("$;&|<>(){}`\"'\\\n*?~#") != std::string::npos) return {};
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::SplitString(script, parts);
+    words = {parts.begin(), parts.end()};
+  }
+  words.erase(words.begin(), std::ranges::find_if_not(words, is_init_or_option));
   return words;
 }
 

@@ -11,4 +11,8 @@ namespace assertcat {
 // and the command after shells, interpreters, init programs and `register`. Empty if nothing is.
 [[nodiscard]] std::vector<std::string> main_program_of(const ImageConfig& config);
 
+// The exact arguments with which a container starts that program or `register`, less an init
+// program. Empty where a shell would do more than split words.
+[[nodiscard]] std::vector<std::string> exact_arguments_of(const ImageConfig& config);
+
 }  // namespace assertcat

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "project/entry_point.h"
+#include "project/launcher.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -34,8 +35,21 @@ ManifestFacts read_manifest_at(const FileSystem& files, std::string folder, std:
   return manifest;
 }
 
+// Why the image's user cannot use what is at `path`, or "".
+std::string why_closed(const FileSystem& files, const Launcher& launcher, const std::string& path,
+                       Access access) {
+  const ErrorOr<Resolved> real = resolve(files, path);
+  if (!real) return "";
+  for (const std::string* name : {&path, &real->path}) {
+    if (const auto closed = launcher.closed_folder_above(*name)) return path + ' ' + closed->clause;
+  }
+  const std::string cause = launcher.why_denied(access, real->status);
+  return cause.empty() ? "" : path + ' ' + cause;
+}
+
 // Adds the manifest that `register` reads at `path`, or else says why it finds none.
-std::string follow_argument(const FileSystem& files, const std::string& path, Project& found) {
+std::string follow_argument(const FileSystem& files, const Launcher& launcher,
+                            const std::string& path, Project& found) {
   const ErrorOr<Resolved> real = resolve(files, path);
   if (!real) return path + " does not exist";
   std::string file = path;
@@ -53,8 +67,9 @@ std::string follow_argument(const FileSystem& files, const std::string& path, Pr
     file = join_path(subfolders.empty() ? path : join_path(path, subfolders[0]), kManifestFile);
     if (!resolve(files, file)) return path + " holds no manifest";
   }
-  found.manifests.push_back(read_manifest_at(files, path, std::move(file)));
-  return "";
+  found.manifests.push_back(read_manifest_at(files, path, file));
+  const std::string cause = why_closed(files, launcher, path, Access::kRead);
+  return cause.empty() ? why_closed(files, launcher, file, Access::kRead) : cause;
 }
 
 // "" for anything else, which in an image would be slow to read.
@@ -90,23 +105,60 @@ std::vector<std::string> words_that_run(const FileSystem& files, const Project& 
   return words;
 }
 
-Registration find_registration(const FileSystem& files, Project& found) {
-  const std::vector<std::string> words = words_that_run(files, found);
-  const auto call = std::ranges::adjacent_find(words, [](const auto& first, const auto& second) {
-    return file_name_of(first) == "assertcat" && second == "register";
-  });
+bool is_register(const std::string& first, const std::string& second) {
+  return file_name_of(first) == "assertcat" && second == "register";
+}
+
+std::string why_no_program(const FileSystem& files, const Launcher& launcher,
+                           const std::string& word) {
+  const std::string path =
+      contains(word, "/") ? launcher.in_working_directory(word) : launcher.find_program(word);
+  if (path.empty()) return fmt::format("the program {} is not on the image's PATH", word);
+  if (means_absent(resolve(files, path).getError())) {
+    return fmt::format("the program {} is not in the image", path);
+  }
+  return why_closed(files, launcher, path, Access::kExecute);
+}
+
+// `words` is all that the container starts: the program, "register", the manifest and the rest.
+void check_command(std::span<const std::string> words, Registration& registration) {
+  const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+  if (words.size() < 3 || words[2] == "--") {
+    registration.fault = "it is given no manifest";
+    return;
+  }
+  const std::span<const std::string> rest = words.subspan(3);
+  if (is_option(words[2])) return;
+  if (rest.empty() || std::ranges::find(rest, "--") == rest.end() - 1) {
+    registration.start = Registration::Start::kNoCommand;
+  }
+  if (rest.empty() || is_option(rest.front())) return;
+  if (const auto option = std::ranges::find_if(rest, is_option); option != rest.end()) {
+    registration.start = Registration::Start::kNoDashes;
+    registration.fault =
+        fmt::format("no `--` follows the manifest, so it takes {} for its own", in_quotes(*option));
+  }
+}
+
+Registration find_registration(const FileSystem& files, const Launcher& launcher, Project& found) {
+  std::vector<std::string> words = exact_arguments_of(*found.scope.config);
+  const bool is_exact = words.size() > 1 && is_register(words[0], words[1]);
+  if (!is_exact) words = words_that_run(files, found);
+  const auto call = std::ranges::adjacent_find(words, is_register);
   if (call == words.end()) return {};
-  Registration registration{.is_run = true};
-  const auto is_known_path = [](const std::string& word) {
-    return word.starts_with('/') && !contains(word, "$");
+  // A script may have changed its folder and its PATH.
+  const auto is_known = [&](const std::string& word) {
+    return is_exact ? !word.starts_with('-') : word.starts_with('/') && !contains(word, "$");
   };
-  if (is_known_path(*call) && means_absent(resolve(files, *call).getError())) {
-    registration.fault = fmt::format("the program {} is not in the image", *call);
+  Registration registration{.is_run = true};
+  if (is_known(*call)) registration.fault = why_no_program(files, launcher, *call);
+  if (words.end() - call > 2 && is_known(call[2])) {
+    registration.manifest = launcher.in_working_directory(call[2]);
+    if (registration.fault.empty()) {
+      registration.fault = follow_argument(files, launcher, registration.manifest, found);
+    }
   }
-  if (words.end() - call > 2 && is_known_path(call[2])) {
-    registration.manifest = call[2];
-    if (registration.fault.empty()) registration.fault = follow_argument(files, call[2], found);
-  }
+  if (is_exact && registration.fault.empty()) check_command(words, registration);
   return registration;
 }
 
@@ -114,7 +166,8 @@ Registration find_registration(const FileSystem& files, Project& found) {
 
 void add_manifests(const Walk& system, Project& found) {
   const FileSystem& files = *found.scope.files;
-  if (found.scope.config) found.registration = find_registration(files, found);
+  if (found.scope.config)
+    found.registration = find_registration(files, Launcher(found.scope, system), found);
   if (!found.manifests.empty()) return;
   for (const WalkEntry& entry : system.entries) {
     const std::string_view name = file_name_of(entry.path);

@@ -10,6 +10,7 @@
 
 #include "support/error.h"
 #include "trees/path.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat {
 namespace {
@@ -19,14 +20,11 @@ using Type = Observation::Type;
 // Collects each real file once, unless the catalog has it or was told to leave it out.
 class Candidates {
  public:
-  Candidates(const Scope& scope, const Walk& catalog, const Workers& workers)
-      : scope_(scope), workers_(workers) {
-    for (const WalkEntry& entry : catalog.entries) {
-      if (entry.ignored == Ignored::kExcluded) {
-        const ErrorOr<Resolved> real = resolve(*scope.files, entry.target);
-        if (real) excluded_.insert(real->path);
-      } else if (!entry.ignored || entry.ignored == Ignored::kUnreadable ||
-                 entry.ignored == Ignored::kOtherType) {
+  Candidates(const Project& found, const Workers& workers)
+      : scope_(found.scope), workers_(workers), excluded_(found.excluded) {
+    for (const WalkEntry& entry : found.walk.entries) {
+      if (!entry.ignored || entry.ignored == Ignored::kUnreadable ||
+          entry.ignored == Ignored::kOtherType) {
         cataloged_.insert(entry.target);
       }
     }
@@ -38,46 +36,45 @@ class Candidates {
 
   enum class WithBuilt { kYes, kNo };
 
-  void add(const Walk& listing, WithBuilt with_built) {
+  enum class Exclusions { kApply, kIgnore };
+
+  void add(const Walk& listing, WithBuilt with_built, Exclusions exclusions = Exclusions::kApply) {
     for (const WalkEntry& entry : listing.entries) {
       const bool wanted =
           entry.selected() && entry.language->is_read() &&
           (entry.language->form != Language::Form::kBuilt || with_built == WithBuilt::kYes);
       const bool is_script = entry.ignored == Ignored::kOtherType;
       if (!wanted && !is_script && entry.ignored != Ignored::kUnreadable) continue;
-      if (is_cataloged(entry.target) || is_excluded(entry.target)) continue;
+      if (is_cataloged(entry.target)) continue;
+      if (exclusions == Exclusions::kApply && is_within_any(entry.target, excluded_)) continue;
       if (taken_.insert(entry.target).second) entries_.push_back(entry);
     }
   }
 
-  void add_below(const std::string& path, WithBuilt with_built) {
-    if (!listed_.insert(path).second) return;
+  void add_below(const std::string& path, WithBuilt with_built,
+                 Exclusions exclusions = Exclusions::kApply) {
+    if (exclusions == Exclusions::kApply && !listed_.insert(path).second) return;
     try {
-      const WalkOptions options{WalkOptions::Mode::kSources, scope_.scan.walk.excludes};
-      add(walk(*scope_.files, path, options, workers_), with_built);
+      WalkOptions options{WalkOptions::Mode::kSources};
+      if (exclusions == Exclusions::kApply) options.excludes = scope_.scan.walk.excludes;
+      add(walk(*scope_.files, path, options, workers_), with_built, exclusions);
     } catch (const Error& error) {
       add({.entries = {{.path = path,
                         .target = path,
                         .detail = error.what(),
                         .ignored = Ignored::kUnreadable}}},
-          with_built);
+          with_built, exclusions);
     }
   }
 
   std::vector<WalkEntry> take() { return std::move(entries_); }
 
  private:
-  [[nodiscard]] bool is_excluded(std::string_view path) const {
-    for (; !excluded_.empty() && path.size() > 1; path = parent_of(path)) {
-      if (excluded_.contains(path)) return true;
-    }
-    return false;
-  }
-
   const Scope& scope_;
   const Workers& workers_;
+  const std::set<std::string, std::less<>>& excluded_;
   llvm::DenseSet<llvm::StringRef> cataloged_;
-  llvm::StringSet<> excluded_, taken_, listed_;
+  llvm::StringSet<> taken_, listed_;
   std::vector<WalkEntry> entries_;
 };
 
@@ -179,6 +176,15 @@ void drop_copies(const FileSystem& files, const RealPaths& real_paths, Catalog& 
   drop_files(outside, [&](const std::string& file) { return cataloged.contains(hashes[file]); });
 }
 
+// The faults of a test command outside the catalog are no gaps in a manifest.
+void keep_observations_behind_links(Project& found) {
+  std::set<std::string, std::less<>> targets;
+  for (const IgnoredLink& link : found.ignored_links) targets.insert(link.real_target);
+  std::erase_if(found.outside.observations, [&](const Observation& seen) {
+    return !is_within_any(seen.location.file, targets);
+  });
+}
+
 // An image is full of files that do not concern us, so one that cannot be read is no finding.
 void set_unreadable_files_aside(Project& found) {
   const auto is_unreadable = [](const Observation& seen) { return seen.type == Type::kUnreadable; };
@@ -213,23 +219,30 @@ void add_outside(const Walk& system, const Workers& workers, Project& found) {
     return;
   }
   using WithBuilt = Candidates::WithBuilt;
-  Candidates candidates(scope, found.walk, workers);
+  for (const WalkEntry& entry : found.walk.entries) {
+    if (entry.ignored != Ignored::kExcluded) continue;
+    const ErrorOr<Resolved> real = resolve(*scope.files, entry.target);
+    if (real) found.excluded.insert(real->path);
+  }
+  Candidates candidates(found, workers);
   for (const IgnoredLink& link : found.ignored_links) {
     if (!candidates.is_cataloged(link.real_target)) {
       candidates.add_below(link.real_target, WithBuilt::kYes);
     }
   }
   candidates.add(system, WithBuilt::kNo);
-  if (system.entries.empty()) {
-    for (const TestTemplate& folder : found.templates.templates) {
-      candidates.add_below(folder.path, WithBuilt::kNo);
-    }
-    for (const CommandFacts& facts : found.commands) {
-      candidates.add_below(facts.command.real_path, WithBuilt::kNo);
-    }
+  // A glob may have pruned a folder above them from `system`, or match what a command links to.
+  for (const TestTemplate& folder : found.templates.templates) {
+    candidates.add_below(folder.path, WithBuilt::kNo);
+  }
+  for (const CommandFacts& facts : found.commands) {
+    candidates.add_below(facts.command.real_path, WithBuilt::kNo, Candidates::Exclusions::kIgnore);
   }
   found.outside = extract_outside(scope, found.walk, candidates.take(), workers);
   set_unreadable_files_aside(found);
+  if (scope.extent != Extent::kEverything && !scope.names_templates) {
+    keep_observations_behind_links(found);
+  }
   const RealPaths real_paths = real_paths_of(found);
   note_setup_calls(real_paths, found);
   drop_copies(*scope.files, real_paths, found.outside);

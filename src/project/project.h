@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,9 +26,10 @@ struct MissingPath {
   [[nodiscard]] std::string describe() const;  // as a clause
 };
 
-// The newest that is installed.
+// One copy of it.
 struct PythonSdk {
-  std::string version;  // for people; empty if there is none
+  std::string version;  // for people
+  std::string folder;   // that it is imported from
   // Older than 0.4.0, which made `details` optional and brought the rich assertions.
   bool is_old = false;
 };
@@ -60,7 +62,11 @@ struct ManifestFacts {
 
 // Whether an image runs `assertcat register`.
 struct Registration {
+  // Whether it goes on to start a command, where it is the entry point.
+  enum class Start { kNoFaultKnown, kNoCommand, kNoDashes };
+
   bool is_run = false;
+  Start start = Start::kNoFaultKnown;
   std::string manifest;  // what it is given; empty where that cannot be known
   std::string fault;     // why it declares nothing, as a clause
 };
@@ -75,10 +81,12 @@ struct Project {
   bool has_other_programs = false;
 
   std::vector<IgnoredLink> ignored_links;
+  // Real paths of what the catalog holds but the user left out.
+  std::set<std::string, std::less<>> excluded;
   // What is not in the catalog, by real path. Exact copies of cataloged files are left out.
   Catalog outside;
   std::vector<Observation> unreadable_outside;
-  PythonSdk python_sdk;
+  std::vector<PythonSdk> python_sdks;
 
   Templates templates;
   std::vector<CommandFacts> commands;

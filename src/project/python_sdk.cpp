@@ -12,44 +12,52 @@ namespace assertcat {
 namespace {
 
 // Installers record it in a folder's name: antithesis-0.2.0.dist-info.
-llvm::VersionTuple newest_version(const Walk& walked) {
-  llvm::VersionTuple newest;
-  for (const WalkEntry& entry : walked.entries) {
-    if (!entry.path.ends_with("-info")) continue;
-    llvm::StringRef name = file_name_of(entry.path);
-    if (!name.consume_front("antithesis-")) continue;
-    llvm::VersionTuple version;
-    const bool failed =
-        version.tryParse(name.take_front(name.find_first_not_of("0123456789.")).rtrim('.'));
-    if (!failed) newest = std::max(newest, version);
+std::optional<PythonSdk> recorded_in(std::string_view path) {
+  if (!path.ends_with("-info")) return std::nullopt;
+  llvm::StringRef name = file_name_of(path);
+  llvm::VersionTuple version;
+  if (!name.consume_front("antithesis-") ||
+      version.tryParse(name.take_front(name.find_first_not_of("0123456789.")).rtrim('.'))) {
+    return std::nullopt;
   }
-  return newest;
+  return PythonSdk{version.getAsString(), std::string(parent_of(path)),
+                   version < llvm::VersionTuple(0, 4)};
 }
 
-// An SDK that was copied in has no such folder, but its signatures tell an old one.
-bool has_only_old_sdk_sources(const FileSystem& files, const Walk& walked) {
+// An SDK that was copied in has no such folder, but its signatures tell its age.
+std::optional<PythonSdk> told_by_signatures(llvm::StringRef text, const std::string& folder) {
   bool is_old = false;
-  for (const WalkEntry& entry : walked.entries) {
-    if (!entry.selected() || !entry.target.ends_with("/antithesis/assertions.py")) continue;
-    const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
-    if (!text) continue;
-    for (const std::string_view name : {"always", "sometimes", "reachable", "unreachable"}) {
-      const llvm::StringRef parameters =
-          llvm::StringRef(*text).split(fmt::format("def {}(", name)).second.split(')').first;
-      if (parameters.contains('=')) return false;
-      is_old = is_old || parameters.contains("details");
-    }
+  for (const std::string_view name : {"always", "sometimes", "reachable", "unreachable"}) {
+    const llvm::StringRef parameters =
+        text.split(fmt::format("def {}(", name)).second.split(')').first;
+    if (parameters.contains('=')) return PythonSdk{"0.4 or newer", folder, false};
+    is_old = is_old || parameters.contains("details");
   }
-  return is_old;
+  return is_old ? std::optional(PythonSdk{"0.3 or older", folder, true}) : std::nullopt;
 }
 
 }  // namespace
 
-PythonSdk find_python_sdk(const FileSystem& files, const Walk& walked) {
-  if (const llvm::VersionTuple version = newest_version(walked); !version.empty()) {
-    return {version.getAsString(), version < llvm::VersionTuple(0, 4)};
+std::vector<PythonSdk> find_python_sdks(const FileSystem& files, const Walk& walked) {
+  std::vector<PythonSdk> sdks;
+  std::set<std::string> folders;
+  for (const WalkEntry& entry : walked.entries) {
+    if (std::optional<PythonSdk> sdk = recorded_in(entry.target)) {
+      folders.insert(sdk->folder);
+      sdks.push_back(std::move(*sdk));
+    }
   }
-  return has_only_old_sdk_sources(files, walked) ? PythonSdk{"0.3 or older", true} : PythonSdk{};
+  for (const WalkEntry& entry : walked.entries) {
+    if (!entry.selected() || !entry.target.ends_with("/antithesis/assertions.py")) continue;
+    const std::string folder(parent_of(parent_of(entry.target)));
+    if (!folders.insert(folder).second) continue;
+    const ErrorOr<std::string> text = files.read(entry.target, kMaxTextBytes);
+    if (!text) continue;
+    if (auto sdk = told_by_signatures(*text, folder)) sdks.push_back(std::move(*sdk));
+  }
+  std::ranges::sort(sdks, {},
+                    [](const PythonSdk& sdk) { return std::tie(sdk.folder, sdk.version); });
+  return sdks;
 }
 
 }  // namespace assertcat

@@ -4,7 +4,7 @@
 
 namespace assertcat {
 
-// Looks among the entries of `walked`.
-[[nodiscard]] PythonSdk find_python_sdk(const FileSystem& files, const Walk& walked);
+// Those among the entries of `walked`, by folder.
+[[nodiscard]] std::vector<PythonSdk> find_python_sdks(const FileSystem& files, const Walk& walked);
 
 }  // namespace assertcat

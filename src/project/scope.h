@@ -12,10 +12,9 @@ namespace assertcat {
 // How much of a tree to look at. Each includes the one before.
 enum class Extent {
   kCatalog,
-  // What its ignored links lead to, and the templates that are named.
+  // What its ignored links lead to, and the templates.
   kLinksAndTemplates,
-  // The default templates and all of a whole system. A missing catalog is then a fact, not an
-  // Error.
+  // All of a whole system. A missing catalog is then a fact, not an Error.
   kEverything,
 };
 

@@ -34,8 +34,7 @@ class CompiledClasses {
       if (site.language != language) continue;
       std::string package(parent_of(site.source));
       std::ranges::replace(package, '/', '.');
-      // Only in Java does a source's folder tell its package.
-      if (site.source.ends_with(".java")) {
+      if (lies_in_its_package(site.source)) {
         packages_by_file_[file_name_of(site.source)].insert(package);
       } else {
         add_class(site.class_name);
@@ -58,7 +57,8 @@ class CompiledClasses {
     llvm::SplitString(text, words, " \t\r\n:;{(<");
     for (size_t index = 1; index < words.size(); ++index) {
       const bool is_declared = llvm::is_contained(
-          {"class", "struct", "record", "interface", "enum", "object"}, words[index - 1]);
+          {"class", "struct", "record", "interface", "enum", "object", "Class", "Module"},
+          words[index - 1]);
       if (is_declared && classes_.contains(words[index])) return true;
     }
     return classes_.contains(name.split('.').first);
@@ -96,6 +96,12 @@ std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk
     if (must_search(entry) && real_paths.insert(entry.target).second) entries.push_back(&entry);
   }
   if (entries.empty()) return {};
+  // A front end may have come to a file of no language, as by an #include.
+  llvm::DenseSet<llvm::StringRef> with_sites;
+  for (const Site& site : found.sites) with_sites.insert(site.location.file);
+  std::erase_if(entries, [&](const WalkEntry* entry) {
+    return !entry->selected() && with_sites.contains(entry->path);
+  });
 
   std::map<const Language*, CompiledClasses> compiled;
   for (const Language* language : all_languages()) {

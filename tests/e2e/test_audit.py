@@ -182,7 +182,7 @@ def test_a_baseline_shows_what_changed(tmp_path):
             'the reachable property "the cart was emtied" is gone; '
             '"the cart was emptied" may be its new wording',
         ),
-        ("changed-kind", "note", 7, '"has arguments" changed in kind from always to sometimes'),
+        ("changed-kind", "warning", 7, '"has arguments" changed in kind from always to sometimes'),
     ]
     text = assertcat("audit", source, "--baseline", tmp_path / "old", "--strict", code=1).stdout
     assert "was removed\n  why:" in text, "a removed property has no excerpt"
@@ -202,6 +202,27 @@ def test_a_message_that_a_loop_no_longer_makes_is_removed(tmp_path):
         ("removed-property", "warning", 'the reachable property "seen : TicketUse" was removed'),
         ("added-property", "note", 'the reachable property "seen : DepositPreauth" is new'),
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severity"),
+    [
+        ("always", "reachable", "warning"),
+        ("always_or_unreachable", "sometimes", "warning"),
+        ("sometimes", "reachable", "warning"),
+        ("unreachable", "always", "warning"),
+        ("sometimes", "always", "note"),
+        ("reachable", "sometimes", "note"),
+    ],
+)
+def test_a_kind_that_fails_on_less_is_a_warning(tmp_path, before, after, severity):
+    def call(name):
+        return name + (
+            '("m", {})' if name in ("reachable", "unreachable") else '(sys.argv, "m", {})'
+        )
+
+    (found,) = changes(tmp_path, call(before), call(after))
+    assert found[:2] == ("changed-kind", severity)
 
 
 RAW = 'assert_raw(sys.argv, "m", {{}}, "", "", "", 0, 0, True, {}, "{}", "Shown", "m")\n'

@@ -1,5 +1,7 @@
 """The rules that need an image's user, environment or entry point, or several images."""
 
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -89,7 +91,8 @@ def test_interpreters_are_looked_up_on_the_images_path(tmp_path):
 )
 def test_the_entry_point(tmp_path, settings, is_command):
     files = {"app/tool": "#!/bin/sh\n", f"{TEMPLATE}/first_tool": Path("/app/tool")}
-    assert rules_of(audit(tmp_path, files, **settings)) == ["command-as-entrypoint"] * is_command
+    rules = set(rules_of(audit(tmp_path, files, **settings))) - {"manifest-not-loaded"}
+    assert list(rules) == ["command-as-entrypoint"] * is_command
 
 
 @pytest.fixture
@@ -98,7 +101,7 @@ def manifest(tmp_path):
     source = write_tree(tmp_path / "src", {"a.py": BASE[f"{CATALOG}/a.py"]})
     assertcat("build", source, "-o", tmp_path / "m")
     entries = {str(p.relative_to(tmp_path)): p.read_text() for p in tmp_path.glob("m/*/*")}
-    return entries | {"assertcat": b"\x7fELF"}
+    return entries | {"assertcat": (b"\x7fELF", {"mode": 0o755})}
 
 
 def registering(path):
@@ -132,6 +135,93 @@ def test_the_entry_point_must_register_the_manifest(tmp_path, manifest):
     assert 'lacks "closed"' in says({f"{CATALOG}/b.py": asserting("closed")}, **sound)
     assert "no longer" in says({f"{CATALOG}/a.py": "", f"{CATALOG}/a.js": ""}, **sound)
     assert "cannot be read" in says({file[1:]: "{"}, **sound)
+
+
+FILE = "m/python-a55e27ca7000/assertion_catalog.json"
+REGISTER = ["/assertcat", "register", "/m"]
+BY_NAME = {"Entrypoint": ["assertcat", "register", "/m", "--"]}
+RELATIVE = {"Entrypoint": ["/assertcat", "register", "m", "--"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "settings", "says"),
+    [
+        ({}, {"User": "app"}, None),
+        ({"m": (FOLDER, {"mode": 0o700})}, {}, None),
+        ({"m": (FOLDER, {"mode": 0o700})}, {"User": "1000"}, "/m cannot be read by"),
+        ({"m": (FOLDER, {"mode": 0o744})}, {"User": "app"}, "user app cannot enter"),
+        ({"assertcat": b"\x7fELF"}, {}, "/assertcat cannot be run"),
+        ({}, {"Cmd": None}, "no command"),
+        ({}, {"Entrypoint": ["/bin/sh", "-c", "/assertcat register /m --"]}, "no command"),
+        ({}, {"Entrypoint": ["/bin/sh", "-c", "/assertcat register /m && serve -v"]}, None),
+        ({}, {"Entrypoint": REGISTER, "Cmd": ["python3", "-m", "app"]}, 'takes "-m" for its own'),
+        ({}, {"Entrypoint": REGISTER}, None),
+        ({}, {"Entrypoint": ["/assertcat", "register", "--"]}, "no manifest"),
+        ({}, RELATIVE, None),
+        ({}, RELATIVE | {"WorkingDir": "/app"}, "/app/m does not exist"),
+        ({}, BY_NAME, "not on the image's PATH"),
+        ({}, BY_NAME | {"Env": ["PATH=/bin:/"]}, None),
+        ({}, {"Entrypoint": ["tini", "--", *BY_NAME["Entrypoint"]]}, "not on the image's PATH"),
+    ],
+)
+def test_a_recipe_that_cannot_work_is_reported(tmp_path, manifest, files, settings, says):
+    findings = audit(tmp_path, manifest | files, **registering("/m") | settings)
+    assert rules_of(findings) == ["manifest-not-loaded"] * bool(says)
+    assert all(says in finding["message"] for finding in findings)
+
+
+def test_the_user_must_be_able_to_read_the_manifests_file(tmp_path, manifest):
+    files = manifest | {FILE: (manifest[FILE], {"mode": 0o600})}
+    (finding,) = audit(tmp_path, files, User="app", **registering("/m"))
+    assert f"/{FILE} cannot be read by the image's user app" in finding["message"]
+
+
+def test_what_was_not_looked_at_makes_no_manifest_stale(tmp_path, manifest):
+    other = {f"{CATALOG}/b.js": ""}
+    path = save(tmp_path / "a.tar", manifest | other, **registering("/m"))
+    assertcat("audit", "--strict", "--image", path, "--exclude", "a.*")
+    unreadable = {f"{CATALOG}/a.py": asserting("opened").encode("utf-16")}
+    findings = audit(tmp_path, manifest | unreadable, **registering("/m"))
+    assert rules_of(findings) == ["unreadable-source"]
+
+
+def test_a_registered_manifest_makes_up_for_the_catalog(tmp_path, manifest):
+    def verdicts(files, **settings):
+        findings = audit(tmp_path, manifest | moved | files, **settings)
+        return {finding["rule"]: finding["severity"] for finding in findings}
+
+    moved = {"opt/antithesis/.wh.catalog": "", "app/a.py": asserting("opened")}
+    assert verdicts({}, **registering("/m")) == {"missing-catalog": "note"}
+    assert verdicts({})["missing-catalog"] == "error"
+    assert verdicts({"app/b.py": asserting("closed")}, **registering("/m")) == {
+        "missing-catalog": "error",
+        "uncataloged-file": "warning",
+    }
+
+
+@pytest.mark.parametrize("glob", ["test", "antithesis", "real.py"])
+def test_a_command_that_is_counted_is_examined(tmp_path, glob):
+    command = "#!/bin/sh\necho '{\"antithesis_assert\": {}}'\n"
+    files = {"test/real.py": "#!/usr/bin/env python3\n" + asserting("drove"), "bin/python3": "#!"}
+    files |= {f"{TEMPLATE}/anytime_drive": Path("/test/real.py"), COMMAND: command}
+    path = save(tmp_path / "a.tar", files)
+    findings = assertcat_json("audit", "--image", path, "--exclude", glob)["findings"]
+    assert set(rules_of(findings)) == {"uncataloged-file", "not-read"}
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("app.pyz", b""), ("app.pyz", b"#!/usr/bin/env python3\n"), ("app", b"#!/bin/python3\n")],
+)
+@pytest.mark.parametrize("asserts", [True, False])
+def test_a_zipapp_that_asserts_is_not_read(tmp_path, name, start, asserts):
+    buffer = io.BytesIO()
+    buffer.write(start)
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__main__.py", asserting("zipped") if asserts else "print(1)")
+        archive.writestr("antithesis/__init__.py", "import antithesis.assertions")
+    findings = audit(tmp_path, {f"{CATALOG}/{name}": buffer.getvalue()})
+    assert rules_of(findings) == ["not-read"] * asserts
 
 
 def test_a_registered_manifest_makes_up_for_the_platforms_scanner(tmp_path, manifest):

@@ -49,6 +49,7 @@ def test_where_it_writes_and_the_lines_that_declare_it(tmp_path):
         f"Wrote 1 property from 1 assertion in 1 file to antithesis-manifest/{MANIFEST}",
         "To declare it to the platform, the image needs:",
         *lines_for(tmp_path / "antithesis-manifest"),
+        "Put a CMD after them: ENTRYPOINT clears that of the base image.",
     ]
     assert done.stderr == ""
 
@@ -56,13 +57,37 @@ def test_where_it_writes_and_the_lines_that_declare_it(tmp_path):
     assert "leave it to the platform" in assertcat("build", "src", **named).stderr
     assert messages_in(tmp_path / "named") == ["opened"]
     done = assertcat("build", "src", "-o", "other", **named)
-    assert (done.stdout.splitlines()[2:], done.stderr) == (lines_for(tmp_path / "other"), "")
+    assert (done.stdout.splitlines()[2:4], done.stderr) == (lines_for(tmp_path / "other"), "")
 
 
 def test_the_lines_name_the_folder_as_the_root_sees_it(tmp_path):
     write_tree(tmp_path / "opt/antithesis/catalog", SOUND)
     done = assertcat("build", "--root", tmp_path, "-o", tmp_path / "opt/manifest")
-    assert done.stdout.splitlines()[2:] == lines_for("/opt/manifest")
+    assert done.stdout.splitlines()[2:4] == lines_for("/opt/manifest")
+
+
+def test_any_user_may_read_the_manifest_whatever_the_umask(tmp_path):
+    write_tree(tmp_path / "src", SOUND)
+    (tmp_path / "own").mkdir(mode=0o700)
+    assertcat("build", "src", "-o", "own/new/m", cwd=tmp_path, umask=0o077)
+    modes = {(p.is_dir(), p.stat().st_mode & 0o777) for p in (tmp_path / "own").rglob("*")}
+    assert modes == {(True, 0o755), (False, 0o644)}
+    assert (tmp_path / "own").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_test_command_that_asserts_outside_the_catalog_is_a_warning(tmp_path):
+    write_tree(tmp_path / "opt/antithesis/catalog", SOUND)
+    commands = {"anytime_a.py": IMPORT + 'reachable("drove", {})\n'}
+    commands |= {"helper_b.py": IMPORT + 'reachable("torn", {}\n'}
+    write_tree(tmp_path / "opt/antithesis/test/v1/t", commands)
+    build = ["build", "--root", tmp_path, "-o", tmp_path / "m"]
+    assert "anytime_a.py:3:1: warning[uncataloged-file]" in assertcat(*build).stderr
+    assertcat(*build, "--strict", code=1)
+
+    (tmp_path / "opt/antithesis/test/v1/t/helper_b.py").unlink()
+    (tmp_path / "opt/antithesis/catalog/v1").symlink_to("/opt/antithesis/test/v1")
+    assertcat(*build, "--strict")
+    assert sorted(messages_in(tmp_path / "m")) == ["drove", "opened"]
 
 
 def test_a_link_back_up_the_tree_may_hide_assertions(tmp_path):

@@ -61,11 +61,13 @@ def test_the_example_builds_runs_and_passes_the_audit(buildah):
 
 
 @needs_static_program
-def test_a_python_service(buildah):
-    buildah.build("service", SHOP, recipe("A Python service", "dockerfile"))
-    command = ["python3", "-c", "import checkout.orders"]
-    _, root = start(buildah, "service", *command, env={"ANTITHESIS_OUTPUT_DIR": "/out"})
-    assert declared_in(root / "out/sdk.jsonl") == messages_of(SHOP / "checkout")
+def test_a_python_service(buildah, project):
+    helper = "from antithesis.assertions import reachable\nreachable('looked', {})\n"
+    write_tree(project, {"test/shop/helper_look.py": helper})
+    buildah.build("service", project, recipe("A Python service", "dockerfile"))
+    program = ["python3", "-c", "import checkout.orders"]
+    _, root = start(buildah, "service", *program, env={"ANTITHESIS_OUTPUT_DIR": "/out"})
+    assert declared_in(root / "out/sdk.jsonl") == messages_of(SHOP / "checkout") | {"looked"}
     assertcat("audit", "--strict", "--image", buildah.save("service", "oci-archive"))
 
 

@@ -48,6 +48,7 @@ void print_build_summary(const Terminal& out, const BuildResult& result) {
   for (const std::string& line : result.dockerfile_lines) {
     out.stream << out.paint(Paint::kGreen, printable(line)) << '\n';
   }
+  out.stream << "Put a CMD after them: ENTRYPOINT clears that of the base image.\n";
 }
 
 void print_build_json(llvm::raw_ostream& out, const BuildResult& result) {

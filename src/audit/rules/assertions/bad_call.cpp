@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "audit/queries.h"
@@ -13,15 +15,22 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                         .help = "Pass the condition or the operands first, if it takes any, then "
                                 "the message, then the details."});
   }
-  if (!project.python_sdk.is_old) return;
+  const std::vector<PythonSdk>& sdks = project.python_sdks;
+  const auto old = std::ranges::find(sdks, true, &PythonSdk::is_old);
+  if (old == sdks.end()) return;
+  const auto newer = std::ranges::find(sdks, false, &PythonSdk::is_old);
+  const std::string where =
+      newer == sdks.end() ? "the installed SDK, " + old->version
+                          : fmt::format("the SDK {} in {}, though not on {} in {}", old->version,
+                                        old->folder, newer->version, newer->folder);
   const std::set<Location> reported = bad_calls_of(project);
   for (const Observation* seen : observations_of(project, Observation::Type::kNeedsNewerSdk)) {
     if (reported.contains(seen->location)) continue;
     findings.push_back({.place = {seen->location},
-                        .message = fmt::format("this call raises on the installed SDK, {}: {}",
-                                               project.python_sdk.version, seen->detail),
+                        .message = fmt::format("this call raises on {}: {}", where, seen->detail),
                         .help = "Change the call, or install a newer SDK:",
-                        .paste = {"RUN pip install 'antithesis>=0.4.0'"}});
+                        .paste = {"RUN pip install 'antithesis>=0.4.0'"},
+                        .severity = newer == sdks.end() ? Severity::kError : Severity::kWarning});
   }
 }
 
@@ -35,8 +44,8 @@ constinit const Rule kBadCall = {
     .why = "The call checks nothing, and one that raises takes the code around it down too.",
     .details =
         "Before version 0.4.0 the Python SDK requires `details`, and has only the five basic "
-        "assertions. That counts where the newest SDK installed in the image, or in the catalog, "
-        "is so old.",
+        "assertions. That is an error where every SDK in the image, or in the catalog, is so old, "
+        "and a warning that names both where a newer one is there too.",
     .example_language = "python",
     .bad = "always(\"stock is never negative\", stock >= 0, {})",
     .good = "always(stock >= 0, \"stock is never negative\", {})",

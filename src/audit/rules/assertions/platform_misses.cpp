@@ -55,18 +55,6 @@ std::unordered_map<std::string_view, Miss> misses_by_file(const Walk& walked) {
   return misses;
 }
 
-// What a manifest in the image declares, unless it is known that nothing loads it.
-std::vector<const Declaration*> declared_by_manifest(const Project& project) {
-  const auto& registration = project.registration;
-  const bool may_register = !registration || (registration->is_run && registration->fault.empty());
-  std::vector<const Declaration*> declarations;
-  for (const ManifestFacts& manifest : project.manifests) {
-    if (!may_register && !is_named_by_variable(project, manifest)) continue;
-    for (const Declaration& declared : manifest.declarations) declarations.push_back(&declared);
-  }
-  return declarations;
-}
-
 // A language whose sites a manifest declares has no need of the platform's tool.
 std::map<Location, const Observation*> phantoms_of(
     const Project& project, const std::vector<const Declaration*>& declarations) {
@@ -86,8 +74,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   const auto misses = misses_by_file(project.walk);
   const std::vector<const Declaration*> declarations = declared_by_manifest(project);
   auto phantoms = phantoms_of(project, declarations);
-  std::unordered_set<std::string_view> declared;
-  for (const Declaration* declaration : declarations) declared.insert(declaration->message);
+  std::unordered_set<std::string_view> declared = messages_of(declarations);
   for (const Site& site : project.catalog.sites) {
     if (site.declares_itself) declared.insert(site.message);
   }

@@ -8,6 +8,12 @@
 namespace assertcat::audit {
 namespace {
 
+// Whether some values of the condition that failed the property now pass it.
+bool asks_less(Kind before, Kind after) {
+  if (before == after || before == Kind::kReachable) return false;
+  return before == Kind::kUnreachable || after == Kind::kReachable || after == Kind::kSometimes;
+}
+
 void compare(const Facts& facts, Findings& findings) {
   for (const auto& [before, after, must_hit] : changes_since_baseline(facts).changed_in_kind) {
     std::vector<std::string> changes;
@@ -26,6 +32,9 @@ void compare(const Facts& facts, Findings& findings) {
     if (had_to_be_hit && !must_hit) {
       finding.help = "It no longer fails if it is never reached. Check that this was meant.";
       finding.severity = Severity::kWarning;
+    } else if (asks_less(before.kind, after.kind)) {
+      finding.help = "Hits that failed it before may now pass. Check that this was meant.";
+      finding.severity = Severity::kWarning;
     }
     findings.push_back(std::move(finding));
   }
@@ -39,7 +48,9 @@ constinit const Rule kChangedKind = {
     .topic = Topic::kBaseline,
     .summary = "A property's kind or `must_hit` differs from the baseline's",
     .why = "It keeps its name, but passes and fails on other terms than before.",
-    .details = "It needs `--baseline`. It is a warning where the property need no longer be hit.",
+    .details =
+        "It needs `--baseline`. It is a warning where the property need no longer be hit, or where "
+        "hits that failed it may now pass, as when `always` becomes `sometimes`.",
     .example_language = "diff",
     .bad =
         "-always(synced, \"replicas agree\", {})\n"

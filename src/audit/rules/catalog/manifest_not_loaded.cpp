@@ -5,8 +5,10 @@
 #include "audit/dockerfile_lines.h"
 #include "audit/rules/rules.h"
 #include "languages/registry.h"
+#include "scan/not_read.h"
 #include "support/json_writer.h"
 #include "support/text.h"
+#include "walk/excludes.h"
 
 namespace assertcat::audit {
 namespace {
@@ -24,6 +26,39 @@ std::set<std::string_view> files_that_flags_cannot_change(const Project& project
   return files;
 }
 
+// The files of which the audit cannot say what they assert, named as a manifest names them.
+class UnseenFiles {
+ public:
+  explicit UnseenFiles(const Project& project) : excludes_(project.scope.scan.walk.excludes) {
+    for (const Observation& seen : project.catalog.observations) {
+      if (leaves_file_unread(seen)) paths_.insert(seen.location.file);
+    }
+    // The manifest may have been built from any folder above a file that is outside the catalog.
+    for (const auto* outside : {&project.outside.observations, &project.unreadable_outside}) {
+      for (const Observation& seen : *outside) {
+        if (!leaves_file_unread(seen)) continue;
+        for (llvm::StringRef rest = seen.location.file; !rest.empty();
+             rest = rest.split('/').second) {
+          paths_.insert(rest);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool include(std::string_view file) const {
+    for (size_t end = 0; end != std::string_view::npos;) {
+      end = file.find_first_of("/!", end + 1);  // "!" ends the name of an archive
+      const std::string_view above = file.substr(0, end);
+      if (paths_.contains(above) || excludes_.match(above)) return true;
+    }
+    return false;
+  }
+
+ private:
+  Excludes excludes_;
+  std::set<std::string_view> paths_;
+};
+
 std::string why_stale(const Facts& facts, const Project& project, const ManifestFacts& manifest) {
   if (!manifest.read_error.empty()) return "it cannot be read: " + manifest.read_error;
   std::set<std::string_view> declared;
@@ -38,9 +73,10 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
   std::set<Property> present;
   for (const Site* site : all_sites(facts)) present.emplace(site->message, site->kind);
   const std::set<std::string_view> certain = files_that_flags_cannot_change(project);
+  const UnseenFiles unseen(project);
   for (const Declaration& declaration : manifest.declarations) {
     const std::string& file = declaration.location.file;
-    if (present.contains({declaration.message, declaration.kind})) continue;
+    if (present.contains({declaration.message, declaration.kind}) || unseen.include(file)) continue;
     const Language* language = language_by_name(file);
     if (language != nullptr && language->form == Language::Form::kBuilt && !certain.contains(file))
       continue;
@@ -52,14 +88,25 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
 
 void check_registration(const Project& project, const Registration& registration,
                         Findings& findings) {
-  if (!registration.fault.empty()) {
+  if (registration.start == Registration::Start::kNoCommand) {
+    findings.push_back(
+        {.place = {{.file = registration.manifest}},
+         .message = "`assertcat register` is given no command, so the container exits at once",
+         .help = "Add a CMD after the ENTRYPOINT line, which clears that of the base image, even "
+                 "if a Compose file overrides it."});
+  } else if (registration.start == Registration::Start::kNoDashes) {
+    findings.push_back(
+        {.place = {{.file = registration.manifest}},
+         .message = "`assertcat register` will not start the command: " + registration.fault,
+         .help = "Put \"--\" between the manifest and the command."});
+  } else if (!registration.fault.empty()) {
     const std::string folder =
         project.manifests.empty() ? registration.manifest : project.manifests.front().folder;
     findings.push_back(
         {.place = {{.file = registration.manifest.empty() ? "/" : registration.manifest}},
          .message = "`assertcat register` will declare nothing: " + registration.fault,
          .help = "Keep the program in the image, and give both commands one folder that holds "
-                 "nothing else:",
+                 "nothing else. Name both by absolute paths that the image's user may read:",
          .paste = {"COPY --from=assertcat /assertcat /assertcat",
                    fmt::format(R"(RUN ["/assertcat", "build", "-o", {}])",
                                json_string(folder.empty() ? "/antithesis-manifest" : folder))}});
@@ -101,9 +148,12 @@ constinit const Rule kManifestNotLoaded = {
         "from the code fails every run.",
     .details =
         "The entry point is known only with `--image`. It may run `register` itself or in its "
-        "script; a test command that does will do too. A manifest is stale if it lacks a property "
+        "script; a test command that does will do too. The image's user must be able to run the "
+        "program and read the manifest, and an entry point that is `register` needs a command. A "
+        "manifest is stale if it lacks a property "
         "of the catalog, or has one that no code in the image has. C++ properties count only where "
-        "their source is in the catalog and does not depend on flags.",
+        "their source is in the catalog and does not depend on flags. Those of excluded and unread "
+        "files do not count.",
     .example_language = "dockerfile",
     .bad =
         "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"

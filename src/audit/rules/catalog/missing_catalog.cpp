@@ -21,6 +21,13 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
     findings.push_back(std::move(finding));
     return;
   }
+  if (files.empty() && !project.outside.sites.empty() && !declared_by_manifest(project).empty()) {
+    finding.message = fmt::format("the catalog {}; a manifest declares the assertions", fault);
+    finding.help = "Link the code into the catalog too, if the platform is to instrument it.";
+    finding.severity = Severity::kNote;
+    findings.push_back(std::move(finding));
+    return;
+  }
   if (files.empty()) {
     finding.message = fmt::format("the catalog {}; no Python, Java or .NET code {}needs one", fault,
                                   project.scope.is_whole_system ? "" : "in the test templates ");
@@ -60,7 +67,8 @@ constinit const Rule kMissingCatalog = {
         "The platform looks for Python, Java and .NET assertions only in the catalog. One that it "
         "does not know is never reported as unreached, so a run can pass without having tried it.",
     .details =
-        "An error where Python, Java or .NET code asserts, and where `audit` was given nothing "
+        "An error where Python, Java or .NET code has assertions that no registered manifest "
+        "declares, and where `audit` was given nothing "
         "else to look at. Otherwise a note: C++, Go and Rust programs do not use the folder.",
     .example_language = "dockerfile",
     .bad = "COPY shop/ /app/shop/",

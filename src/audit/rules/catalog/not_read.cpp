@@ -24,7 +24,9 @@ constinit const Rule kNotRead = {
     .summary = "A file asserts in a form that is not read",
     .why = "Its assertions are neither checked by the audit nor written to the manifest.",
     .details =
-        "It reports Rust that uses an SDK's assertions; Java, Kotlin and C# source whose "
+        "It reports Rust that uses an SDK's assertions; Cython, zipapps, Python inside a shell "
+        "script, CUDA, Objective-C and TypeScript that do; the source of a JVM or .NET language "
+        "whose "
         "compiled form is not in the catalog; and any script or source that writes "
         "`antithesis_assert` records itself. Outside the catalog only scripts are searched. "
         "Comments, the SDKs' own sources, installed packages, and files that use only an SDK's "

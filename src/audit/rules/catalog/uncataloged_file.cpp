@@ -34,10 +34,10 @@ constinit const Rule kUncatalogedFile = {
         "The platform learns of these assertions only when they are hit. If the code is never "
         "reached, nothing fails.",
     .details =
-        "Sites whose message cannot be known count too. A copy of a cataloged file loses nothing, "
+        "Sites whose message cannot be known count too, and those that a registered manifest "
+        "declares do not. A copy of a cataloged file loses nothing, "
         "and C, C++, Go and Rust do not use the catalog, so none of these is reported. Without "
-        "`--root` or `--image`, only the "
-        "test templates are searched.",
+        "`--root` or `--image`, only the test templates are searched, as they are by `build`.",
     .example_language = "dockerfile",
     .bad = "COPY checks/ /opt/antithesis/test/v1/checks/",
     .good =
