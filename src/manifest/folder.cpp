@@ -47,13 +47,6 @@ void set_time(const std::string& path, timespec time) {
   utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
 }
 
-// Whatever the umask: an image is built by one user, and `register` is run by another.
-void open_to_all(const std::string& path) {
-  struct stat info{};
-  if (stat(path.c_str(), &info) != 0) return;
-  chmod(path.c_str(), info.st_mode | (S_ISDIR(info.st_mode) ? 0555 : 0444));
-}
-
 // The folder above those that are new is in the layer too, so it keeps its time.
 void make_folder(const std::string& folder, timespec time) {
   std::vector<std::string> missing;
@@ -65,10 +58,7 @@ void make_folder(const std::string& folder, timespec time) {
   if (const auto error = host::create_directories(folder, /*IgnoreExisting=*/true, host::all_all)) {
     throw Error(fmt::format("cannot make the folder {}: {}", folder, error.message()));
   }
-  for (const std::string& made : missing) {
-    open_to_all(made);
-    set_time(made, time);
-  }
+  for (const std::string& made : missing) set_time(made, time);
   if (!missing.empty()) set_time(above, info.st_mtim);
 }
 
@@ -91,7 +81,6 @@ std::string write_manifest(const std::string& folder, std::span<const Declaratio
   const std::string modules = join_path(subfolder, "coverage_modules.json");
   write_file_atomically(path, text, folder);
   write_file_atomically(modules, "{\"module_list\":[]}\n", folder);
-  for (const std::string& written : {path, modules, subfolder}) open_to_all(written);
   for (const std::string& written : {path, modules, subfolder, folder}) set_time(written, time);
   return path;
 }

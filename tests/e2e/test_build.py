@@ -66,15 +66,6 @@ def test_the_lines_name_the_folder_as_the_root_sees_it(tmp_path):
     assert done.stdout.splitlines()[2:4] == lines_for("/opt/manifest")
 
 
-def test_any_user_may_read_the_manifest_whatever_the_umask(tmp_path):
-    write_tree(tmp_path / "src", SOUND)
-    (tmp_path / "own").mkdir(mode=0o700)
-    assertcat("build", "src", "-o", "own/new/m", cwd=tmp_path, umask=0o077)
-    modes = {(p.is_dir(), p.stat().st_mode & 0o777) for p in (tmp_path / "own").rglob("*")}
-    assert modes == {(True, 0o755), (False, 0o644)}
-    assert (tmp_path / "own").stat().st_mode & 0o777 == 0o700
-
-
 def test_a_test_command_that_asserts_outside_the_catalog_is_a_warning(tmp_path):
     write_tree(tmp_path / "opt/antithesis/catalog", SOUND)
     commands = {"anytime_a.py": IMPORT + 'reachable("drove", {})\n'}
