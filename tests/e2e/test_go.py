@@ -115,7 +115,7 @@ def test_a_property_that_is_never_reached_fails_a_run(tmp_path):
     go(tmp_path / "src", "build", "-o", tmp_path / "t/singleton_driver_shop", "./driver")
     report = run_json(tmp_path, "--timelines=1", "--catalog=src", "--tags=a,b", code=1)
     assert {m for m, verdict in verdicts(report).items() if verdict == "fail"} == {"a refund"}
-    assert SHOP_MESSAGES <= set(verdicts(report))
+    assert set(verdicts(report)) >= SHOP_MESSAGES
     assert by_message(report)["a refund"]["reason"] == "never reached"
     assert " --tags a,b" in report["runs"][0]["repeat"]
 
