@@ -48,6 +48,16 @@ def test_a_run_shows_the_call_that_failed(tmp_path):
     assert (line_at(tmp_path, failure), failure["declared"]) == ("always(ok, m, {})", True)
 
 
+def test_a_declaration_by_a_functions_path_is_the_programs_own(tmp_path):
+    """The Rust SDK may log the very file name that the manifest has."""
+    source = '#include <antithesis_sdk.h>\nvoid f() { REACHABLE("m"); }\n'
+    assertcat("build", write_tree(tmp_path / "src", {"a.cpp": source}), "-o", tmp_path / "manifest")
+    place = {"file": "a.cpp", "function": "shop::f", "begin_line": 2, "begin_column": 12}
+    (tmp_path / "sdk.jsonl").write_text(record("m", "reachable", hit=False, location=place))
+    report = assertcat_json("report", "sdk.jsonl", "--manifest=manifest", cwd=tmp_path, code=1)
+    assert by_message(report)["m"]["reason"] == "never reached"
+
+
 @pytest.mark.parametrize("registered", [False, True])
 def test_a_cpp_property_that_the_program_did_not_declare_says_so(tmp_path, registered):
     source = '#include <antithesis_sdk.h>\nvoid {0}() {{ REACHABLE("{0}"); }}\n'

@@ -21,6 +21,12 @@ void note(Sightings& sightings, Position position, const Record& record = {}) {
   sightings.details = clipped(record.details);
 }
 
+// C++ gives a function's signature, and Rust its path. A manifest has only its name.
+bool names_function_in_full(const Record& record) {
+  return contains(record.location, "(") ||
+         (contains(record.location, "::") && contains(place_of(record).function, "::"));
+}
+
 // Nearly every message is plain ASCII, and is looked up without a copy. That gains about 5% on the
 // benchmark's 1 GB.
 std::vector<KindTally>& kinds_of(Tally& tally, std::string_view message) {
@@ -36,8 +42,7 @@ void add_record(Tally& tally, const Record& record, Position position) {
   if (record.type != Record::Type::kAssertion) return;
   KindTally& kind = tally_of(kinds_of(tally, record.message), record.kind);
   kind.must_hit |= record.must_hit;
-  kind.declared_with_signature |=
-      !record.hit && record.location.find('(') != std::string_view::npos;
+  kind.declared_with_signature |= !record.hit && names_function_in_full(record);
   Sightings& hits = record.condition ? kind.true_hits : kind.false_hits;
   note(record.hit ? hits : kind.declarations, position, record);
 }

@@ -33,7 +33,7 @@ std::string import_path_of(const Package& package) {
   const Module* module = package.module;
   if (module == nullptr) return "";
   const std::string& top = package.is_vendored ? module->vendor_folder : module->folder;
-  const std::string below = StringRef(package.folder).drop_front(top.size()).ltrim('/').str();
+  std::string below = StringRef(package.folder).drop_front(top.size()).ltrim('/').str();
   if (package.is_vendored) return below;
   return below.empty() ? module->path : join_path(module->path, below);
 }

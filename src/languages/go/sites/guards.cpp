@@ -6,7 +6,7 @@ namespace assertcat::go {
 namespace {
 
 // Unlike &&, it keeps a condition that was not worked out, whatever else varies.
-Value both(Value a, Value b) {
+Value both(const Value& a, const Value& b) {
   if (a.is(false) || b.is(false)) return Value::of(false);
   if (a.form == Value::Form::kUnmodelled) return a;
   return b.form == Value::Form::kUnmodelled || a.is(true) ? b : a;
@@ -39,10 +39,10 @@ class Guards {
     Value reached = Value::of(true);
     const Node function = chain_.front().function.node;
     for (Node node = call_.node; node && node != function; node = node.parent()) {
-      for (Branch& branch : branches_of(node.parent())) {
-        if (branch.body == node) reached = both(std::move(reached), std::move(branch.is_taken));
+      for (const Branch& branch : branches_of(node.parent())) {
+        if (branch.body == node) reached = both(reached, branch.is_taken);
       }
-      if (node.parent().is("statement_list")) reached = both(std::move(reached), gets_to(node));
+      if (node.parent().is("statement_list")) reached = both(reached, gets_to(node));
     }
     return reached;
   }
@@ -71,7 +71,7 @@ class Guards {
         matches = combine(std::move(matches), "||", combine(subject, "==", value_of(option)));
       }
       branches.push_back({clause, both(none_matched, matches)});
-      none_matched = both(std::move(none_matched), negate(std::move(matches)));
+      none_matched = both(none_matched, negate(std::move(matches)));
     }
     branches.push_back({fallback, std::move(none_matched)});
     return branches;
@@ -80,10 +80,10 @@ class Guards {
   // Whether a branch of the statement that ends in `return` is taken.
   Value returns(Node statement) {
     Value any = Value::of(false);
-    for (Branch& branch : branches_of(statement)) {
-      Value leaves = branch.body.is("if_statement") ? returns(branch.body)
-                                                    : Value::of(always_returns(branch.body));
-      any = combine(std::move(any), "||", both(std::move(branch.is_taken), std::move(leaves)));
+    for (const Branch& branch : branches_of(statement)) {
+      const Value leaves = branch.body.is("if_statement") ? returns(branch.body)
+                                                          : Value::of(always_returns(branch.body));
+      any = combine(std::move(any), "||", both(branch.is_taken, leaves));
     }
     return any;
   }
@@ -94,7 +94,7 @@ class Guards {
       // A goto may pass over all that came before.
       if (earlier.is("labeled_statement")) reached = Value::of(true);
       if (earlier == statement) break;
-      reached = both(std::move(reached), negate(returns(earlier)));
+      reached = both(reached, negate(returns(earlier)));
     }
     return reached;
   }
