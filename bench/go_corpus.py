@@ -1,5 +1,6 @@
 """Go modules that use the real SDK, and the platform's instrumentor."""
 
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,9 @@ from pathlib import Path
 SDK = "github.com/antithesishq/antithesis-sdk-go"
 IMPORT = f'import "{SDK}/assert"\n'
 SETTINGS = {"CGO_ENABLED": "1", "GOFLAGS": "-buildvcs=false", "GOWORK": "off"}
+CUT_SUFFIX = """package strings
+func CutSuffix(s, end string) (string, bool) { return TrimSuffix(s, end), HasSuffix(s, end) }
+"""
 SERVER_IMPORTS = ("crypto/tls", "encoding/json", "net/http")
 
 
@@ -24,10 +28,23 @@ def go(folder: Path, *arguments: str | Path) -> str:
 
 
 @cache
+def minor_version() -> int:
+    return int(re.findall(r"go1\.(\d+)", go(Path("/"), "version"))[0])
+
+
 def has_instrumentor() -> bool:
-    """It needs Go 1.24, and Debian 12 has 1.19."""
-    version = re.search(r"go1\.(\d+)", go(Path("/"), "version"))
-    return version is not None and int(version[1]) >= 24
+    return minor_version() >= 24
+
+
+def build(module: Path, package: str, program: Path) -> None:
+    """Debian 12 has Go 1.19, whose library lacks one function that every SDK calls."""
+    options = []
+    if minor_version() < 20:
+        (added := module / "cut.txt").write_text(CUT_SUFFIX)
+        place = go(module, "env", "GOROOT").strip() + "/src/strings/cut_suffix.go"
+        (module / "overlay.json").write_text(json.dumps({"Replace": {place: str(added)}}))
+        options = ["-overlay=overlay.json"]
+    go(module, "build", *options, "-o", program, package)
 
 
 def add_sdk(module: Path) -> None:

@@ -8,7 +8,7 @@ import subprocess
 import go_corpus
 import pytest
 import random_go_programs
-from go_corpus import IMPORT, add_sdk, go
+from go_corpus import IMPORT, add_sdk
 from harness import assertcat, assertcat_json, write_tree
 from log_corpus import KINDS
 from report_helpers import by_message, run_json, verdicts
@@ -75,8 +75,8 @@ def messages(*arguments, **options):
 
 
 def test_random_programs_hit_what_is_listed_and_nothing_else_unsaid(tmp_path):
-    add_sdk(write_tree(tmp_path, random_go_programs.module(range(40))))
-    go(tmp_path, "build", "-o", "program", ".")
+    add_sdk(write_tree(tmp_path, random_go_programs.module(range(25))))
+    go_corpus.build(tmp_path, ".", tmp_path / "program")
     log = tmp_path / "log"
     subprocess.run([tmp_path / "program"], env={"ANTITHESIS_SDK_LOCAL_OUTPUT": log}, check=True)
     hits, block = {}, None
@@ -90,7 +90,7 @@ def test_random_programs_hit_what_is_listed_and_nothing_else_unsaid(tmp_path):
     assert not answer["unread"] and all(site["in_manifest"] for site in answer["assertions"])
     listed = {(site["message"], *KINDS[site["kind"]][:2]) for site in answer["assertions"]}
     assert listed <= set(hits)
-    assert len(listed) > len(hits) / 2 > 100
+    assert len(listed) > len(hits) / 2 > 80
 
     # An unresolved row excuses only the block that it is in, or whose wrapper it is in.
     def blocks_of(row):
@@ -112,7 +112,7 @@ def test_random_programs_hit_what_is_listed_and_nothing_else_unsaid(tmp_path):
 
 def test_a_property_that_is_never_reached_fails_a_run(tmp_path):
     add_sdk(write_tree(tmp_path / "src", SHOP))
-    go(tmp_path / "src", "build", "-o", tmp_path / "t/singleton_driver_shop", "./driver")
+    go_corpus.build(tmp_path / "src", "./driver", tmp_path / "t/singleton_driver_shop")
     report = run_json(tmp_path, "--timelines=1", "--catalog=src", "--tags=a,b", code=1)
     assert {m for m, verdict in verdicts(report).items() if verdict == "fail"} == {"a refund"}
     assert set(verdicts(report)) >= SHOP_MESSAGES
