@@ -47,8 +47,8 @@ def build(module: Path, package: str, program: Path) -> None:
     go(module, "build", *options, "-o", program, package)
 
 
-def add_sdk(module: Path) -> None:
-    go(module, "get", f"{SDK}/assert@{'v0.9.0' if has_instrumentor() else 'v0.5.0'}")
+def add_sdk(module: Path, is_old: bool = False) -> None:
+    go(module, "get", f"{SDK}/assert@{'v0.9.0' if has_instrumentor() and not is_old else 'v0.5.0'}")
 
 
 def build_instrumentor(folder: Path) -> Path:

@@ -128,6 +128,19 @@ def test_a_property_that_is_never_reached_fails_a_run(tmp_path):
     assert [found[m] for m in sorted(SHOP_MESSAGES)] == ["fail", "pass", "pass"]
 
 
+def test_an_sdk_that_must_truncate_its_log_is_heard_in_a_run(tmp_path):
+    server = (
+        f'{MAIN}import ("time"; "{go_corpus.SDK}/lifecycle")\n'
+        'func main() { assert.Reachable("up", nil)\n'
+        "lifecycle.SetupComplete(nil); time.Sleep(1e12) }"
+    )
+    add_sdk(source := write_tree(tmp_path / "src", SHOP | {"server/a.go": server}), is_old=True)
+    go_corpus.build(source, "./driver", tmp_path / "t/singleton_driver_shop")
+    go_corpus.build(source, "./server", tmp_path / "server")
+    report = run_json(tmp_path, "--timelines=1", "--catalog=src", "--service=db=./server", code=1)
+    assert {m for m, verdict in verdicts(report).items() if verdict == "fail"} == {"a refund"}
+
+
 def test_misses_and_phantoms_are_those_of_the_real_instrumentor(tmp_path):
     if not go_corpus.has_instrumentor():
         pytest.skip("the instrumentor needs Go 1.24")

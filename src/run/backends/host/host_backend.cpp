@@ -14,6 +14,7 @@
 
 #include "model/sdk.h"
 #include "run/backends/host/network.h"
+#include "run/backends/host/old_go_sdk.h"
 #include "run/backends/host/ports.h"
 #include "run/backends/host/process.h"
 #include "run/backends/host/process_tree.h"
@@ -185,7 +186,11 @@ class HostBackend final : public Backend {
                 .output_path = join_path(folder_, output),
                 .keeps_empty_output = launch.keeps_empty_output};
     Environment variables = environment_;
-    variables["ANTITHESIS_SDK_LOCAL_OUTPUT"] = child.sdk_output.terminal_path();
+    const auto path = environment_.find("PATH");
+    const bool needs_file = old_go_sdk_.is_named_in(launch.arguments, launch.working_folder,
+                                                    path == environment_.end() ? "" : path->second);
+    variables["ANTITHESIS_SDK_LOCAL_OUTPUT"] =
+        needs_file ? join_path(output_folder, report::kSdkLog) : child.sdk_output.terminal_path();
     variables["ANTITHESIS_OUTPUT_DIR"] = output_folder;
     variables["ASSERTCAT_DATA_DIR"] = launch.data_folder;
     variables["PWD"] = launch.working_folder;
@@ -237,6 +242,7 @@ class HostBackend final : public Backend {
   TimelineLogs logs_;
   // In the network's namespace. It outlives the processes, so that none fails for asking late.
   QuietRequests quiet_requests_;
+  OldGoSdkFinder old_go_sdk_;
   std::map<ProcessId, Child> children_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
