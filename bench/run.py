@@ -16,6 +16,7 @@ import go_corpus
 import log_corpus
 import python_corpus
 import python_shapes
+import rust_corpus
 from measure import HEADER, Command, Peer, compare, compare_growth
 
 CORES = len(os.sched_getaffinity(0))
@@ -154,6 +155,13 @@ def go(bench: Bench) -> None:
     bench.compare(f"Go, {count:,} files, 1 in 20 asserts", bench.build(code), peers)
 
 
+def rust(bench: Bench) -> None:
+    count = 400 * bench.scale
+    code = bench.folder / "code"
+    bench.check_messages(rust_corpus.write_workspace(code, count), code)
+    bench.compare(f"Rust, {count:,} modules, 1 in 20 asserts through a macro", bench.build(code))
+
+
 def walk(bench: Bench) -> None:
     count = 200_000 * bench.scale
     endings = (".py", ".py", ".pyc", ".h", ".cc", ".txt", ".json", ".md", ".so", ".js")
@@ -216,7 +224,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, go, jars, walk, audit, report),
+        *(cpp, go, rust, jars, walk, audit, report),
     )
 }
 

@@ -20,7 +20,8 @@ constexpr uint64_t kMaxBytes = uint64_t{1} << 30;
 
 bool is_in_installed_package(std::string_view path) {
   return contains(path, "site-packages/") || contains(path, "dist-packages/") ||
-         contains(path, "node_modules/");
+         contains(path, "node_modules/") || contains(path, "cargo/registry/") ||
+         contains(path, "rustup/toolchains/");
 }
 
 // Tells whether a source's classes are among those in which a front end found calls.

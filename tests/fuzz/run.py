@@ -16,7 +16,7 @@ TARGETS = sorted(path.stem for path in Path(__file__).parent.glob("*.cpp"))
 
 
 def write_seeds(language, folder):
-    if language in ("python", "cpp", "go"):
+    if language in ("python", "cpp", "go", "rust"):
         members = [member for each in fixture_files.load(language) for member in each.members]
         for number, member in enumerate(members):
             (folder / str(number)).write_text("\n".join(member.lines) + "\n")

@@ -8,7 +8,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   for (const Observation* seen : observations_of(project, Observation::Type::kNotRead)) {
     findings.push_back({.place = {seen->location},
                         .message = seen->detail,
-                        .help = "For Java, Kotlin or C#, scan the compiled program too. Otherwise "
+                        .help = "For Java, Kotlin or C#, scan the compiled program too. Describe a "
+                                "procedural macro as a [[wrapper]] in assertcat.toml. Otherwise "
                                 "see that the program declares these assertions itself, and leave "
                                 "the file out with --exclude."});
   }
@@ -24,9 +25,9 @@ constinit const Rule kNotRead = {
     .summary = "A file asserts in a form that is not read",
     .why = "Its assertions are neither checked by the audit nor written to the manifest.",
     .details =
-        "It reports Rust that uses an SDK's assertions; Cython, zipapps, Python inside a shell "
-        "script, CUDA, Objective-C and TypeScript that do; the source of a JVM or .NET language "
-        "whose "
+        "It reports Rust's procedural macros that assert and are not described; Cython, zipapps, "
+        "Python inside a shell script, CUDA, Objective-C and TypeScript that use an SDK's "
+        "assertions; the source of a JVM or .NET language whose "
         "compiled form is not in the catalog; and any script or source that writes "
         "`antithesis_assert` records itself. Outside the catalog only scripts are searched. "
         "Comments, the SDKs' own sources, installed packages, and files that use only an SDK's "

@@ -22,10 +22,12 @@ constinit const Rule kSdkCompiledOut = {
     .suppression = Suppression::kNever,
     .summary = "The build's flags turn the SDK off in a file that asserts",
     .why =
-        "With `NO_ANTITHESIS_SDK` defined, or the Go tag `no_antithesis_sdk`, the assertions "
+        "With `NO_ANTITHESIS_SDK` defined, with the Go tag `no_antithesis_sdk`, or without the "
+        "Rust SDK's feature `full`, the assertions "
         "compile to nothing, so the program neither declares nor checks them.",
     .details =
-        "The flags are those of `-p`, `-D`, `-U` and `--tags`. Give those of the build that goes "
+        "The flags are those of `-p`, `-D`, `-U`, `--tags` and `--features`. Give those of the "
+        "build that goes "
         "to Antithesis, not those of an ordinary one.",
     .example_language = "sh",
     .bad = "assertcat build src/ -DNO_ANTITHESIS_SDK",

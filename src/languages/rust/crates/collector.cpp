@@ -190,11 +190,25 @@ void Collector::take_path_or_call(Cursor& cursor, const Context& context) {
   }
 }
 
+Tokens Collector::take_head(Cursor& cursor, const Context& context) {
+  const Tokens head = take_item_head(cursor);
+  note_named_crates(head, context);
+  // In a macro's arguments, anything may follow `impl` or `fn`.
+  for (Cursor part(head); !context.origin.text.empty() && !part.done();) {
+    if (part.peek().is_any({"impl", "fn", "trait"})) {
+      part.next();
+    } else {
+      step(part, context, {});
+    }
+  }
+  return head;
+}
+
 void Collector::take_function(Cursor& cursor, Context context) {
   const Cursor start = cursor;
   cursor.next();
   context.function = cursor.next().text();
-  note_named_crates(take_item_head(cursor), context);
+  take_head(cursor, context);
   const Token& body = cursor.next();
   if (context.origin.text.empty() && context.written_function.empty()) {
     context.written_function = cursor.since(start);
@@ -204,10 +218,7 @@ void Collector::take_function(Cursor& cursor, Context context) {
 
 void Collector::take_impl(Cursor& cursor, Context context) {
   const bool is_impl = cursor.next().is("impl");
-  Cursor ahead = cursor;
-  const Tokens head = take_item_head(ahead);
-  note_named_crates(head, context);
-  cursor = ahead;
+  const Tokens head = take_head(cursor, context);
   if (!cursor.peek().is_group()) return;  // a type, as in `impl Iterator`
   context.class_name = implemented_name(head);
   // Only in `impl Name` is it sure which type the constants belong to.

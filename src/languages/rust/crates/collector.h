@@ -31,6 +31,7 @@ class Collector {
   void step(Cursor& cursor, const Context& context, const Attributes& attributes);
   bool take_item(Cursor& cursor, const Item& item);
   void take_path_or_call(Cursor& cursor, const Context& context);
+  Tokens take_head(Cursor& cursor, const Context& context);
   void take_function(Cursor& cursor, Context context);
   void take_impl(Cursor& cursor, Context context);
   void take_constant(Cursor& cursor, const Item& item);

@@ -30,6 +30,11 @@ bool is_generated(std::string_view path) {
   return contains(path, "/build/") && contains(path, "/out/");
 }
 
+// Images do not keep these for us. A crate there is read only if a `mod` leads into it.
+bool is_in_cache(std::string_view path) {
+  return contains(path, "cargo/registry/") || contains(path, "rustup/toolchains/");
+}
+
 void load(File& file, std::string bytes) {
   SourceText source = normalize_source(std::move(bytes));
   file.is_loaded = true;
@@ -59,7 +64,7 @@ Files::Files(const Sources& sources, Packages& packages, const Workers& workers)
     const SourceFile& source = sources.own[index];
     const auto [file, is_new] = files_.try_emplace(
         source.real_path, File{source.real_path, &source, packages.owner_of(index)});
-    if (is_new) own.push_back(&file->second);
+    if (is_new && !is_in_cache(source.real_path)) own.push_back(&file->second);
   }
   workers.for_each("Searching Rust", own.size(), [&](size_t item, unsigned) {
     File& file = *own[item];

@@ -90,9 +90,13 @@ bool starts_block_statement(Cursor cursor) {
 }
 
 void skip_block_statement(Cursor& cursor) {
+  const bool has_head = cursor.peek().is_any({"if", "match", "for", "while"});
   while (!cursor.done()) {
     const Token& token = cursor.next();
     if (token.is(";")) return;
+    if (has_head && token.is_any({"unsafe", "async", "!"}) && cursor.peek().is_group('{')) {
+      cursor.next();
+    }
     // Braces may also be those of a pattern, or of an operand.
     if (token.is_group('{') && !cursor.peek().is_any({"else", "=", "in", ".", "?"})) return;
   }
