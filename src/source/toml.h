@@ -8,7 +8,12 @@
 #define TOML_ENABLE_FORMATTERS 0
 // TOML 1.1, which Cargo accepts.
 #define TOML_ENABLE_UNRELEASED_FEATURES 1
+// Bad input such as `[#` breaks the library's assertions, which NDEBUG would make assumptions.
+#define TOML_ASSERT(condition) static_assert(true)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 namespace assertcat {
 

@@ -133,7 +133,7 @@ def test_a_faulty_wrapper_is_refused_by_its_line(table, error, tmp_path):
         ("src/big.rs", REACHED + "//" + "x" * 2**24, "larger than the limit of 16 MiB"),
         ("src/deep.rs", REACHED + "(" * 300 + ")" * 300, "nested deeper than the limit of 256"),
         ("src/own.rs", REACHED + '#[path = "own.rs"] mod a;' * 2, "than the limit of 64"),
-        ("sub/Cargo.toml", "[package\n", "not valid TOML"),
+        ("sub/Cargo.toml", "[#package]\n", "not valid TOML"),
     ],
     ids=["size", "nesting", "module cycle", "manifest"],
 )
