@@ -214,6 +214,7 @@ class HostBackend final : public Backend {
       listener.exited(id, exit);
     }
     if (status) return;
+    require_sdk_was_heard(child.output_path, child.sdk_output.terminal_path());
     Remains remains{.has_output = true,
                     .cut_records = child.sdk_output.close(child.is_killed, logged)};
     std::error_code error;

@@ -1,9 +1,11 @@
 #include "run/backends/host/old_go_sdk.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "support/error.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -43,6 +45,18 @@ bool OldGoSdkFinder::is_named_in(std::span<const std::string> arguments,
     }
   }
   return false;
+}
+
+void require_sdk_was_heard(const std::string& output_path, const std::string& terminal_path) {
+  const auto output = llvm::MemoryBuffer::getFile(output_path, /*IsText=*/false,
+                                                  /*RequiresNullTerminator=*/false);
+  if (!output || !contains((*output)->getBuffer(), "Failed to truncate file at " + terminal_path))
+    return;
+  throw Error(fmt::format(
+      "the assertions of a Go program are lost, as {} shows: its SDK is older than 0.8.0 and a "
+      "script starts it. Update the SDK, or start it with "
+      "ANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl",
+      file_name_of(output_path)));
 }
 
 }  // namespace assertcat::run

@@ -17,4 +17,7 @@ class OldGoSdkFinder {
   std::map<std::string, bool> programs_;
 };
 
+// Throws Error if such an SDK complained, in the file at `output_path`, of this terminal.
+void require_sdk_was_heard(const std::string& output_path, const std::string& terminal_path);
+
 }  // namespace assertcat::run
