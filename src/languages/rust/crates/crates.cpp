@@ -147,6 +147,7 @@ void collect_crates(Program& program, Packages& packages,
 
 void link_crates(Program& program) {
   std::vector<Crate*> pending;
+  pending.reserve(program.crates.size());
   for (Crate& crate : program.crates) pending.push_back(&crate);
   while (!pending.empty()) {
     const Crate& crate = *pending.back();

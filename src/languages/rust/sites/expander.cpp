@@ -214,7 +214,7 @@ void Expander::visit_inside(Tokens tokens, const Call& call, Budget& budget) {
   visit_calls(collector.take_calls(), budget);
 }
 
-void Expander::visit_calls(std::vector<Call> calls, Budget& budget) {
+void Expander::visit_calls(const std::vector<Call>& calls, Budget& budget) {
   for (const Call& call : calls) visit(call, budget);
 }
 

@@ -37,7 +37,7 @@ class Expander {
   [[nodiscard]] bool apply(const Meaning& meaning, Call call, Budget& budget);
   void visit_unread_macro(const Meaning& macro, const Call& call, Budget& budget);
   void visit_inside(Tokens tokens, const Call& call, Budget& budget);
-  void visit_calls(std::vector<Call> calls, Budget& budget);
+  void visit_calls(const std::vector<Call>& calls, Budget& budget);
   void give_up(const Call& call, std::string reason);
   [[nodiscard]] bool may_assert(const Call& call) const;
 

@@ -54,7 +54,7 @@ std::optional<std::string> unescape(StringRef rest) {
 }
 
 std::optional<std::string> number_text(StringRef literal) {
-  const std::string digits = without_underscores(literal.substr(0, literal.find_first_of("iu")));
+  std::string digits = without_underscores(literal.substr(0, literal.find_first_of("iu")));
   if (literal.contains('.')) {
     if (digits.find_first_not_of("0123456789.") != std::string::npos) return std::nullopt;
     return digits;
