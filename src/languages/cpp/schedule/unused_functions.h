@@ -7,7 +7,8 @@
 
 namespace assertcat::cpp {
 
-// Leaves out the sites of each one whose name stands only once in the project.
+// Leaves out the sites of each one whose name stands only once in the project, and that no macro
+// may put together.
 void leave_out_unused_functions(const Project& project, std::span<Reading> readings,
                                 const Workers& workers);
 
