@@ -18,6 +18,7 @@ struct Package;
 struct Dependency {
   std::string key;                    // as features name it
   std::string name;                   // as code names it
+  std::string version;                // as it is required
   Package* package = nullptr;         // null if it is not in the tree
   std::string platform;               // of [target.PLATFORM.dependencies]
   std::vector<std::string> features;  // with "default", unless that is turned off
@@ -39,6 +40,7 @@ struct Package {
   std::string folder;     // its real path
   std::string workspace;  // the folder that cargo runs rustc in
   std::string name;
+  std::string version;
   std::vector<Target> targets;  // the library first
   std::vector<Dependency> dependencies;
   std::map<std::string, std::vector<std::string>, std::less<>> features;

@@ -1,5 +1,7 @@
 #include "languages/rust/crates/files.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "source/source_text.h"
@@ -124,11 +126,22 @@ void Files::index(File& file) {
   token_count_ += file.lexed.tokens.size();
 }
 
+// `include!` and `#[path]` take a file of any name, even one that the walk gives to C++.
+const SourceFile* Files::source_of_included(const std::string& real_path) {
+  const auto other = std::ranges::find(sources_.others, real_path, &SourceFile::real_path);
+  if (other != sources_.others.end()) return &*other;
+  if (!is_within(real_path, sources_.catalog)) return nullptr;
+  std::string path = StringRef(real_path).substr(sources_.catalog.size()).ltrim('/').str();
+  if (sources_.is_excluded && sources_.is_excluded(path)) return nullptr;
+  return &included_.emplace_back(SourceFile{std::move(path), real_path});
+}
+
 File* Files::open(const std::string& path) {
   const ErrorOr<Resolved> found = resolve(sources_.files, path);
   if (!found || found->status.type != FileType::kRegular) return nullptr;
   File& file = files_.try_emplace(found->path, File{found->path}).first->second;
   if (!file.is_loaded) {
+    if (!file.real_path.ends_with(".rs")) file.source = source_of_included(file.real_path);
     load(file, read(file));
     index(file);
   }

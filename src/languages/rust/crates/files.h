@@ -2,6 +2,7 @@
 // lexed; every other file costs one byte search.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -51,9 +52,11 @@ class Files {
   void find_needed(Packages& packages);
   [[nodiscard]] std::string read(File& file) const;
   void index(File& file);
+  [[nodiscard]] const SourceFile* source_of_included(const std::string& real_path);
 
   const Sources& sources_;
   llvm::DenseSet<const Package*> needed_;
+  std::deque<SourceFile> included_;
   std::map<std::string, File> files_;
   std::map<const char*, File*> by_address_;
   size_t token_count_ = 0;

@@ -24,6 +24,33 @@ bool quotes_arguments(StringRef name) {
       {"stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned"}, name);
 }
 
+bool chooses_branch(StringRef name) { return name == "cfg_if" || name == "cfg_select"; }
+
+// Whether rules such as `#[doc = $text:literal]` would match comments, which the lexer drops.
+bool reads_doc_comments(Tokens rules, const Token& arguments) {
+  for (size_t index = 0; index + 4 < rules.size(); ++index) {
+    if (rules[index].is("doc") && rules[index + 2].is("$") && rules[index + 4].is(":")) {
+      return arguments.text().contains("///") || arguments.text().contains("/**");
+    }
+  }
+  return false;
+}
+
+// The name that `paste!` makes of `[<a b:snake>]`, if it is a macro's; "" of any other token.
+std::string pasted_name(const Token& token) {
+  std::string name;
+  Cursor cursor(token.inside());
+  if (!token.is_group('[') || !cursor.take("<")) return name;
+  while (!cursor.done() && !cursor.peek().is(">")) {
+    if (cursor.take(":")) {
+      cursor.next();
+    } else {
+      name += cursor.next().text().trim('"').lower();
+    }
+  }
+  return name;
+}
+
 // The branches of `cfg_if! { if #[cfg(a)] {..} else {..} }` or `cfg_select! { a => {..} _ => {..}
 // }`.
 void walk_branches(Tokens tokens, const Context& context, Program& program, Collector& collector) {
@@ -60,7 +87,7 @@ Expander::Expander(Program& program) : program_(program) {
   for (const DescribedWrapper& wrapper : program.sources.build.wrappers) {
     program.asserting.add(wrapper.name);
   }
-  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include"}) {
+  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include", "paste"}) {
     program.declaring.add(word);
   }
 }
@@ -83,13 +110,13 @@ std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens argumen
 }
 
 void Expander::expand_all(std::vector<Call> calls) {
-  for (const bool is_in_modules : {true, false}) {
-    is_in_modules_ = is_in_modules;
+  for (const Pass pass : {Pass::kKnownItems, Pass::kItems, Pass::kBlocks}) {
+    pass_ = pass;
     for (const Call& call : calls) {
       Budget budget = new_budget();
       visit(call, budget);
     }
-    calls = std::exchange(in_blocks_, {});
+    calls = std::exchange(waiting_, {});
     program_.names.forget_globs();
   }
 }
@@ -103,11 +130,22 @@ void Expander::give_up(const Call& call, std::string reason) {
   if (may_assert(call)) program_.add_unresolved(call, "", std::move(reason));
 }
 
+bool Expander::must_wait(const Call& call, bool is_item) {
+  if (!is_item) return pass_ != Pass::kBlocks;
+  if (pass_ != Pass::kKnownItems || chooses_branch(call.path.last()) ||
+      call.path.last() == "include") {
+    return false;
+  }
+  return llvm::all_of(
+      program_.names.resolve(call.path, Namespace::kMacro, call.context.scope, call.order),
+      [](const Meaning& meaning) { return meaning.type == kExternal; });
+}
+
 void Expander::visit(const Call& call, Budget& budget) {
   const bool is_item = call.context.scope->type == Scope::Type::kModule &&
                        call.context.function.empty() && call.is_macro;
-  if (is_in_modules_ && !is_item) {
-    in_blocks_.push_back(call);
+  if (must_wait(call, is_item)) {
+    waiting_.push_back(call);
   } else if (!call.is_macro) {
     visit_function(call);
   } else if (call.order.size() > kMaxDepth) {
@@ -167,6 +205,10 @@ bool Expander::apply(const Meaning& meaning, Call call, Budget& budget) {
   if (sdk_calls_.size() > known) {
     visit_inside(call.arguments->inside(), call, budget);
   } else if (meaning.type == kMacro) {
+    if (program_.asserting.contains(meaning.name) &&
+        reads_doc_comments(meaning.tokens, *call.arguments)) {
+      return false;
+    }
     const std::optional<Tokens> tokens = expand_once(meaning, call.arguments->inside(), budget);
     if (!tokens) return false;
     visit_inside(*tokens, call, budget);
@@ -193,7 +235,8 @@ void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget
                     name.str()));
   }
   Collector collector(program_, call.order);
-  if (name == "cfg_if" || name == "cfg_select") {
+  if (name == "paste") report_pasted_macros(call);
+  if (chooses_branch(name)) {
     walk_branches(arguments, call.context, program_, collector);
   } else if (name == "include") {
     const std::optional<std::string> relative = string_value(Cursor(arguments).take_until(","));
@@ -205,7 +248,40 @@ void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget
   } else if (!quotes_arguments(name)) {
     collector.walk(arguments, call.context);
   }
-  visit_calls(collector.take_calls(), budget);
+  const std::vector<Call> calls = collector.take_calls();
+  if (name != "include" && !chooses_branch(name)) report_passed_macros(calls, call);
+  visit_calls(calls, budget);
+}
+
+void Expander::report_pasted_macros(const Call& paste) {
+  const Tokens tokens = paste.arguments->inside();
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    std::string name = pasted_name(tokens[index]);
+    if (name.empty()) continue;
+    const Token& after = Cursor(tokens.drop_front(index)).peek_second();
+    if (after.is("!") && program_.asserting.contains(name)) {
+      program_.add_unresolved(
+          paste, "", fmt::format("`paste!` puts the name `{}` together: write it whole", name));
+    } else if (index >= 2 && tokens[index - 2].is("macro_rules")) {
+      // Its calls are then unresolved.
+      program_.asserting.define(pasted_names_.emplace_back(std::move(name)), after.inside());
+    }
+  }
+}
+
+// As in `each_case!(assert_always, ...)`.
+void Expander::report_passed_macros(const std::vector<Call>& calls, const Call& outer) {
+  for (const Call& call : calls) {
+    if (call.arguments != nullptr) continue;
+    for (const Meaning& meaning :
+         program_.names.resolve(call.path, Namespace::kMacro, call.context.scope, call.order)) {
+      if (meaning.type != kSdk) continue;
+      program_.add_unresolved(call, program_.spellings.of(*program_.spellings.find(meaning.name)),
+                              fmt::format("it is handed to `{}!`, whose definition was not found: "
+                                          "scan the crate that defines it",
+                                          outer.path.last().str()));
+    }
+  }
 }
 
 void Expander::visit_inside(Tokens tokens, const Call& call, Budget& budget) {

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "languages/rust/crates/program.h"
@@ -31,11 +32,17 @@ class Expander {
                                                   Budget& budget);
 
  private:
+  // Each waits for the names that those before it may declare.
+  enum class Pass { kKnownItems, kItems, kBlocks };
+
+  [[nodiscard]] bool must_wait(const Call& call, bool is_item);
   void visit(const Call& call, Budget& budget);
   void visit_function(const Call& call);
   void visit_macro(const Call& call, Budget& budget);
   [[nodiscard]] bool apply(const Meaning& meaning, Call call, Budget& budget);
   void visit_unread_macro(const Meaning& macro, const Call& call, Budget& budget);
+  void report_pasted_macros(const Call& paste);
+  void report_passed_macros(const std::vector<Call>& calls, const Call& outer);
   void visit_inside(Tokens tokens, const Call& call, Budget& budget);
   void visit_calls(const std::vector<Call>& calls, Budget& budget);
   void give_up(const Call& call, std::string reason);
@@ -44,8 +51,9 @@ class Expander {
   Program& program_;
   std::deque<std::vector<Token>> expansions_;
   std::vector<SdkCall> sdk_calls_;
-  std::vector<Call> in_blocks_;  // these wait until every module has its names
-  bool is_in_modules_ = false;
+  std::deque<std::string> pasted_names_;
+  std::vector<Call> waiting_;
+  Pass pass_ = Pass::kKnownItems;
   size_t spent_ = 0;
 };
 

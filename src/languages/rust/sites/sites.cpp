@@ -1,9 +1,13 @@
 #include "languages/rust/sites/sites.h"
 
+#include <set>
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "languages/rust/sites/messages.h"
+#include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::rust {
 namespace {
@@ -54,11 +58,14 @@ class SiteMaker {
 
   void add(const SdkCall& found) {
     const Call& call = found.call;
-    if (!program_.is_scanned(call.context.origin.text)) return;
     const Crate& crate = *call.context.scope->crate;
     const LeftOut left_out = both(call.context.left_out, crate.left_out);
     // What another's crate holds concerns the user only if it is built in.
     if (crate.package->is_downloaded && !may_be_on(left_out)) {
+      return;
+    }
+    if (!program_.is_scanned(call.context.origin.text)) {
+      if (may_be_on(left_out) && found.name != kSetupFunction) count_outside(call);
       return;
     }
     check_syntax(call.context.written_function);
@@ -78,7 +85,21 @@ class SiteMaker {
     }
   }
 
+  void note_outside() {
+    if (outside_.empty()) return;
+    program_.catalog.notes.push_back(fmt::format(
+        "Rust programs also assert in {} outside the catalog, such as {}; scan a folder that "
+        "holds all their code",
+        counted(outside_.size(), "file"), printable(*outside_.begin())));
+  }
+
  private:
+  void count_outside(const Call& call) {
+    const std::string& path = program_.files.holding(call.context.origin.text.begin()).real_path;
+    // One below the catalog is left out by --exclude, or by the rules for links.
+    if (!is_within(path, program_.sources.catalog)) outside_.insert(path);
+  }
+
   void check_syntax(Tokens function) {
     if (function.empty() || !checked_.insert(function.data()).second) return;
     if (const char* error = program_.grammar.find_error(function)) {
@@ -164,6 +185,7 @@ class SiteMaker {
   Program& program_;
   Expander& expander_;
   llvm::DenseSet<const Token*> checked_;
+  std::set<std::string> outside_;
 };
 
 }  // namespace
@@ -171,6 +193,7 @@ class SiteMaker {
 void add_sites(Program& program, Expander& expander) {
   SiteMaker maker(program, expander);
   for (const SdkCall& call : expander.sdk_calls()) maker.add(call);
+  maker.note_outside();
 }
 
 }  // namespace assertcat::rust

@@ -79,7 +79,7 @@ bool may_hold(Fragment wanted, Fragment given) {
 
 bool starts_block_statement(Cursor cursor) {
   if (cursor.peek().is_group('{') || cursor.peek().type == Token::Type::kLifetime ||
-      cursor.peek().is_any({"if", "match", "for", "while", "loop", "unsafe"})) {
+      cursor.peek().is_any({"if", "match", "for", "while", "loop", "unsafe", "const"})) {
     return true;
   }
   while (cursor.peek().is_word() || cursor.peek().is("::") ||
@@ -90,15 +90,20 @@ bool starts_block_statement(Cursor cursor) {
 }
 
 void skip_block_statement(Cursor& cursor) {
-  const bool has_head = cursor.peek().is_any({"if", "match", "for", "while"});
+  size_t open_heads = 0;  // two in `if match x`
   while (!cursor.done()) {
     const Token& token = cursor.next();
     if (token.is(";")) return;
-    if (has_head && token.is_any({"unsafe", "async", "!"}) && cursor.peek().is_group('{')) {
+    if (token.is_any({"if", "match", "for", "while"})) ++open_heads;
+    if (token.is_any({"unsafe", "const", "async", "move", "loop", "!"}) &&
+        cursor.peek().is_group('{')) {
       cursor.next();
+    } else if (!token.is_group('{')) {
+      continue;
+    } else if (open_heads > 0 && !cursor.peek().is_any({"=", "in", "|"})) {  // not a pattern's
+      --open_heads;
     }
-    // Braces may also be those of a pattern, or of an operand.
-    if (token.is_group('{') && !cursor.peek().is_any({"else", "=", "in", ".", "?"})) return;
+    if (open_heads == 0 && !cursor.peek().is_any({"else", "=", ".", "?"})) return;
   }
 }
 
@@ -243,7 +248,8 @@ size_t Grammar::attributed_size(Tokens tokens) {
       (cursor.peek().is("union") && cursor.peek_second().is_word())) {
     take_item_head(cursor);
     cursor.next();
-  } else if (cursor.peek().is_any({"use", "const", "static", "type", "let"})) {
+  } else if (cursor.peek().is_any({"use", "static", "type", "let"}) ||
+             (cursor.peek().is("const") && !cursor.peek_second().is_group())) {
     cursor.take_until(";");
   } else {
     if (cursor.peek_second().is(":") && cursor.peek().is_word()) cursor.skip(2);  // a field
