@@ -218,8 +218,10 @@ void Program::resolve_imports() {
         import.is_proved = false;
       }
       if (name.empty()) {
-        import.name = import.package != nullptr && import.is_proved ? import.package->name
-                                                                    : file_name_of(path);
+        // A folder's name alone may be a coincidence.
+        const bool is_ours =
+            import.package != nullptr && (import.is_proved || lookalikes.contains(path));
+        import.name = is_ours ? import.package->name : file_name_of(path);
       }
       if (import.package != nullptr) import.package->importers.push_back(&file);
       file.imports.push_back(std::move(import));

@@ -177,6 +177,8 @@ void Item::bind(const std::vector<Node>& names) {
     if (local == nullptr || !bindings_.try_emplace(name, local).second) continue;
     local->uses.push_back(name);
     local->may_change |= may_write(name);
+    const Node parent = with_parentheses(name).parent();
+    if (parent.is("selector_expression")) local->selectors.push_back(parent);
   }
   open_until(SIZE_MAX);
 }
@@ -202,9 +204,7 @@ bool may_write(Node use) {
   const Node parent = with_parentheses(use).parent();
   if (parent.is("expression_list")) return parent.field_name() == "left";
   if (parent.is("unary_expression")) return parent.field("operator").is("&");
-  // A method with a pointer receiver takes the address unseen.
-  return parent.is("inc_statement") || parent.is("dec_statement") ||
-         parent.is("selector_expression");
+  return parent.is("inc_statement") || parent.is("dec_statement");
 }
 
 std::string_view receiver_type_of(Node function) {

@@ -40,8 +40,9 @@ struct Declaration {
   size_t iota = 0;   // of a constant
   Node scope;        // null in the package's block
   size_t visible_from = 0;
-  bool may_change = false;  // known only of a local
-  std::vector<Node> uses;   // likewise
+  bool may_change = false;      // known only of a local
+  std::vector<Node> uses;       // likewise
+  std::vector<Node> selectors;  // the uses such as `name.Method`, which may change it unseen
 };
 
 class Item {
@@ -78,7 +79,7 @@ class Item {
 [[nodiscard]] Node named_function_around(Node node);
 // The node with any parentheses around it.
 [[nodiscard]] Node with_parentheses(Node node);
-// Whether this use of a variable assigns to it, or may take its address.
+// Whether this use of a variable assigns to it, or takes its address.
 [[nodiscard]] bool may_write(Node use);
 // Of a method's declaration, without any * and type parameters; otherwise "".
 [[nodiscard]] std::string_view receiver_type_of(Node function);

@@ -1,7 +1,6 @@
 #include "languages/go/resolve/types.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 namespace assertcat::go {
 namespace {
@@ -58,12 +57,11 @@ class Typer {
     return type;
   }
 
-  // An interface of another module may hold a value of ours. A pointer is never to an interface.
+  // A foreign interface may hold a value of ours. A pointer is never to an interface.
   static bool is_foreign(Code type) {
     const Import* import = Names::import_in(bare(type));
     if (import == nullptr || import->package != nullptr) return false;
-    const bool is_standard = !llvm::StringRef(import->path).split('/').first.contains('.');
-    return is_standard || type->is("pointer_type") || type->parent().is("composite_literal");
+    return type->is("pointer_type") || type->parent().is("composite_literal");
   }
 
   // Nothing if the type surely lacks the member; a member without a signature if it cannot be seen.

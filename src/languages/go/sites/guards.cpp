@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/STLExtras.h>
+
+#include "support/text.h"
+
 namespace assertcat::go {
 namespace {
 
@@ -13,17 +17,14 @@ Value both(const Value& a, const Value& b) {
 }
 
 // Of a block or a case.
-Node last_statement_of(Node branch) {
+Node statements_of(Node branch) {
   const std::vector<Node> parts = branch.children();
-  if (parts.empty() || !parts.back().is("statement_list")) return {};
-  const std::vector<Node> statements = parts.back().children();
-  return statements.empty() ? Node() : statements.back();
+  return !parts.empty() && parts.back().is("statement_list") ? parts.back() : Node();
 }
 
-// A `break` may leave a case before its last statement.
-bool always_returns(Node branch) {
-  return last_statement_of(branch).is("return_statement") &&
-         std::ranges::count(branch.descendants(), "break_statement", &Node::kind) == 0;
+bool falls_through(Node clause) {
+  const std::vector<Node> statements = statements_of(clause).children();
+  return !statements.empty() && statements.back().is("fallthrough_statement");
 }
 
 struct Branch {
@@ -42,7 +43,7 @@ class Guards {
       for (const Branch& branch : branches_of(node.parent())) {
         if (branch.body == node) reached = both(reached, branch.is_taken);
       }
-      if (node.parent().is("statement_list")) reached = both(reached, gets_to(node));
+      if (node.parent().is("statement_list")) reached = both(reached, gets_to(node, node.parent()));
     }
     return reached;
   }
@@ -61,11 +62,8 @@ class Guards {
     const Value subject = tag ? value_of(tag) : Value::of(true);
     std::vector<Branch> branches;
     Value none_matched = Value::of(true);
-    Node fallback;
     for (const Node clause : statement.children()) {
-      if (last_statement_of(clause).is("fallthrough_statement")) return {};
-      if (clause.is("default_case")) fallback = clause;
-      if (!clause.is("expression_case")) continue;
+      if (!clause.is("expression_case") && !clause.is("default_case")) continue;
       Value matches = Value::of(false);
       for (const Node option : clause.field("value").children()) {
         matches = combine(std::move(matches), "||", combine(subject, "==", value_of(option)));
@@ -73,28 +71,60 @@ class Guards {
       branches.push_back({clause, both(none_matched, matches)});
       none_matched = both(none_matched, negate(std::move(matches)));
     }
-    branches.push_back({fallback, std::move(none_matched)});
+    Value falls_in = Value::of(false);
+    for (auto& [clause, is_taken] : branches) {
+      if (clause.is("default_case")) is_taken = none_matched;
+      is_taken = combine(std::move(is_taken), "||", falls_in);
+      falls_in = both(is_taken, Value::of(falls_through(clause)));
+    }
     return branches;
   }
 
-  // Whether a branch of the statement that ends in `return` is taken.
-  Value returns(Node statement) {
+  bool never_returns(Node callee) {
+    if (const Import* import = Names::import_in(call_.at(callee))) {
+      const std::string_view name = callee.field("field").text();
+      if (import->path == "log") return name.starts_with("Fatal") || name.starts_with("Panic");
+      return import->path == "os" && name == "Exit";
+    }
+    return callee.text() == "panic" && names_.declaration_of(call_.at(callee)) == nullptr;
+  }
+
+  // Whether the statement keeps control from the one after it.
+  Value jumps(Node statement) {
+    const std::string_view kind = statement.kind();
+    if (llvm::is_contained(
+            {"return_statement", "break_statement", "continue_statement", "goto_statement"},
+            kind)) {
+      return Value::of(true);
+    }
+    if (kind == "expression_statement") {
+      return Value::of(never_returns(statement.children().front().field("function")));
+    }
+    if (kind == "block" || kind.ends_with("_case")) {
+      // A `break` in a case may lead to the statement after the switch.
+      if (kind != "block" &&
+          std::ranges::count(statement.descendants(), "break_statement", &Node::kind) > 0) {
+        return Value::of(false);
+      }
+      return negate(gets_to(Node(), statements_of(statement)));
+    }
     Value any = Value::of(false);
-    for (const Branch& branch : branches_of(statement)) {
-      const Value leaves = branch.body.is("if_statement") ? returns(branch.body)
-                                                          : Value::of(always_returns(branch.body));
-      any = combine(std::move(any), "||", both(branch.is_taken, leaves));
+    for (const auto& [body, is_taken] : branches_of(statement)) {
+      any = combine(std::move(any), "||", both(is_taken, jumps(body)));
     }
     return any;
   }
 
-  Value gets_to(Node statement) {
+  // From the start of the list. A null statement stands for its end.
+  Value gets_to(Node statement, Node list) {
     Value reached = Value::of(true);
-    for (const Node earlier : statement.parent().children()) {
+    for (const Node earlier : list.children()) {
       // A goto may pass over all that came before.
-      if (earlier.is("labeled_statement")) reached = Value::of(true);
+      if (earlier.is("labeled_statement") && contains(chain_.front().function->text(), "goto")) {
+        reached = Value::of(true);
+      }
       if (earlier == statement) break;
-      reached = both(reached, negate(returns(earlier)));
+      reached = both(reached, negate(jumps(earlier)));
     }
     return reached;
   }

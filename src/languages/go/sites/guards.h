@@ -7,7 +7,7 @@
 namespace assertcat::go {
 
 // Whether the wrapper of the chain's first link gets to `call`, which is in it, as far as the `if`
-// and `switch` statements around the call, and those before it that return, can tell.
+// and `switch` statements around the call, and those before it that jump away, can tell.
 [[nodiscard]] Value is_reached(Code call, Chain chain, Names& names);
 
 }  // namespace assertcat::go

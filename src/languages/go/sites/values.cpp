@@ -1,8 +1,11 @@
 #include "languages/go/sites/values.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "languages/go/resolve/types.h"
 #include "languages/go/text/literals.h"
 
 namespace assertcat::go {
@@ -77,6 +80,15 @@ class Evaluator {
     return varies(code);
   }
 
+  // A method may change its receiver, unless that is known to be a copy.
+  bool may_change(const Declaration& declared) {
+    const auto gets_copy = [&](Node selector) {
+      const Code method = member_selected_by(declared.name.at(selector), names_).signature;
+      return method.field("receiver").inner().field("type")->is("type_identifier");
+    };
+    return declared.may_change || !std::ranges::all_of(declared.selectors, gets_copy);
+  }
+
   Value named(Code use, const Declaration& declared, Chain chain) {
     if (declared.form == Declared::kConstant) {
       const size_t outer = std::exchange(iota_, declared.iota);
@@ -87,7 +99,7 @@ class Evaluator {
     if (declared.form == Declared::kVariable && !declared.scope) {
       return varies(use, "is a variable of the package; make it a constant");
     }
-    if (declared.may_change) return varies(use, "may change after it is declared");
+    if (may_change(declared)) return varies(use, "may change after it is declared");
     if (declared.form != Declared::kParameter) {
       return declared.value ? evaluate(declared.value, chain) : varies(use);
     }

@@ -28,9 +28,10 @@ void rename_builtin(std::string_view name, std::string_view text, size_t begin,
 }
 
 // `const (a = 1)` needs a semicolon before its bracket, which moves into the space after it.
-void end_constants(std::string_view text, size_t begin, std::vector<Patch>& patches) {
-  for (size_t at = begin; at < text.size() && (at = find_word(text, "const", at)) != kNone; ++at) {
-    if (!StringRef(text).substr(at + 5).ltrim(' ').starts_with("(")) continue;
+void end_groups(std::string_view keyword, std::string_view text, size_t begin,
+                std::vector<Patch>& patches) {
+  for (size_t at = begin; at < text.size() && (at = find_word(text, keyword, at)) != kNone; ++at) {
+    if (!StringRef(text).substr(at + keyword.size()).ltrim(' ').starts_with("(")) continue;
     // The splitter stops at the first bracket that has no partner.
     const size_t closer =
         split_top_level(text, kLexicalRules, text.find('(', at) + 1).error_offset.value_or(kNone);
@@ -50,7 +51,8 @@ std::vector<Patch> patches_for_grammar(std::string_view text, size_t begin) {
   std::vector<Patch> patches;
   rename_builtin("new", text, begin, patches);
   rename_builtin("make", text, begin, patches);
-  end_constants(text, begin, patches);
+  end_groups("const", text, begin, patches);
+  end_groups("var", text, begin, patches);
   return patches;
 }
 
