@@ -115,16 +115,6 @@ def test_a_property_that_is_never_reached_fails_a_run(tmp_path):
     go_corpus.build(tmp_path / "src", "./driver", tmp_path / "t/singleton_driver_shop")
     report = run_json(tmp_path, "--timelines=1", "--catalog=src", "--tags=a,b", code=1)
     assert {m for m, verdict in verdicts(report).items() if verdict == "fail"} == {"a refund"}
-
-    (tmp_path / "t/singleton_driver_shop").rename(tmp_path / "driver")
-    script = tmp_path / "t/singleton_driver_shop"
-    script.write_text('#!/bin/sh\n"$ASSERTCAT_START_DIR/driver"\n')
-    script.chmod(0o755)
-    done = assertcat("run", "t", "--timelines=1", cwd=tmp_path, code=2)
-    assert "its SDK is older than 0.8.0" in done.stderr
-    variable = "\nANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl "
-    script.write_text(script.read_text().replace("\n", variable, 1))
-    assert verdicts(run_json(tmp_path, "--timelines=1", code=0))["an order"] == "pass"
     assert set(verdicts(report)) >= SHOP_MESSAGES
     assert by_message(report)["a refund"]["reason"] == "never reached"
     assert " --tags a,b" in report["runs"][0]["repeat"]
@@ -149,6 +139,16 @@ def test_an_sdk_that_must_truncate_its_log_is_heard_in_a_run(tmp_path):
     go_corpus.build(source, "./server", tmp_path / "server")
     report = run_json(tmp_path, "--timelines=1", "--catalog=src", "--service=db=./server", code=1)
     assert {m for m, verdict in verdicts(report).items() if verdict == "fail"} == {"a refund"}
+
+    (tmp_path / "t/singleton_driver_shop").rename(tmp_path / "driver")
+    script = tmp_path / "t/singleton_driver_shop"
+    script.write_text('#!/bin/sh\n"$ASSERTCAT_START_DIR/driver"\n')
+    script.chmod(0o755)
+    done = assertcat("run", "t", "--timelines=1", cwd=tmp_path, code=2)
+    assert "its SDK is older than 0.8.0" in done.stderr
+    variable = "\nANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl "
+    script.write_text(script.read_text().replace("\n", variable, 1))
+    assert verdicts(run_json(tmp_path, "--timelines=1", code=0))["an order"] == "pass"
 
 
 def test_misses_and_phantoms_are_those_of_the_real_instrumentor(tmp_path):
