@@ -129,12 +129,10 @@ void check_command(std::span<const std::string> words, Registration& registratio
   }
   const std::span<const std::string> rest = words.subspan(3);
   if (is_option(words[2])) return;
-  if (rest.empty() || std::ranges::find(rest, "--") == rest.end() - 1) {
-    registration.start = Registration::Start::kNoCommand;
-  }
+  // A Compose file may supply the command.
   if (rest.empty() || is_option(rest.front())) return;
   if (const auto option = std::ranges::find_if(rest, is_option); option != rest.end()) {
-    registration.start = Registration::Start::kNoDashes;
+    registration.lacks_dashes = true;
     registration.fault =
         fmt::format("no `--` follows the manifest, so it takes {} for its own", in_quotes(*option));
   }

@@ -62,13 +62,10 @@ struct ManifestFacts {
 
 // Whether an image runs `assertcat register`.
 struct Registration {
-  // Whether it goes on to start a command, where it is the entry point.
-  enum class Start { kNoFaultKnown, kNoCommand, kNoDashes };
-
   bool is_run = false;
-  Start start = Start::kNoFaultKnown;
-  std::string manifest;  // what it is given; empty where that cannot be known
-  std::string fault;     // why it declares nothing, as a clause
+  bool lacks_dashes = false;  // so that it never starts its command
+  std::string manifest;       // what it is given; empty where that cannot be known
+  std::string fault;          // why it declares nothing, as a clause
 };
 
 struct Project {

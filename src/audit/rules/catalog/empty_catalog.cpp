@@ -48,7 +48,7 @@ Finding nothing_to_declare(const Facts& facts, const Project& project) {
   if (!catalog.sites.empty()) {
     return about(project,
                  fmt::format("the manifest would be empty: it leaves out each of the catalog's "
-                             "sites, the first as it is {}",
+                             "sites, the first for this reason: {}",
                              describe(catalog.sites.front().left_out)),
                  help_for_left_out(*catalog.sites.front().language));
   }

@@ -88,13 +88,7 @@ std::string why_stale(const Facts& facts, const Project& project, const Manifest
 
 void check_registration(const Project& project, const Registration& registration,
                         Findings& findings) {
-  if (registration.start == Registration::Start::kNoCommand) {
-    findings.push_back(
-        {.place = {{.file = registration.manifest}},
-         .message = "`assertcat register` is given no command, so the container exits at once",
-         .help = "Add a CMD after the ENTRYPOINT line, which clears that of the base image, even "
-                 "if a Compose file overrides it."});
-  } else if (registration.start == Registration::Start::kNoDashes) {
+  if (registration.lacks_dashes) {
     findings.push_back(
         {.place = {{.file = registration.manifest}},
          .message = "`assertcat register` will not start the command: " + registration.fault,

@@ -53,7 +53,7 @@ class Evaluator {
         kind == "int_literal" && !llvm::StringRef(code->text()).getAsInteger(0, number)) {
       return {kInteger, std::to_string(number)};
     }
-    if (llvm::is_contained({"int_literal", "float_literal", "rune_literal"}, kind)) {
+    if (llvm::is_contained({"int_literal", "float_literal", "rune_literal", "nil"}, kind)) {
       return unmodelled(code);
     }
     if (kind == "parenthesized_expression") return evaluate(code.inner(), chain);
