@@ -72,6 +72,13 @@ bool is_in_prose(std::string_view bytes, std::string_view word) {
              word_at(bytes, next));
 }
 
+// "always" is also an action of Python's warning filters, which many large programs set.
+bool is_filter_action(std::string_view bytes, std::string_view quoted) {
+  const llvm::StringRef before = bytes.substr(0, quoted.data() - bytes.data());
+  return quoted == "always" && !before.take_back(200).contains("getattr(") &&
+         contains(bytes, "warnings");
+}
+
 // Visits each import statement, and each call that imports by name up to the end of its arguments.
 void for_each_import(std::string_view bytes, llvm::function_ref<void(std::string_view)> visit) {
   size_t done = 0;
@@ -123,7 +130,8 @@ Prefiltered prefilter(std::string_view bytes, std::string_view real_path) {
   if (found.may_assert) return found;
   std::optional<bool> has_getattr;
   for_each_assertion_name(bytes, [&](std::string_view name) {
-    if (is_quoted(bytes, name) && !has_getattr) has_getattr = contains(bytes, "getattr(");
+    if (is_quoted(bytes, name) && !has_getattr && !is_filter_action(bytes, name))
+      has_getattr = contains(bytes, "getattr(");
     found.may_assert =
         found.may_assert ||
         ((found.has_star_import || follows_a_dot(bytes, name)) && !is_in_prose(bytes, name)) ||

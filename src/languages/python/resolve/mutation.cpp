@@ -38,9 +38,11 @@ bool Mutation::is_stored_on_unknown(std::string_view name, const Module& home,
 
 bool Mutation::is_rebound_elsewhere(const Variable& variable) {
   Module& module = *variable.scope.module;
-  return references_.to_name(variable.name).stores.of_variable.contains(&variable) ||
+  const AttributeUses& stores = references_.to_name(variable.name).stores;
+  return stores.of_variable.contains(&variable) ||
          references_.namespace_uses(module).stored.contains(variable.name) ||
-         flows_.of_any_module().stored_attributes.contains(variable.name) ||
+         (!stores.of_unknown.empty() &&
+          flows_.of_any_module().stored_attributes.contains(variable.name)) ||
          is_stored_on_unknown(variable.name, module, [&] { return flows_of(module); });
 }
 

@@ -206,20 +206,23 @@ void UseFinder::find_through_module(const Variable& variable, const Node& defini
   const auto may_meet = [&](const Node* node) {
     return resolver_.references.may_meet(*node->module, module);
   };
+  llvm::copy_if(
+      resolver_.project.mentions(variable.name), std::back_inserter(starts), [&](const Node* node) {
+        return node->is(kImport) ? (*node)[0].text == "__main__"
+                                 : node->is(kAttribute) &&
+                                       resolver_.names.external_name((*node)[0]) == "__main__";
+      });
+  const bool is_spelled =
+      std::ranges::any_of(resolver_.project.modules_with(variable.name), [&](Module* user) {
+        return ends_a_string(*user, variable.name) && resolver_.references.may_meet(*user, module);
+      });
+  if (!is_spelled && !has_unknown_receiver) return;
   const Flow& loaded = resolver_.flows.of_any_module();
   llvm::copy_if(loaded.attributes.lookup(variable.name), std::back_inserter(starts), may_meet);
-  llvm::copy_if(
-      resolver_.project.mentions(variable.name), std::back_inserter(starts),
-      [](const Node* node) { return node->is(kImport) && (*node)[0].text == "__main__"; });
   Nodes lookups = loaded.computed_reads;
   for (const Flow::Escape& escape : loaded.escapes) lookups.push_back(escape.node);
   const auto* lookup = std::ranges::find_if(lookups, may_meet);
-  const auto spells_it = [&](Module* user) {
-    return resolver_.references.may_meet(*user, module) && ends_a_string(*user, variable.name);
-  };
-  if (lookup != lookups.end() &&
-      std::ranges::any_of(resolver_.project.modules_with(variable.name), spells_it))
-    uses.escapes.push_back({Type::kLookedUp, *lookup});
+  if (is_spelled && lookup != lookups.end()) uses.escapes.push_back({Type::kLookedUp, *lookup});
 }
 
 void UseFinder::find_for_function(const Node& function, Uses& uses) {
