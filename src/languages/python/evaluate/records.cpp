@@ -127,7 +127,7 @@ std::optional<Value> field_of(Evaluation& state, const Instance& object, std::st
   const std::optional<Nodes> assignments = assignments_of(definition);
   const std::string_view text = definition.module->text_of_lines(
       definition.line - decorators_of(definition).size(), definition.line + 1);
-  const Unknown unmodelled{Cause::kUnmodelledClass};
+  Unknown unmodelled{Cause::kUnmodelledClass};
   if (!assignments || classes.family({&definition}).size() > 1 ||
       find_word(text, "init") != text.npos || binds_any(state, definition, {"__init__"}))
     return unmodelled;
