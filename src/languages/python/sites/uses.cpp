@@ -171,6 +171,22 @@ void UseFinder::add_unknown_receivers(std::string_view name, const Node& functio
   }
 }
 
+const UseFinder::Spellings& UseFinder::spellings_of(std::string_view name) {
+  const auto [entry, is_new] = spellings_.try_emplace(name);
+  Spellings& found = entry->second;
+  if (!is_new) return found;
+  llvm::copy_if(resolver_.project.mentions(name), std::back_inserter(found.through_main),
+                [&](const Node* node) {
+                  return node->is(kImport)
+                             ? (*node)[0].text == "__main__"
+                             : node->is(kAttribute) &&
+                                   resolver_.names.external_name((*node)[0]) == "__main__";
+                });
+  llvm::copy_if(resolver_.project.modules_with(name), std::back_inserter(found.in_strings),
+                [&](const Module* user) { return ends_a_string(*user, name); });
+  return found;
+}
+
 // Of a module whose variable holds a function or class. Its home is where it is defined or
 // published.
 void UseFinder::find_through_module(const Variable& variable, const Node& definition, Nodes& starts,
@@ -206,16 +222,11 @@ void UseFinder::find_through_module(const Variable& variable, const Node& defini
   const auto may_meet = [&](const Node* node) {
     return resolver_.references.may_meet(*node->module, module);
   };
-  llvm::copy_if(
-      resolver_.project.mentions(variable.name), std::back_inserter(starts), [&](const Node* node) {
-        return node->is(kImport) ? (*node)[0].text == "__main__"
-                                 : node->is(kAttribute) &&
-                                       resolver_.names.external_name((*node)[0]) == "__main__";
-      });
-  const bool is_spelled =
-      std::ranges::any_of(resolver_.project.modules_with(variable.name), [&](Module* user) {
-        return ends_a_string(*user, variable.name) && resolver_.references.may_meet(*user, module);
-      });
+  const Spellings& spellings = spellings_of(variable.name);
+  starts.append(spellings.through_main);
+  const bool is_spelled = std::ranges::any_of(spellings.in_strings, [&](const Module* user) {
+    return resolver_.references.may_meet(*user, module);
+  });
   if (!is_spelled && !has_unknown_receiver) return;
   const Flow& loaded = resolver_.flows.of_any_module();
   llvm::copy_if(loaded.attributes.lookup(variable.name), std::back_inserter(starts), may_meet);

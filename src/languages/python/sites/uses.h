@@ -47,6 +47,13 @@ class UseFinder {
     void add(const Node& node, const Value& object);
   };
 
+  // How a name may be taken from a module that is not evident.
+  struct Spellings {
+    Nodes through_main;
+    std::vector<const Module*> in_strings;
+  };
+
+  const Spellings& spellings_of(std::string_view name);
   void find_for_function(const Node& function, Uses& uses);
   void find_for_method(const Node& method, const Node& owner, Uses& uses);
   void find_through_module(const Variable& variable, const Node& definition, Nodes& starts,
@@ -60,6 +67,7 @@ class UseFinder {
   Memory& memory_;
   Catalog& catalog_;
   std::unordered_map<const Node*, Uses> uses_;
+  llvm::StringMap<Spellings> spellings_;
   llvm::StringMap<ByClass> receivers_;                // of the attributes of a name
   std::unordered_map<const Node*, ByClass> callers_;  // by parameter
   std::optional<Nodes> computed_calls_;               // of what getattr gives on an unknown object
