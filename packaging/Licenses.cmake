@@ -30,6 +30,7 @@ set(linked_packages
     icu=libicu-dev
     libarchive=libarchive-dev
     libdeflate=libdeflate-dev
+    libfyaml=libfyaml-dev
     llvm=llvm-19-dev
     nlohmann-json=nlohmann-json3-dev
     openssl=libssl-dev

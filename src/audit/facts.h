@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "project/compose/model.h"
 #include "project/project.h"
 
 namespace assertcat::audit {
@@ -11,6 +12,7 @@ namespace assertcat::audit {
 struct Facts {
   std::vector<Project> projects;  // one for each tree
   std::optional<std::vector<Declaration>> baseline;
+  std::vector<compose::System> compose_files;  // only those that concern Antithesis
 };
 
 }  // namespace assertcat::audit

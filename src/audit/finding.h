@@ -38,6 +38,8 @@ struct Finding {
   std::optional<Place> first;        // of two sites, the earlier
   std::optional<Severity> severity;  // the rule's, unless the check says otherwise
   const Rule* rule = nullptr;
+  // Findings of one rule and one `help` that blame the same place are shown as one.
+  std::optional<Location> culprit;
 
   // `help` and `paste` as one text.
   [[nodiscard]] std::string full_help() const;

@@ -47,7 +47,8 @@ void add_option(CLI::App& app, const Option& option) {
       [&]<class T>(T* target) -> CLI::Option* {
         if constexpr (std::is_same_v<T, bool>) {
           return app.add_flag(option.names, *target, option.help);
-        } else if constexpr (std::is_same_v<T, std::vector<DescribedWrapper>>) {
+        } else if constexpr (std::is_same_v<T, std::vector<DescribedWrapper>> ||
+                             std::is_same_v<T, std::vector<Waiver>>) {
           return nullptr;
         } else {
           return app.add_option(option.names, *target, option.help);

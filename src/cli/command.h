@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/waiver.h"
 #include "support/progress.h"
 #include "support/terminal.h"
 #include "support/workers.h"
@@ -24,7 +25,8 @@ enum class ExitCode { kDone = 0, kInputAtFault = 1, kCouldNotRun = 2 };
 
 struct Option {
   using Target = std::variant<bool*, unsigned*, std::optional<uint64_t>*, double*, std::string*,
-                              std::vector<std::string>*, std::vector<DescribedWrapper>*>;
+                              std::vector<std::string>*, std::vector<DescribedWrapper>*,
+                              std::vector<Waiver>*>;
 
   std::string names;       // "-o,--output"; "CATALOG" if positional; empty if only a setting
   std::string value_name;  // "DIR"; empty for a flag or a positional argument
@@ -54,6 +56,7 @@ struct CommonOptions {
   std::string config_file;  // as --config gave it
   unsigned jobs = 0;
   std::vector<std::string> excludes;
+  std::vector<Waiver> waivers;
   bool quiet = false;
   bool verbose = false;
 };

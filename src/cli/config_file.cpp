@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -138,6 +139,22 @@ class WrapperReader {
   const toml::table& table_;
 };
 
+Waiver read_waiver(const std::string& path, const toml::table& table) {
+  for (const auto& [key, value] : table) {
+    if (key != "message" && key != "reason") {
+      throw error_at(
+          path, key.source(),
+          fmt::format("a waiver has no {}; it has message and reason", in_quotes(key.str())));
+    }
+  }
+  Waiver waiver{table["message"].value_or(std::string()), table["reason"].value_or(std::string())};
+  if (waiver.message.empty())
+    throw error_at(path, table.source(), "a waiver needs the `message` of its property, in quotes");
+  if (llvm::StringRef(waiver.reason).trim().empty())
+    throw error_at(path, table.source(), "a waiver needs a `reason`, in quotes");
+  return waiver;
+}
+
 // Puts one value where its option points.
 class Setter {
  public:
@@ -180,6 +197,16 @@ class Setter {
     if (!value_.is_array_of_tables()) throw must_be("tables, each under [[wrapper]]");
     for (const toml::node& table : *value_.as_array()) {
       WrapperReader(path_, *table.as_table()).add_to(*target);
+    }
+  }
+
+  void operator()(std::vector<Waiver>* target) const {
+    if (!value_.is_array_of_tables()) throw must_be("tables, each under [[waiver]]");
+    std::set<std::string> messages;
+    for (const toml::node& table : *value_.as_array()) {
+      target->push_back(read_waiver(path_, *table.as_table()));
+      if (!messages.insert(target->back().message).second)
+        throw error_at(path_, table.source(), "this message has a waiver already");
     }
   }
 

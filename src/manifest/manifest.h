@@ -23,6 +23,7 @@ struct Declaration {
   std::string guidance_type;  // "numeric", "boolean" or ""
   bool maximize = false;
   bool is_optional = false;  // a raw `sometimes` that need not be hit; `build` writes none
+  std::string waiver;        // the user's reason why it need not be reached, if there is one
 
   [[nodiscard]] bool must_hit() const { return !is_optional && traits_of(kind).must_hit; }
   bool operator==(const Declaration&) const = default;

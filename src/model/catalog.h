@@ -70,14 +70,30 @@ struct Site {
   [[nodiscard]] bool in_manifest() const { return left_out == LeftOut::kNo; }
 };
 
+struct PossibleMessage {
+  std::string message;
+  Kind kind = Kind::kAlways;
+
+  auto operator<=>(const PossibleMessage&) const = default;
+};
+
 // A call whose message or kind cannot be known.
 struct UnresolvedSite {
   Location location;
   std::string_view call;               // as in Site
-  std::string reason;                  // tells the user what to change
+  std::string reason;                  // a clause that names the cause
+  std::string advice;                  // what to change; empty where its language's advice serves
   std::string class_name;              // in compiled code
   const Language* language = nullptr;  // as in Site
+  LeftOut left_out = LeftOut::kNo;     // why it would be in no manifest even if it were resolved
+  // The code that is to blame, where that is not the call. Calls that share it have one cause.
+  Location culprit;
+  // Every message that it may have, sorted. Empty where no such list is proved.
+  std::vector<PossibleMessage> possible;
 
+  [[nodiscard]] std::string reason_and_advice() const {
+    return advice.empty() ? reason : reason + "; " + advice;
+  }
   auto operator<=>(const UnresolvedSite&) const = default;
 };
 

@@ -1,2 +1,3 @@
-assertcat_library(assertcat_model)
-target_link_libraries(assertcat_source PRIVATE tree_sitter)
+assertcat_library(assertcat_model nlohmann_json::nlohmann_json)
+find_library(FYAML_ARCHIVE fyaml REQUIRED)
+target_link_libraries(assertcat_source PRIVATE tree_sitter ${FYAML_ARCHIVE})

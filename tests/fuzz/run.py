@@ -30,6 +30,11 @@ def write_seeds(language, folder):
         for names in (["Known", "Unknown"], ["Declared"]):
             sources = [compiled.DOTNET_SOURCES / f"{name}.cs" for name in names]
             compiled.mcs(folder / f"{names[0]}.dll", sources, f"-r:{sdk}")
+    elif language == "project":
+        members = [member for each in fixture_files.load("audit") for member in each.members]
+        texts = ["\n".join(member.lines) + "\n" for member in members]
+        for number, text in enumerate(text for text in texts if "services:" in text):
+            (folder / str(number)).write_text(text + "\fA=1\nB=\"${A:-$C}\\n\" # note\n")
     elif language == "trees":
         saved_images.write_seeds(folder)
     else:

@@ -115,7 +115,10 @@ void Recorder::add_unresolved(const Origin& origin, std::string_view call, std::
   const std::string offset = origin.line > 0 ? "" : fmt::format(" at offset {}", origin.offset);
   std::string reason = fmt::format("in {}{}, {}", origin.describe(), offset, why);
   budget_.spend_on_results(sizeof(UnresolvedSite) + reason.size());
-  catalog_.unresolved.push_back({location_of(origin), call, std::move(reason), origin.class_name});
+  catalog_.unresolved.push_back({.location = location_of(origin),
+                                 .call = call,
+                                 .reason = std::move(reason),
+                                 .class_name = origin.class_name});
 }
 
 void Recorder::add_setup_complete(const Origin& origin) {

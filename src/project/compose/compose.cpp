@@ -1,0 +1,325 @@
+#include "project/compose/compose.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "project/compose/service.h"
+#include "source/line_index.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::compose {
+namespace {
+
+using yaml::Node;
+using enum Node::Type;
+using enum Fault::Type;
+
+struct Source {
+  std::string text;
+  std::vector<Node> documents;
+  std::optional<LineIndex> lines;
+};
+
+// The first files, or those of one `include`: they have their own folder and variables.
+struct Unit {
+  std::vector<Value> paths;
+  std::string folder;
+  Values variables;
+  std::map<std::string, Service> services;
+};
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+// Marks a file or a service as being read, for as long as it lives.
+class Visit {
+ public:
+  Visit(std::vector<std::string>& open, std::string name, const Location& from,
+        std::string_view keyword)
+      : open_(open) {
+    if (llvm::is_contained(open, name))
+      throw Fault{from, kInvalid, fmt::format("this `{}` leads back to itself", keyword)};
+    if (open.size() > kMaxNesting) {
+      throw Fault{from, kNotRead,
+                  fmt::format("`{}` nests deeper than the limit of {}", keyword, kMaxNesting)};
+    }
+    open.push_back(std::move(name));
+  }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() { open_.pop_back(); }
+
+ private:
+  std::vector<std::string>& open_;
+};
+
+class Reader {
+ public:
+  Reader(const FileSystem& files, System& system) : files_(files), system_(system) {}
+
+  void read_system(std::span<const std::string> paths) {
+    Unit unit{.folder = std::string(parent_of(paths.front()))};
+    for (const std::string& path : paths) unit.paths.push_back({path, {.file = path}});
+    read_env_file(default_env_file(unit), {}, unit.variables);
+    system_.variables = unit.variables;
+    const Value folder_name = {llvm::StringRef(file_name_of(unit.folder)).lower()};
+    unit.variables.try_emplace("COMPOSE_PROJECT_NAME", folder_name);
+    read_unit(unit);
+    system_.services.reserve(unit.services.size());
+    for (auto& [name, service] : unit.services) {
+      if (service.build) fill_in_bare_names(unit, service.build->args);
+      system_.services.push_back(std::move(service));
+    }
+  }
+
+ private:
+  void fill_in_bare_names(const Unit& unit, OptionalValues& values) {
+    for (auto& [name, value] : values) {
+      const auto found = unit.variables.find(name);
+      if (value || found == unit.variables.end()) continue;
+      budget_.spend(found->second.text.size(), found->second.location);
+      value = found->second;
+    }
+  }
+
+  static EnvFile default_env_file(const Unit& unit) {
+    const std::string path = join_path(unit.folder, ".env");
+    return {.path = {path, {.file = path}}, .is_required = false};
+  }
+
+  void count_read(const Location& location) {
+    if (++reads_ > kMaxFileReads)
+      throw Fault{location, kNotRead, "it names more files than the limit of 1,000"};
+  }
+
+  // Null where it cannot be read, which is then a fault unless it is absent and not required.
+  Source* open(const Value& path, bool is_required) {
+    if (path.lacks_variable) return nullptr;
+    if (const auto known = sources_.find(path.text); known != sources_.end()) return &known->second;
+    count_read(path.location);
+    const auto give_up = [&](Fault::Type type, std::string_view why) {
+      system_.faults.push_back({path.location, type,
+                                fmt::format("{} {}", in_quotes(file_name_of(path.text)), why),
+                                path.text});
+      return nullptr;
+    };
+    if (is_remote(path.text)) return give_up(kNotRead, "is remote, and nothing is fetched");
+    const ErrorOr<Resolved> real = resolve(files_, path.text);
+    // A folder named .env is usually a virtual environment.
+    if (!real || real->status.type == FileType::kDirectory)
+      return is_required ? give_up(kMissingFile, "is not there") : nullptr;
+    const ErrorOr<std::string> bytes = files_.read(real->path, yaml::kMaxBytes);
+    if (!bytes) {
+      return give_up(kNotRead,
+                     "cannot be read: " + describe_read_error(bytes.getError(), yaml::kMaxBytes));
+    }
+    budget_.spend(bytes->size(), path.location);
+    Source& source = sources_[path.text];
+    source.text = yaml::decode(*bytes);
+    return &source;
+  }
+
+  std::span<const Node> documents_of(const Value& path) {
+    Source* source = open(path, true);
+    if (source == nullptr) return {};
+    if (source->lines) return source->documents;
+    source->lines.emplace(source->text);
+    system_.files.push_back(path.text);
+    yaml::Stream stream = yaml::parse(source->text);
+    if (const std::optional<yaml::Fault>& fault = stream.fault) {
+      throw Fault{
+          {.file = path.text, .line = fault->position.line, .column = fault->position.column},
+          fault->is_limit ? kNotRead : kInvalid,
+          fault->cause};
+    }
+    source->documents = std::move(stream.documents);
+    for (const Node& document : source->documents) spend_on(document, path.location);
+    return source->documents;
+  }
+
+  void spend_on(const Node& node, const Location& location) {
+    budget_.spend(sizeof(Node) / 2 + node.text.size(), location);
+    for (const Node& child : node.children) spend_on(child, location);
+  }
+
+  // What `outer` sets counts for more in the file's own variables.
+  void read_env_file(const EnvFile& file, const Values& outer, Values& values) {
+    const Source* source = open(file.path, file.is_required);
+    if (source == nullptr) return;
+    budget_.spend(source->text.size(), file.path.location);
+    const auto lookup = [&](std::string_view name) {
+      const auto found = outer.find(name);
+      return found != outer.end() ? &found->second : nullptr;
+    };
+    Interpolator{lookup, budget_, system_.unset_variables}.read_env_file(file, source->text,
+                                                                         values);
+  }
+
+  void read_unit(Unit& unit) {
+    for (const Value& path : unit.paths) {
+      const Visit visit(open_files_, path.text, path.location, "include");
+      const Fields fields{path.text, unit.folder, unit.variables, budget_};
+      for (const Node& document : documents_of(path)) read_document(fields, document, unit);
+    }
+    for (auto& [name, service] : unit.services) {
+      fill_in_bare_names(unit, service.environment);
+      Values from_files;
+      for (const EnvFile& file : service.env_files) read_env_file(file, unit.variables, from_files);
+      for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
+    }
+  }
+
+  void read_document(const Fields& fields, const Node& document, Unit& unit) {
+    const std::optional<Value> project = fields.optional(document.find("name"));
+    if (project && open_files_.size() == 1 && !system_.variables.contains("COMPOSE_PROJECT_NAME"))
+      unit.variables["COMPOSE_PROJECT_NAME"] = *project;
+    for (const Node& section : fields.members(&document)) {
+      // What an extension holds matters only where an alias has copied it to.
+      if (!section.key.starts_with("x-") && section.key != "services")
+        find_unset_variables(fields, section, "");
+    }
+    for (const Node& entry : Fields::items(document.find("include"))) include(fields, entry, unit);
+    for (const Node& definition : fields.members(document.find("services"))) {
+      if (replaces(definition)) unit.services.erase(definition.key);
+      if (is_reset(definition)) continue;
+      const Service blank{.name = definition.key, .location = fields.location_of(definition)};
+      extend(fields, document, definition,
+             unit.services.try_emplace(definition.key, blank).first->second);
+    }
+    for (const Node& definition : fields.members(document.find("networks")))
+      merge_network(fields, definition, system_.networks[definition.key]);
+    merge_files(fields, document.find("configs"), system_.config_files);
+    merge_files(fields, document.find("secrets"), system_.secret_files);
+  }
+
+  static void merge_network(const Fields& fields, const Node& definition, Network& network) {
+    if (replaces(definition)) network = {};
+    for (const Node& node : fields.members(&definition)) {
+      if (node.key != "internal" && node.key != "external") continue;
+      std::optional<Location>& flag = node.key == "internal" ? network.internal : network.external;
+      flag.reset();
+      if (node.is(kMapping) || fields.flag(&node)) flag = fields.location_of(node);
+    }
+  }
+
+  static void merge_files(const Fields& fields, const Node* section, Values& paths) {
+    for (const Node& definition : fields.members(section)) {
+      if (const std::optional<Value> file = fields.optional(definition.find("file")))
+        paths[definition.key] = fields.as_path(*file);
+    }
+  }
+
+  void find_unset_variables(const Fields& fields, const Node& node, const std::string& service) {
+    budget_.spend(1 + node.text.size(), fields.location_of(node));
+    for (const Node& child : node.children) find_unset_variables(fields, child, service);
+    if (!node.is(kScalar) || !contains(node.text, "$")) return;
+    std::vector<UnsetVariable> unset;
+    std::ignore = fields.value(node, unset);
+    Source& source = sources_.at(fields.file);
+    size_t from = source.lines->offset_of(node.position);
+    for (UnsetVariable& variable : unset) {
+      // A script in a block may run over many lines.
+      from = find_use(source.text, from, variable.name);
+      if (from != std::string::npos)
+        variable.location = source.lines->location_of(fields.file, from, from + 1);
+      variable.location.end = {};
+      variable.service = service;
+      budget_.spend(service.size(), variable.location);
+      system_.unset_variables.push_back(std::move(variable));
+      if (from != std::string::npos) ++from;
+    }
+  }
+
+  static size_t find_use(llvm::StringRef text, size_t from, llvm::StringRef name) {
+    for (size_t at = text.find('$', from); at != llvm::StringRef::npos;
+         at = text.find('$', at + 1)) {
+      llvm::StringRef rest = text.drop_front(at + 1);
+      if (rest.starts_with("$")) ++at;
+      rest.consume_front("{");
+      if (rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }) == name) return at;
+    }
+    return std::string::npos;
+  }
+
+  void extend(const Fields& fields, const Node& document, const Node& definition,
+              Service& service) {
+    if (const Node* base = definition.find("extends"); base != nullptr && !base->is(kNull)) {
+      const Location location = fields.location_of(*base);
+      const Visit visit(open_services_, fields.file + ':' + definition.key, location, "extends");
+      const Value name =
+          base->is(kMapping) ? fields.required(*base, "service") : fields.value(*base);
+      if (const std::optional<Value> file = fields.optional(base->find("file"))) {
+        const Value path = fields.as_path(*file);
+        const Fields other{path.text, std::string(parent_of(path.text)), fields.variables, budget_};
+        const std::span<const Node> documents = documents_of(path);
+        if (!documents.empty())
+          extend(other, documents.front(), service_named(name, documents.front()), service);
+      } else {
+        extend(fields, document, service_named(name, document), service);
+      }
+    }
+    find_unset_variables(fields, definition, service.name);
+    merge_service(fields, definition, service);
+  }
+
+  const Node& service_named(const Value& name, const Node& document) {
+    const Node* services = document.find("services");
+    const Node* found = services != nullptr ? services->find(name.text) : nullptr;
+    if (found == nullptr) {
+      throw Fault{name.location, name.lacks_variable ? kNotRead : kInvalid,
+                  fmt::format("there is no service {} to extend", in_quotes(name.text))};
+    }
+    budget_.spend(services->children.size(), name.location);
+    return *found;
+  }
+
+  void include(const Fields& fields, const Node& entry, Unit& outer) {
+    count_read(fields.location_of(entry));
+    Unit unit;
+    for (const Node& path : Fields::items(entry.is(kMapping) ? entry.find("path") : &entry))
+      unit.paths.push_back(fields.as_path(fields.value(path)));
+    if (unit.paths.empty()) fields.refuse(entry, "text, or a mapping with `path`");
+    const std::optional<Value> folder = fields.optional(entry.find("project_directory"));
+    unit.folder = folder ? fields.as_path(*folder).text : parent_of(unit.paths.front().text);
+    const std::span<const Node> env_files = Fields::items(entry.find("env_file"));
+    if (env_files.empty()) read_env_file(default_env_file(unit), outer.variables, unit.variables);
+    for (const Node& file : env_files)
+      read_env_file({fields.as_path(fields.value(file))}, outer.variables, unit.variables);
+    for (const auto& [name, value] : outer.variables) {
+      budget_.spend(sizeof(Value) + value.text.size(), value.location);
+      unit.variables[name] = value;
+    }
+    read_unit(unit);
+    outer.services.merge(unit.services);
+  }
+
+  const FileSystem& files_;
+  System& system_;
+  Budget budget_;
+  size_t reads_ = 0;
+  std::map<std::string, Source> sources_;
+  std::vector<std::string> open_files_;
+  std::vector<std::string> open_services_;
+};
+
+}  // namespace
+
+System read(const FileSystem& files, std::span<const std::string> paths) {
+  System system{.path = paths.front()};
+  try {
+    Reader(files, system).read_system(paths);
+  } catch (const Fault& fault) {
+    system = {.path = system.path, .files = system.files, .faults = {fault}};
+  }
+  sort_unique(system.unset_variables);
+  sort_unique(system.faults);
+  return system;
+}
+
+}  // namespace assertcat::compose

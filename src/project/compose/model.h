@@ -1,0 +1,132 @@
+// What a compose file says once Compose has interpolated, extended, included and merged it.
+//
+// Paths are absolute in the tree that was read, with no "." or ".."; links in them are not
+// followed. The `file` of a Location is such a path too, and the place is where the text is
+// written, which may be an anchor, an env file or another compose file.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/catalog.h"
+
+namespace assertcat::compose {
+
+struct Value {
+  std::string text;
+  Location location;
+  bool lacks_variable = false;  // an unset variable stands in it, so `text` is not what was meant
+};
+
+using Values = std::map<std::string, Value, std::less<>>;
+// A name with no value is one that the user's shell would have to give.
+using OptionalValues = std::map<std::string, std::optional<Value>, std::less<>>;
+
+struct Words {
+  std::vector<std::string> words;  // none: the image's own is taken away
+  Location location;
+  bool lacks_variable = false;
+};
+
+struct Build {
+  Location location;
+  Value context;                    // a path, or a URL as written
+  std::optional<Value> dockerfile;  // as written: relative to the context
+  std::optional<Value> dockerfile_inline;
+  std::optional<Value> target;
+  OptionalValues args;
+  Values additional_contexts;  // paths; a URL or "service:NAME" as written
+};
+
+struct Mount {
+  enum class Type { kBind, kVolume, kTmpfs, kConfig, kSecret, kOther };
+
+  Type type = Type::kVolume;
+  // A bind mount's path, which stays as written if it starts with "~". Otherwise a name, or empty.
+  std::string source;
+  std::string target;
+  Location location;
+  bool is_read_only = false;
+  bool is_relative = false;  // a bind mount's path was written relative to the compose file
+  bool lacks_variable = false;
+};
+
+struct EnvFile {
+  Value path;
+  bool is_required = true;
+  bool is_raw = false;
+};
+
+struct Service {
+  std::string name;
+  Location location;
+  std::optional<Value> image;
+  std::optional<Build> build;
+  std::optional<Words> entrypoint;
+  std::optional<Words> command;
+  std::optional<Value> user;
+  std::optional<Value> working_dir;
+  std::optional<Value> hostname;
+  std::optional<Value> container_name;
+  std::optional<Value> platform;
+  std::optional<Value> pull_policy;
+  std::optional<Value> network_mode;
+  std::optional<Value> logging_driver;
+  OptionalValues environment;  // with what `env_files` add
+  std::vector<EnvFile> env_files;
+  std::vector<Mount> mounts;  // volumes, tmpfs, configs and secrets
+  Values labels;
+  std::vector<Value> profiles;  // with any, a plain `up` does not start it
+  // Each that it names, with its aliases there. With none and no `network_mode`, it joins
+  // "default".
+  std::map<std::string, std::vector<Value>> networks;
+};
+
+struct Network {
+  // Where each is turned on.
+  std::optional<Location> internal;
+  std::optional<Location> external;
+};
+
+// A use of a variable that `.env` does not set, where no default stands in.
+struct UnsetVariable {
+  std::string name;
+  Location location;
+  bool is_required = false;  // as in ${NAME:?}, so that Compose stops
+  std::string service;       // whose definition holds it, if any
+
+  auto operator<=>(const UnsetVariable&) const = default;
+};
+
+struct Fault {
+  enum class Type {
+    kInvalid,      // Compose refuses it too
+    kMissingFile,  // one that it includes, extends or takes variables from
+    kNotRead,      // unreadable, remote, or past a limit of ours
+  };
+
+  Location location;
+  Type type = Type::kInvalid;
+  std::string cause;  // a clause
+  std::string path;   // of a missing file
+
+  auto operator<=>(const Fault&) const = default;
+};
+
+// A compose file, with its overrides and all that it includes.
+struct System {
+  std::string path;                // of the first file
+  std::vector<std::string> files;  // every compose file that was read
+  std::vector<Service> services;   // by name; none if a fault stopped the reading
+  std::map<std::string, Network> networks;
+  // The files behind the top-level `configs` and `secrets` that have one.
+  Values config_files;
+  Values secret_files;
+  Values variables;  // from `.env`
+  std::vector<UnsetVariable> unset_variables;
+  std::vector<Fault> faults;
+};
+
+}  // namespace assertcat::compose

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "project/compose/fields.h"
+
+namespace assertcat::compose {
+
+// Lays a definition over what the service has so far, as both `extends` and an override file do.
+void merge_service(const Fields& fields, const yaml::Node& definition, Service& service);
+
+}  // namespace assertcat::compose
