@@ -17,12 +17,12 @@ namespace assertcat::cli {
 namespace {
 
 using run::FaultType;
+using run::kFaultNames;
 using run::Service;
 using run::Settings;
 
 constexpr uint64_t kDefaultTimelines = 8;
 constexpr uint64_t kMaxTimelines = 1'000'000;
-constexpr std::array<std::string_view, 3> kFaultNames = {"kill", "pause", "network"};
 
 struct TimeOption {
   const char* name;
@@ -94,12 +94,35 @@ std::set<FaultType> parse_faults(const std::vector<std::string>& texts) {
   for (const llvm::StringRef word : llvm::split(list, ',')) {
     const auto* found = std::ranges::find(kFaultNames, std::string_view(word.trim()));
     if (found == kFaultNames.end()) {
-      throw Error(fmt::format("--faults takes some of kill,pause,network, or none alone, not {}",
+      throw Error(fmt::format("--faults takes some of kill,pause,network,throttle, or none alone, not {}",
                               in_quotes(list)));
     }
     faults.insert(static_cast<FaultType>(found - kFaultNames.begin()));
   }
   return faults;
+}
+
+run::Lengths parse_fault_length(const std::string& text) {
+  const auto [least, most] = llvm::StringRef(text).split("..");
+  run::Lengths lengths;
+  if (least.getAsDouble(lengths.least) ||
+      (contains(text, "..") ? most : least).getAsDouble(lengths.most) ||
+      !(lengths.least >= 0.001 && lengths.least <= lengths.most && std::isfinite(lengths.most))) {
+    throw Error(fmt::format(
+        "--fault-length takes MIN..MAX in seconds, from 0.001 up, such as 0.5..3, not {}",
+        in_quotes(text)));
+  }
+  return lengths;
+}
+
+void exclude_from_faults(std::vector<Service>& services, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto service = std::ranges::find(services, name, &Service::name);
+    if (service == services.end()) {
+      throw Error(fmt::format("--exclude-from-faults: no service is named {}", in_quotes(name)));
+    }
+    service->spared_from = run::kAllFaults;
+  }
 }
 
 // By default a run has every fault that can work. One that was asked for by name must work.
@@ -108,6 +131,7 @@ std::set<FaultType> choose_faults(const RunOptions& options, const Context& cont
   std::set<FaultType> faults =
       were_named ? parse_faults(options.faults)
                  : std::set{FaultType::kKill, FaultType::kPause, FaultType::kNetwork};
+  if (faults.erase(FaultType::kThrottle) > 0) context.warn("no throttling: it needs --compose");
   if (options.services.empty()) {
     if (were_named && !faults.empty()) context.warn("no faults: they strike a --service");
     return {};
@@ -169,8 +193,14 @@ void RunOptions::add_options(Usage& usage) {
        .target = &ready,
        .choices = {"setup", "ports"},
        .setting = "run.ready"},
-      with_setting("faults", "LIST", "Some of kill,pause,network, or none (default: all that work)",
+      with_setting("faults", "LIST", "Some of kill,pause,network,throttle, or none (default: all that work)",
                    &faults),
+      with_setting("fault-length", "MIN..MAX",
+                   fmt::format("How many seconds a fault lasts (default: {}..{})",
+                               settings.fault_length.least, settings.fault_length.most),
+                   &fault_length),
+      with_setting("exclude-from-faults", "NAME", "Spare this service (repeatable)",
+                   &excluded_from_faults),
       with_setting("catalog", "DIR", "Also catalog the assertions in this folder (repeatable)",
                    &catalogs),
       with_setting("seed", "N", "Where the choices come from (default: a new one)", &seed),
@@ -218,6 +248,8 @@ void RunOptions::complete_settings(const Context& context) {
   if (ready == "ports" && ports.empty()) throw Error("--ready ports needs a --port to wait for");
   if (!ready.empty()) settings.ready = ready == "setup" ? run::Ready::kSetup : run::Ready::kPorts;
   settings.faults = choose_faults(*this, context);
+  if (!fault_length.empty()) settings.fault_length = parse_fault_length(fault_length);
+  exclude_from_faults(settings.services, excluded_from_faults);
   settings.environment = context.environment;
 }
 
@@ -253,6 +285,9 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
       names.emplace_back(kFaultNames[static_cast<size_t>(type)]);
     }
     add("--faults", names.empty() ? "none" : llvm::join(names, ","));
+    add("--fault-length",
+        fmt::format("{}..{}", settings.fault_length.least, settings.fault_length.most));
+    add_each("--exclude-from-faults", excluded_from_faults);
   }
   // Defaults too, or assertcat.toml could replace them.
   for (const TimeOption& time : kTimeOptions) {

@@ -20,6 +20,8 @@ struct RunOptions {
   std::vector<std::string> services;
   std::vector<std::string> ports;
   std::vector<std::string> faults;
+  std::string fault_length;
+  std::vector<std::string> excluded_from_faults;
   std::string ready;
   run::Settings settings;  // takes the times directly
 

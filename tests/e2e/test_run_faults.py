@@ -14,7 +14,7 @@ from harness import PROGRAM, ROOT, SANITIZED, assertcat, assertcat_json, python_
 from report_helpers import READY, by_message, run_json, shell_template, spans, verdicts
 
 ONCE = ["--timelines=1", "--duration=100", "--timeout=100"]
-OFTEN = "--fault-interval=0.05"
+OFTEN = ["--fault-interval=0.05", "--fault-length=0.01..0.04"]
 IDLE = f"db=echo $$ >> pids; {READY}; exec sleep 999"
 STATE = 'state() { cut -d" " -f3 "/proc/$(tail -n 1 pids)/stat" 2>/dev/null || echo gone; }\n'
 
@@ -44,7 +44,7 @@ def test_data_survives_restarts_and_is_new_in_each_timeline(tmp_path):
         first_a=f"sleep 0.3; [ {starts} = 1 ]",
         singleton_driver_a=f"until [ {starts} -ge 3 ]; do sleep 0.02; done",
     )
-    options = ["--faults=kill", OFTEN, "--timelines=2", "--duration=100"]
+    options = ["--faults=kill", *OFTEN, "--timelines=2", "--duration=100"]
     report = run_json(tmp_path, "--service", service, *options)
     assert verdicts(report)["Services do not crash: db"] == "pass"
 
@@ -62,7 +62,7 @@ def test_commands_wait_for_setup_complete(tmp_path, announce):
 def test_commands_wait_for_ports_at_the_start_and_before_the_ending(tmp_path, port, ending):
     commands = {"first_a": connect(port), ending: f"sleep 0.2; {connect(port)}"}
     shell_template(tmp_path / "t", parallel_driver_a="sleep 0.05", **commands)
-    run_json(tmp_path, *listener(port, "sleep 0.3; "), OFTEN, "--timelines=1", "--duration=0.6")
+    run_json(tmp_path, *listener(port, "sleep 0.3; "), *OFTEN, "--timelines=1", "--duration=0.6")
     first, *_, last = spans(tmp_path, type="command")
     faults = [span for span in spans(tmp_path) if span["type"] in ("kill", "pause", "network")]
     assert faults
@@ -113,7 +113,7 @@ def test_stopping_faults_restores_a_daemon_and_faults_resume(tmp_path, fault, si
 until [ "$(state)" = S ]; do sleep 0.005; done
 until [ "$(state)" = {sign} ]; do sleep 0.005; done"""
     shell_template(tmp_path / "t", singleton_driver_a=driver)
-    run_json(tmp_path, "--service", daemon, "--faults", fault, "--fault-interval=0.1", *ONCE)
+    run_json(tmp_path, "--service", daemon, "--faults", fault, "--fault-interval=0.1", "--fault-length=0.02..0.08", *ONCE)
     quiet = spans(tmp_path, type="quiet")[0]
     assert quiet["end"] - quiet["start"] > 0.999
     starts = [span["start"] for span in spans(tmp_path, type=fault)]
@@ -124,7 +124,7 @@ until [ "$(state)" = {sign} ]; do sleep 0.005; done"""
 def test_a_service_can_stop_faults_and_a_long_request_holds(tmp_path):
     service = f'db="$ANTITHESIS_STOP_FAULTS" 500; "$ANTITHESIS_STOP_FAULTS" 0; {READY}; sleep 999'
     shell_template(tmp_path / "t", singleton_driver_a="sleep 0.5")
-    run_json(tmp_path, "--service", service, OFTEN, *ONCE)
+    run_json(tmp_path, "--service", service, *OFTEN, *ONCE)
     assert {span["type"] for span in spans(tmp_path)} == {"waiting", "service", "quiet", "command"}
 
 
@@ -180,7 +180,7 @@ def test_ports_are_cut_in_a_network_of_the_runs_own(privileged):
     with tempfile.TemporaryDirectory() as name:
         folder = write_tree(Path(name), {"t/singleton_driver_a": NETWORK_DRIVER})
         os.chown(folder, user, -1)
-        arguments = ["--service", IDLE, "--port=db=7001", "--faults=network", OFTEN, *ONCE]
+        arguments = ["--service", IDLE, "--port=db=7001", "--faults=network", *OFTEN, *ONCE]
         done = subprocess.run(
             [shutil.copy(PROGRAM, folder), "run", "t", "-o", "out", *arguments],
             env={"HOST_NETWORK": os.readlink("/proc/self/ns/net"), "EXPECTED_USER": str(user)}
@@ -219,7 +219,7 @@ def test_the_redis_example(tmp_path, persistence, failures):
     redis = f'redis-server --bind 127.0.0.1 --port 6390 --dir "$ASSERTCAT_DATA_DIR" {persistence}'
     report = assertcat_json(
         *["run", ROOT / "examples/redis/durability", "-o", tmp_path, "--port=redis=6390"],
-        *["--service", f"redis={redis}", "--timelines=2", "--fault-interval=0.3"],
+        *["--service", f"redis={redis}", "--timelines=2", "--fault-interval=0.3", "--fault-length=0.06..0.24"],
         env={"PYTHONPATH": python_sdk("0.4.0"), "PYTHONDONTWRITEBYTECODE": 1},
         code=None,
     )

@@ -34,9 +34,10 @@ struct World {
     return *this;
   }
 
-  Ready run() {
-    return run_timeline(settings, plan_timeline(settings.templates, settings.seed, 1), backend,
-                        record, [](const std::string&) {});
+  Ready run(std::optional<std::vector<TimedFault>> faults = {}) {
+    Plan plan = plan_timeline(settings.templates, settings.seed, 1);
+    plan.faults = std::move(faults);
+    return run_timeline(settings, plan, backend, record, [](const std::string&) {});
   }
 
   [[nodiscard]] std::vector<Span> spans(const std::string& name) const {
@@ -99,7 +100,8 @@ TEST(Engine, NoFaultReachesFirstTheEndingOrAQuietPeriod) {
     World world{{.templates = {{"t"}},
                  .seed = seed,
                  .faults = {FaultType::kKill, FaultType::kPause, FaultType::kNetwork},
-                 .fault_interval = 0.1}};
+                 .fault_interval = 0.1,
+                 .fault_length = {0.02, 0.08}}};
     world.service("a", {1}, {.opens_ports = 0.3})
         .service("b", {2}, {.opens_ports = 0.1})
         .command("first_a", {.exits = 1})
@@ -116,6 +118,66 @@ TEST(Engine, NoFaultReachesFirstTheEndingOrAQuietPeriod) {
     for (const Span& span : world.record.spans) seen.insert(span.type);
   }
   EXPECT_EQ(seen.size(), 7);
+}
+
+TEST(Engine, RecordedFaultsStrikeAgainHoweverLongSetupTakes) {
+  const auto world_with = [](uint64_t seed, Seconds setup) {
+    World world{{.templates = {{"t"}},
+                 .seed = seed,
+                 .duration = 30,
+                 .has_containers = true,
+                 .faults = {FaultType::kKill, FaultType::kNetwork, FaultType::kThrottle}}};
+    for (const char* name : {"a", "b", "c"}) {
+      world.service(name, {}, {.sends_setup = setup});
+      world.settings.services.back().networks = {"default"};
+      world.settings.services.back().network_namespace = name;
+    }
+    world.command("parallel_driver_a", {.exits = 1});
+    return world;
+  };
+  World first = world_with(1, 1);
+  first.run();
+  const std::vector<TimedFault> recorded = faults_in(first.record);
+  ASSERT_GT(recorded.size(), 15);
+
+  World second = world_with(2, 7);
+  second.run(recorded);
+  const std::vector<TimedFault> again = faults_in(second.record);
+  ASSERT_EQ(again.size(), recorded.size());
+  for (size_t i = 0; i < again.size(); ++i) {
+    EXPECT_EQ(again[i].fault, recorded[i].fault);
+    EXPECT_THAT(again[i].start, about(recorded[i].start));
+    EXPECT_THAT(again[i].end, about(recorded[i].end));
+  }
+}
+
+TEST(Engine, AServiceStartsOnceItsDependenciesAreMet) {
+  using enum Dependency::Condition;
+  World world;
+  world.service("app", {}, {.sends_setup = 1})
+      .service("migrate", {}, {.exits = 2})
+      .service("db", {}, {.opens_ports = 3});
+  world.settings.services[0].dependencies = {{"migrate", kCompleted}};
+  world.settings.services[1].dependencies = {{"db", kHealthy}};
+  world.command("singleton_driver_a", {.exits = 1}).run();
+  EXPECT_THAT(world.first("migrate").start, about(3));
+  EXPECT_THAT(world.first("app").start, about(5));
+}
+
+TEST(Engine, TheErrorNamesTheDependencyThatNeverGotHealthy) {
+  World world;
+  world.service("app", {}, {}).service("db", {}, {}).command("singleton_driver_a", {});
+  world.settings.services[0].dependencies = {{"db", Dependency::Condition::kHealthy}};
+  EXPECT_THAT([&] { world.run(); }, ThrowsMessage<Error>(HasSubstr("db did not become healthy")));
+}
+
+TEST(Engine, ARestartPolicyAllowsExitsDuringSetupOnly) {
+  World world;
+  world.service("app", {}, {.exits = 1, .code = 1}).service("db", {}, {.sends_setup = 2});
+  world.settings.services[0].restart = Restart::kOnFailure;
+  world.command("singleton_driver_a", {.exits = 3}).run();
+  EXPECT_FALSE(world.spans("app").at(0).failed());
+  EXPECT_TRUE(world.spans("app").at(1).failed());
 }
 
 TEST(Engine, EventuallyKillsWhatStillRuns) {

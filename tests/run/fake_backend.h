@@ -42,7 +42,7 @@ class FakeBackend final : public Backend {
   Seconds interrupt = kNever;
 
   std::map<ProcessId, Process> processes;
-  std::set<uint16_t> cut_ports;
+  std::set<Fault> imposed;
   size_t most_processes = 0;
   // For each start of a command, and each confirmed request: whether any fault was in force.
   std::map<std::string, std::set<bool>> met_fault;
@@ -78,12 +78,8 @@ class FakeBackend final : public Backend {
   }
   void pause(ProcessId id, Listener& /*listener*/) override { processes.at(id).is_paused = true; }
   void resume(ProcessId id) override { processes.at(id).is_paused = false; }
-  void cut(const Service& /*service*/, uint16_t port) override {
-    EXPECT_TRUE(cut_ports.insert(port).second);
-  }
-  void mend(const Service& /*service*/, uint16_t port) override {
-    EXPECT_EQ(cut_ports.erase(port), 1);
-  }
+  void impose(const Fault& fault) override { EXPECT_TRUE(imposed.insert(fault).second); }
+  void lift(const Fault& fault) override { EXPECT_EQ(imposed.erase(fault), 1); }
 
   [[nodiscard]] bool is_bound(const Service& service, uint16_t /*port*/) const override {
     return std::ranges::any_of(processes, [&](const auto& entry) {
@@ -92,7 +88,12 @@ class FakeBackend final : public Backend {
     });
   }
   [[nodiscard]] bool accepts(const Service& service, uint16_t port) const override {
-    return is_bound(service, port) && !cut_ports.contains(port);
+    return is_bound(service, port) && std::ranges::none_of(imposed, [&](const Fault& fault) {
+             return fault.effect.port == port;
+           });
+  }
+  [[nodiscard]] Health health_of(const Service& service) override {
+    return is_bound(service, 0) ? Health::kHealthy : Health::kRunning;
   }
 
   std::vector<Seconds> take_quiet_requests() override {
@@ -113,7 +114,7 @@ class FakeBackend final : public Backend {
   }
 
   [[nodiscard]] bool has_fault() const {
-    return !cut_ports.empty() || !down_.empty() ||
+    return !imposed.empty() || !down_.empty() ||
            std::ranges::any_of(processes, [](const auto& entry) { return entry.second.is_paused; });
   }
 

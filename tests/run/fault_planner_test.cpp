@@ -3,19 +3,54 @@
 #include <algorithm>
 #include <set>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace assertcat::run {
 namespace {
 
 using enum FaultType;
+using testing::ElementsAre;
+using report::Cut;
 
-std::vector<Fault> two_services() {
-  return possible_faults(
-      {.services = {{"a", "", {1, 2}}, {"b", ""}}, .faults = {kKill, kPause, kNetwork}});
+Settings two_services() {
+  return {.services = {{"a", "", {1, 2}}, {"b", ""}},
+          .faults = {kKill, kPause, kNetwork},
+          .fault_length = {0.2, 0.8}};
 }
 
-FaultPlanner planner_for(uint64_t seed) { return {two_services(), 1, {seed, Stream::kFaults, 1}}; }
+// Three members, and a client that holds the commands.
+Settings cluster() {
+  Settings settings{.has_containers = true, .faults = {kKill, kPause, kNetwork, kThrottle}};
+  for (const std::string name : {"a", "b", "c", "client"}) {
+    settings.services.push_back({.name = name,
+                                 .holds_commands = name == "client",
+                                 .networks = {"default"},
+                                 .network_namespace = name});
+  }
+  return settings;
+}
+
+std::vector<Fault> all_faults(const Settings& settings) {
+  Random random(1, Stream::kFaults, 1);
+  std::vector<Fault> all;
+  for (const auto& kind : possible_faults(settings, random)) {
+    all.insert(all.end(), kind.begin(), kind.end());
+  }
+  return all;
+}
+
+std::set<std::string> texts_of(const Settings& settings, Cut cut) {
+  std::set<std::string> texts;
+  for (const auto& [type, target, effect] : all_faults(settings)) {
+    const report::Span span{.type = span_type_of(type), .name = target, .effect = effect};
+    if (effect.cut == cut) texts.insert(span.fault_text());
+  }
+  return texts;
+}
+
+FaultPlanner planner_for(uint64_t seed) {
+  return FaultPlanner(random_faults(two_services(), {seed, Stream::kFaults, 1}));
+}
 
 // The faults that begin up to `end`, with their times.
 std::vector<std::pair<Seconds, Fault>> play_until(FaultPlanner& planner, Seconds end) {
@@ -29,9 +64,47 @@ std::vector<std::pair<Seconds, Fault>> play_until(FaultPlanner& planner, Seconds
 }
 
 TEST(FaultPlanner, CutsOnlyDeclaredPorts) {
-  const std::vector<Fault> expected = {{kKill, 0},       {kPause, 0}, {kNetwork, 0, 1},
-                                       {kNetwork, 0, 2}, {kKill, 1},  {kPause, 1}};
-  EXPECT_EQ(two_services(), expected);
+  EXPECT_THAT(texts_of(two_services(), Cut::kPort),
+              ElementsAre("port 1 of a is cut off", "port 2 of a is cut off"));
+}
+
+TEST(FaultPlanner, CutsAServiceFromItsPeersButNotFromTheCommands) {
+  EXPECT_THAT(texts_of(cluster(), Cut::kFromPeers),
+              ElementsAre("a is cut off from b, c", "b is cut off from a, c", "c is cut off from a, b"));
+  EXPECT_EQ(texts_of(cluster(), Cut::kPair).size(), 6);
+  EXPECT_EQ(texts_of(cluster(), Cut::kOneWay).size(), 12);
+  EXPECT_GT(texts_of(cluster(), Cut::kGroups).size(), 3);
+}
+
+TEST(FaultPlanner, CutsOnlyLinksThatExistAndAllOfASharedNamespace) {
+  Settings settings = cluster();
+  settings.services[1].network_namespace = "a";
+  settings.services[3].networks = {"other"};
+  EXPECT_THAT(texts_of(settings, Cut::kPair), ElementsAre("a, b are cut off from c"));
+}
+
+TEST(FaultPlanner, LeavesASparedServiceAndItsLinksAlone) {
+  Settings settings = cluster();
+  settings.services[0].spared_from = {kKill, kNetwork};
+  for (const Fault& fault : all_faults(settings)) {
+    EXPECT_TRUE(fault.target != "a" || fault.type == kPause || fault.type == kThrottle);
+    for (const auto& [from, to] : fault.effect.links) EXPECT_TRUE(from != "a" && to != "a");
+  }
+}
+
+TEST(FaultPlanner, SpreadsLengthsOverTheirRangeWhateverTheInterval) {
+  Settings settings = cluster();
+  settings.fault_interval = 0.01;
+  const FaultSource source = random_faults(settings, {1, Stream::kFaults, 1});
+  std::vector<Seconds> lengths(1000);
+  for (Seconds& length : lengths) {
+    const TimedFault next = source().value_or(TimedFault());
+    length = next.end - next.start;
+  }
+  std::ranges::sort(lengths);
+  EXPECT_NEAR(lengths.front(), 0.21, 0.01);
+  EXPECT_NEAR(lengths[500], 1, 0.2);
+  EXPECT_NEAR(lengths.back(), 4.9, 0.1);
 }
 
 TEST(FaultPlanner, NoFaultIsActiveOutsideItsWindowOrInAQuietPeriod) {
@@ -57,7 +130,7 @@ TEST(FaultPlanner, NoFaultIsActiveOutsideItsWindowOrInAQuietPeriod) {
         begun += begins ? 1 : 0;
       }
       ASSERT_TRUE(active.empty() || (now >= kBegin && now < kEnd && now > quiet_until)) << seed;
-      ASSERT_FALSE(active.contains({kKill, 0}) && active.contains({kPause, 0}));
+      ASSERT_FALSE(active.contains({kKill, "a"}) && active.contains({kPause, "a"}));
       ASSERT_GT(planner.next_wake(), now);
     }
   }
@@ -89,7 +162,7 @@ TEST(FaultPlanner, KeepsTheMeanIntervalAndDealsEveryFault) {
   const auto begun = play_until(planner, 6000);
   for (const auto& [time, fault] : begun) ++counts[fault];
   EXPECT_NEAR(begun.size(), 6000, 300);
-  for (const Fault& fault : two_services()) EXPECT_NEAR(counts[fault], 1000, 100);
+  for (const Fault& fault : all_faults(two_services())) EXPECT_NEAR(counts[fault], 1000, 100);
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ void print_timelines(llvm::raw_ostream& out, const Report& report) {
                                      {"service", "service up"},
                                      {"kill", "killed"},
                                      {"pause", "paused"},
-                                     {"network", "port cut"},
+                                     {"throttle", "throttled"},
+                                     {"network", "network cut"},
                                      {"quiet", "quiet period"},
                                      {"waiting", "waiting for services"}}) {
     out << fmt::format(R"(<span><i class="{}"></i> {}</span> )", style, label);

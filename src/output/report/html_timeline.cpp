@@ -37,13 +37,8 @@ std::string_view style_of(const Span& span) {
 }
 
 std::string caption_of(const Span& span) {
+  if (span.is_fault()) return span.fault_text();
   switch (span.type) {
-    case Span::Type::kKill:
-      return span.name + " is killed";
-    case Span::Type::kPause:
-      return span.name + " is paused";
-    case Span::Type::kNetwork:
-      return span.name + " is cut off";
     case Span::Type::kQuiet:
       return "faults are stopped on request";
     case Span::Type::kWaiting:

@@ -34,9 +34,8 @@ std::string extent(const Report& report) {
     timelines += run.timelines.size();
     for (const TimelineRecord& timeline : run.timelines) {
       for (const Span& span : timeline.spans) {
-        using enum Span::Type;
-        commands += span.type == kCommand ? 1 : 0;
-        faults += span.type == kKill || span.type == kPause || span.type == kNetwork ? 1 : 0;
+        commands += span.type == Span::Type::kCommand ? 1 : 0;
+        faults += span.is_fault() ? 1 : 0;
       }
     }
   }

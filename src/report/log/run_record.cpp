@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 
 #include "support/atomic_file.h"
@@ -21,8 +22,9 @@ namespace {
 using nlohmann::json;
 using Names = std::span<const std::string_view>;
 
-constexpr std::array<std::string_view, 7> kSpanTypes = {"command", "service", "kill",   "pause",
-                                                        "network", "quiet",   "waiting"};
+constexpr std::array<std::string_view, 8> kSpanTypes = {"command", "service", "kill",   "pause",
+                                                        "network", "quiet",   "waiting", "throttle"};
+constexpr std::array<std::string_view, 6> kCuts = {"", "port", "pair", "one-way", "from-peers", "groups"};
 constexpr std::array<std::string_view, 5> kOutcomes = {"", "exited", "signaled", "timed-out",
                                                        "stopped"};
 constexpr std::array<std::string_view, 4> kStates = {"running", "finished", "interrupted",
@@ -51,12 +53,47 @@ void read_json(const std::string& path, Read read) {
   }
 }
 
+Effect read_effect(const json& span) {
+  Effect effect{.cut = from_name<Cut>(kCuts, span.value("cut", "")),
+                .port = span.value("port", uint16_t{0}),
+                .cpus = span.value("cpus", 0.0)};
+  for (const json& link : span.value("links", json::array())) {
+    effect.links.push_back({link.at("from"), link.at("to")});
+  }
+  return effect;
+}
+
+void write_effect(const Effect& effect, json& span) {
+  if (effect.cut != Cut::kNone) span["cut"] = kCuts[static_cast<size_t>(effect.cut)];
+  if (effect.port != 0) span["port"] = effect.port;
+  for (const auto& [from, to] : effect.links) span["links"].push_back({{"from", from}, {"to", to}});
+  if (effect.cpus != 0) span["cpus"] = effect.cpus;
+}
+
+std::string cut_text(const std::string& target, const Effect& effect) {
+  if (effect.port != 0) return fmt::format("port {} of {} is cut off", effect.port, target);
+  if (effect.links.empty()) return target + " is cut off";
+  const bool is_one_way = effect.cut == Cut::kOneWay;
+  std::set<std::string> senders;
+  std::set<std::string> receivers;
+  for (const auto& [from, to] :
+       std::span(effect.links).first(effect.links.size() / (is_one_way ? 1 : 2))) {
+    senders.insert(from);
+    receivers.insert(to);
+  }
+  const std::string one = llvm::join(senders, ", ");
+  const std::string other = llvm::join(receivers, ", ");
+  if (is_one_way) return fmt::format("packets from {} to {} are dropped", one, other);
+  return fmt::format("{} {} cut off from {}", one, senders.size() == 1 ? "is" : "are", other);
+}
+
 TimelineRecord read_timeline(const std::string& folder) {
   TimelineRecord timeline{.folder = folder};
   read_json(join_path(folder, kTimelineFile), [&](const json& document) {
     timeline.number = document.at("number");
     timeline.template_name = document.at("template");
     timeline.seconds = document.at("seconds");
+    timeline.faults_began = document.value("faults_began", 0.0);
     timeline.sets_cut_records_aside = document.contains("cut_records");
     timeline.cut_records = document.value("cut_records", 0U);
     timeline.warnings = document.value("warnings", timeline.warnings);
@@ -69,7 +106,9 @@ TimelineRecord read_timeline(const std::string& folder) {
            .outcome = from_name<Span::Outcome>(kOutcomes, span.value("outcome", "")),
            .code = span.value("code", 0),
            .output = span.value("output", ""),
-           .tail = span.value("tail", "")});
+           .tail = span.value("tail", ""),
+           .effect = read_effect(span),
+           .is_retried = span.value("retried", false)});
     }
     for (const json& seen : document.at("violations")) {
       timeline.violations.push_back({seen.at("time"), seen.at("name"), seen.at("message")});
@@ -80,7 +119,28 @@ TimelineRecord read_timeline(const std::string& folder) {
 
 }  // namespace
 
+bool Span::is_fault() const {
+  using enum Type;
+  return type == kKill || type == kPause || type == kNetwork || type == kThrottle;
+}
+
+std::string Span::fault_text() const {
+  switch (type) {
+    case Type::kKill:
+      return name + " is killed";
+    case Type::kPause:
+      return name + " is paused";
+    case Type::kThrottle:
+      return fmt::format("{} is throttled to {:g}% of a CPU", name, effect.cpus * 100);
+    case Type::kNetwork:
+      return cut_text(name, effect);
+    default:
+      return "";
+  }
+}
+
 bool Span::failed() const {
+  if (is_retried) return false;
   return outcome == Outcome::kSignaled || outcome == Outcome::kTimedOut ||
          (outcome == Outcome::kExited && code != 0);
 }
@@ -125,6 +185,7 @@ void write_record(const TimelineRecord& timeline) {
   json document = {{"number", timeline.number},
                    {"template", timeline.template_name},
                    {"seconds", rounded(timeline.seconds)},
+                   {"faults_began", rounded(timeline.faults_began)},
                    {"cut_records", timeline.cut_records},
                    {"warnings", timeline.warnings},
                    {"spans", json::array()},
@@ -140,6 +201,8 @@ void write_record(const TimelineRecord& timeline) {
     if (span.completed()) entry["code"] = span.code;
     if (!span.output.empty()) entry["output"] = span.output;
     if (!span.tail.empty()) entry["tail"] = span.tail;
+    if (span.is_retried) entry["retried"] = true;
+    write_effect(span.effect, entry);
     document["spans"].push_back(std::move(entry));
   }
   for (const Violation& seen : timeline.violations) {

@@ -20,9 +20,30 @@ inline constexpr std::string_view kSdkLog = "sdk.jsonl";
 inline constexpr std::string_view kOutputFolder = "output";  // of each ANTITHESIS_OUTPUT_DIR
 inline constexpr std::string_view kCutOffFile = "cut-off.txt";
 
+// Packets from one service to another.
+struct Link {
+  std::string from;
+  std::string to;
+
+  auto operator<=>(const Link&) const = default;
+};
+
+// The shape of a network fault. Each but kOneWay cuts both directions.
+enum class Cut { kNone, kPort, kPair, kOneWay, kFromPeers, kGroups };
+
+// What a fault does, beyond its type and target.
+struct Effect {
+  Cut cut = Cut::kNone;
+  uint16_t port = 0;        // of kPort
+  std::vector<Link> links;  // of the other cuts; the first half starts on the target's side
+  double cpus = 0;          // that a throttle leaves
+
+  auto operator<=>(const Effect&) const = default;
+};
+
 // Something that took time. Times are in seconds from the start of the timeline.
 struct Span {
-  enum class Type { kCommand, kService, kKill, kPause, kNetwork, kQuiet, kWaiting };
+  enum class Type { kCommand, kService, kKill, kPause, kNetwork, kQuiet, kWaiting, kThrottle };
   // How a command or a service ended. kStopped: the run stopped it, through no fault of its own.
   enum class Outcome { kNone, kExited, kSignaled, kTimedOut, kStopped };
 
@@ -34,7 +55,12 @@ struct Span {
   int code = 0;        // the exit code or the signal
   std::string output;  // the file in the timeline's folder that holds it, if there was any
   std::string tail;    // the end of that file, for the first failure of each name
+  Effect effect;       // of a fault
+  bool is_retried = false;  // a service's exit during setup, which its restart policy allows
 
+  [[nodiscard]] bool is_fault() const;
+  // As in "a is cut off from b and c"; empty unless it is a fault.
+  [[nodiscard]] std::string fault_text() const;
   [[nodiscard]] bool failed() const;
   [[nodiscard]] bool completed() const;
   // As in "exited with code 3"; empty for a fault.
@@ -52,6 +78,7 @@ struct TimelineRecord {
   uint64_t number = 1;
   std::string template_name;
   double seconds = 0;
+  double faults_began = 0;
   std::vector<Span> spans;
   std::vector<Violation> violations;
   uint64_t cut_records = 0;  // by a kill of their writer; they are in kCutOffFile, not in a log

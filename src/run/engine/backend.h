@@ -25,6 +25,9 @@ struct Remains {
   uint64_t cut_records = 0;  // by Backend::kill()
 };
 
+// The last two are the verdicts of a health check.
+enum class Health { kStarting, kRunning, kHealthy, kUnhealthy };
+
 // What a backend reports while it waits. The listener may call the backend, except to wait.
 class Listener {
  public:
@@ -59,12 +62,17 @@ class Backend {
   // A record that is being written may be logged first.
   virtual void pause(ProcessId id, Listener& listener) = 0;
   virtual void resume(ProcessId id) = 0;
-  virtual void cut(const Service& service, uint16_t port) = 0;
-  virtual void mend(const Service& service, uint16_t port) = 0;
+  // Network faults and throttles. They outlast a restart, and cuts may have links in common.
+  virtual void impose(const Fault& fault) = 0;
+  virtual void lift(const Fault& fault) = 0;
 
   // The first makes no connection.
   [[nodiscard]] virtual bool is_bound(const Service& service, uint16_t port) const = 0;
   [[nodiscard]] virtual bool accepts(const Service& service, uint16_t port) const = 0;
+  // Of a container that was started and has not exited.
+  [[nodiscard]] virtual Health health_of(const Service& /*service*/) { return Health::kRunning; }
+  // Whether a restarted container is known to be as ready as it was before.
+  [[nodiscard]] virtual bool is_back(const Service& /*service*/) { return false; }
 
   // The lengths that ANTITHESIS_STOP_FAULTS was given since the last call. Its callers wait for the
   // confirmation.

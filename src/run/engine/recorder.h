@@ -27,6 +27,7 @@ class Recorder {
 
   void note(SpanId source, const report::Record& record);
   void note(SpanId source, Remains remains);
+  void note_that_faults_begin() { record_.faults_began = backend_.now(); }
   void warn(std::string text) { record_.warnings.insert(std::move(text)); }
 
   [[nodiscard]] bool saw_setup_complete() const { return !setup_senders_.empty(); }

@@ -40,12 +40,19 @@ class Services {
     [[nodiscard]] bool has_ports() const { return !service->ports.empty(); }
   };
 
+  [[nodiscard]] State& state_of(const std::string& name);
+  [[nodiscard]] bool is_due_again(const State& state);
+  [[nodiscard]] bool is_met(const Dependency& dependency);
+  [[nodiscard]] const Dependency* unmet_dependency_of(const State& state);
   void start(State& state);
+  void kill(State& state);
   [[nodiscard]] bool awaits_setup_complete() const;
-  void require_that_setup_can_complete() const;
+  void require_that_setup_can_complete();
+  [[noreturn]] void fail_for_lack_of_time();
   [[nodiscard]] std::optional<uint16_t> closed_port_of(const State& state) const;
   [[nodiscard]] const State* first_closed() const;
   [[nodiscard]] bool is_up(const State& state) const;
+  [[nodiscard]] bool uses_sdk(const State& state) const;
   [[nodiscard]] bool is_ready_again(const State& state) const;
   [[noreturn]] void fail_setup(const State& state, std::string_view what) const;
 

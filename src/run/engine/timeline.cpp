@@ -26,8 +26,9 @@ class Timeline {
         show_progress_(show_progress),
         services_(settings, backend, recorder, processes),
         scheduler_(plan, settings.duration),
-        faults_(possible_faults(settings), settings.fault_interval,
-                Random(plan.seed, Stream::kFaults, plan.number)) {}
+        faults_(plan.faults
+                    ? listed_faults(*plan.faults)
+                    : random_faults(settings, Random(plan.seed, Stream::kFaults, plan.number))) {}
 
   void run() {
     begin_waiting();
@@ -121,6 +122,7 @@ class Timeline {
       case Step::Type::kKill:
         return processes_.kill(running_.at(step.ticket));
       case Step::Type::kBeginFaults:
+        recorder_.note_that_faults_begin();
         return faults_.begin(backend_.now());
       case Step::Type::kEndFaults:
         faults_.end();

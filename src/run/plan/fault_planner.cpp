@@ -4,34 +4,13 @@
 
 namespace assertcat::run {
 
-std::vector<Fault> possible_faults(const Settings& settings) {
-  std::vector<Fault> faults;
-  for (size_t service = 0; service < settings.services.size(); ++service) {
-    for (const FaultType type : settings.faults) {
-      if (type != FaultType::kNetwork) {
-        faults.push_back({type, service});
-        continue;
-      }
-      for (const uint16_t port : settings.services[service].ports) {
-        faults.push_back({type, service, port});
-      }
-    }
-  }
-  return faults;
-}
-
-FaultPlanner::FaultPlanner(std::vector<Fault> possible, Seconds mean_interval, Random random)
-    : possible_(std::move(possible)),
-      mean_interval_(mean_interval),
-      random_(random),
-      bag_(possible_.size()) {}
-
 void FaultPlanner::begin(Seconds now) {
-  if (!possible_.empty()) next_due_ = now + next_gap();
+  began_ = now;
+  next_ = source_();
 }
 
 void FaultPlanner::end() {
-  next_due_ = kNever;
+  next_.reset();
   end_active();
 }
 
@@ -46,35 +25,28 @@ std::vector<FaultChange> FaultPlanner::advance(Seconds now) {
     if (entry.second <= now) changes.push_back({entry.first, false});
     return entry.second <= now;
   });
-  while (next_due_ <= now) {
-    const Fault& fault = possible_[bag_.draw(random_)];
-    const Seconds length = mean_interval_ * random_.between(0.2, 0.8);
-    if (next_due_ > quiet_until_ && !is_blocked(fault)) {
-      active_[fault] = now + length;
-      changes.push_back({fault, true});
-    }
-    next_due_ += next_gap();
+  for (; next_ && next_due() <= now; next_ = source_()) {
+    if (next_due() <= quiet_until_ || is_blocked(next_->fault)) continue;
+    active_[next_->fault] = now + next_->end - next_->start;
+    changes.push_back({next_->fault, true});
   }
   return changes;
 }
 
 Seconds FaultPlanner::next_wake() const {
-  Seconds wake = next_due_;
+  Seconds wake = next_due();
   for (const auto& [fault, end] : active_) wake = std::min(wake, end);
   return wake;
 }
-
-// Bounded, so that a short timeline is sure to get its share of faults.
-Seconds FaultPlanner::next_gap() { return mean_interval_ * random_.between(0.1, 1.9); }
 
 void FaultPlanner::end_active() {
   for (auto& [fault, end] : active_) end = -kNever;
 }
 
-// Kills and pauses have no port, so a service suffers one of them at a time.
 bool FaultPlanner::is_blocked(const Fault& fault) const {
+  if (fault.type == FaultType::kNetwork) return active_.contains(fault);
   return std::ranges::any_of(active_, [&](const auto& entry) {
-    return entry.first.service == fault.service && entry.first.port == fault.port;
+    return entry.first.type != FaultType::kNetwork && entry.first.target == fault.target;
   });
 }
 

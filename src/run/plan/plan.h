@@ -2,6 +2,7 @@
 // alone, so one timeline can be repeated without those before it.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "run/plan/settings.h"
@@ -16,6 +17,7 @@ struct Plan {
   std::vector<const TestCommand*> drivers;  // one singleton, or every parallel and serial driver
   std::vector<const TestCommand*> anytime;
   const TestCommand* ending = nullptr;  // eventually_ or finally_
+  std::optional<std::vector<TimedFault>> faults;  // in place of those that the seed would give
 };
 
 // Timelines take the templates in turn, and likewise each template's first_ commands, singleton

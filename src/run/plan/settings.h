@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "project/templates.h"
+#include "run/plan/fault.h"
 
 namespace assertcat::run {
 
@@ -18,7 +19,10 @@ inline constexpr Seconds kNever = std::numeric_limits<Seconds>::infinity();
 
 using Environment = std::map<std::string, std::string, std::less<>>;
 
-enum class FaultType { kKill, kPause, kNetwork };
+struct Lengths {
+  Seconds least = 0;
+  Seconds most = 0;
+};
 
 // What commands wait for. The first two are as kSetup once a service is seen to use an SDK.
 enum class Ready {
@@ -28,10 +32,30 @@ enum class Ready {
   kPorts,
 };
 
+// What must hold of another service before one first starts.
+struct Dependency {
+  enum class Condition { kStarted, kHealthy, kCompleted };
+
+  std::string service;
+  Condition condition = Condition::kStarted;
+  bool is_required = true;  // else its failure ends the wait
+};
+
+// Beyond what the run does anyway, which is to restart a service that crashes after the setup.
+enum class Restart { kNo, kOnFailure, kAlways };
+
 struct Service {
   std::string name;
   std::string command;  // for /bin/sh
   std::set<uint16_t> ports;
+  std::set<FaultType> spared_from;
+
+  // Of a container.
+  std::vector<Dependency> dependencies;
+  Restart restart = Restart::kNo;
+  bool holds_commands = false;
+  std::set<std::string> networks;
+  std::string network_namespace;  // the same for services that share one
 };
 
 struct Settings {
@@ -44,9 +68,11 @@ struct Settings {
   Seconds command_timeout = 120;
   Seconds setup_timeout = 30;
   std::vector<Service> services;
+  bool has_containers = false;  // the services are containers, and the commands run in them
   Ready ready = Ready::kUnknown;
   std::set<FaultType> faults;  // with kNetwork, the run gets a network of its own
   Seconds fault_interval = 1;
+  Lengths fault_length = {0.2, 5};
   Environment environment;
   std::string start_folder;  // the user's working directory
 };

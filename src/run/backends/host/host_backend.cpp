@@ -164,8 +164,8 @@ class HostBackend final : public Backend {
   }
 
   // All services share the loopback device.
-  void cut(const Service& /*service*/, uint16_t port) override { network_->cut(port); }
-  void mend(const Service& /*service*/, uint16_t port) override { network_->mend(port); }
+  void impose(const Fault& fault) override { network_->cut(fault.effect.port); }
+  void lift(const Fault& fault) override { network_->mend(fault.effect.port); }
   [[nodiscard]] bool is_bound(const Service& /*service*/, uint16_t port) const override {
     return is_port_taken(port);
   }
