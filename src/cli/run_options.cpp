@@ -94,8 +94,9 @@ std::set<FaultType> parse_faults(const std::vector<std::string>& texts) {
   for (const llvm::StringRef word : llvm::split(list, ',')) {
     const auto* found = std::ranges::find(kFaultNames, std::string_view(word.trim()));
     if (found == kFaultNames.end()) {
-      throw Error(fmt::format("--faults takes some of kill,pause,network,throttle, or none alone, not {}",
-                              in_quotes(list)));
+      throw Error(
+          fmt::format("--faults takes some of kill,pause,network,throttle, or none alone, not {}",
+                      in_quotes(list)));
     }
     faults.insert(static_cast<FaultType>(found - kFaultNames.begin()));
   }
@@ -193,7 +194,8 @@ void RunOptions::add_options(Usage& usage) {
        .target = &ready,
        .choices = {"setup", "ports"},
        .setting = "run.ready"},
-      with_setting("faults", "LIST", "Some of kill,pause,network,throttle, or none (default: all that work)",
+      with_setting("faults", "LIST",
+                   "Some of kill,pause,network,throttle, or none (default: all that work)",
                    &faults),
       with_setting("fault-length", "MIN..MAX",
                    fmt::format("How many seconds a fault lasts (default: {}..{})",

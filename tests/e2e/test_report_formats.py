@@ -101,7 +101,12 @@ cat >> "$ANTITHESIS_SDK_LOCAL_OUTPUT" <<'END'
 echo '<img src=x>'; exit 1"""
     shell_template(tmp_path / "t", first_a="sleep 0.1", **{driver: body})
     service = f"db={READY}; exec sleep 99"
-    options = ["--timelines=1", "--fault-interval=0.05", "--fault-length=0.01..0.04", "--setup-timeout=60"]
+    options = [
+        "--timelines=1",
+        "--fault-interval=0.05",
+        "--fault-length=0.01..0.04",
+        "--setup-timeout=60",
+    ]
     run_json(tmp_path, "--service", service, *options, code=1)
     seen = in_browser(
         (tmp_path / "out/report.html").read_text(),

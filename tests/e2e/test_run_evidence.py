@@ -80,7 +80,12 @@ for number in itertools.count():
 def test_a_pause_tears_no_record_of_the_real_sdk(tmp_path):
     write_tree(tmp_path, {"service.py": LONG_RECORDS})
     shell_template(tmp_path / "t", singleton_driver_a="sleep 2")
-    options = ["--timelines=1", "--faults=pause", "--fault-interval=0.01", "--fault-length=0.002..0.008"]
+    options = [
+        "--timelines=1",
+        "--faults=pause",
+        "--fault-interval=0.01",
+        "--fault-length=0.002..0.008",
+    ]
     report = run_json(tmp_path, "--service", f"s={sys.executable} service.py", *options)
     assert spans(tmp_path, type="pause") and "m1" in verdicts(report)
     assert report["torn_lines"] == 0

@@ -113,7 +113,16 @@ def test_stopping_faults_restores_a_daemon_and_faults_resume(tmp_path, fault, si
 until [ "$(state)" = S ]; do sleep 0.005; done
 until [ "$(state)" = {sign} ]; do sleep 0.005; done"""
     shell_template(tmp_path / "t", singleton_driver_a=driver)
-    run_json(tmp_path, "--service", daemon, "--faults", fault, "--fault-interval=0.1", "--fault-length=0.02..0.08", *ONCE)
+    run_json(
+        tmp_path,
+        "--service",
+        daemon,
+        "--faults",
+        fault,
+        "--fault-interval=0.1",
+        "--fault-length=0.02..0.08",
+        *ONCE,
+    )
     quiet = spans(tmp_path, type="quiet")[0]
     assert quiet["end"] - quiet["start"] > 0.999
     starts = [span["start"] for span in spans(tmp_path, type=fault)]
@@ -219,7 +228,13 @@ def test_the_redis_example(tmp_path, persistence, failures):
     redis = f'redis-server --bind 127.0.0.1 --port 6390 --dir "$ASSERTCAT_DATA_DIR" {persistence}'
     report = assertcat_json(
         *["run", ROOT / "examples/redis/durability", "-o", tmp_path, "--port=redis=6390"],
-        *["--service", f"redis={redis}", "--timelines=2", "--fault-interval=0.3", "--fault-length=0.06..0.24"],
+        *[
+            "--service",
+            f"redis={redis}",
+            "--timelines=2",
+            "--fault-interval=0.3",
+            "--fault-length=0.06..0.24",
+        ],
         env={"PYTHONPATH": python_sdk("0.4.0"), "PYTHONDONTWRITEBYTECODE": 1},
         code=None,
     )

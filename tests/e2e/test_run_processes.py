@@ -70,7 +70,13 @@ def paused_run(tmp_path):
 @pytest.mark.parametrize(("last", "limit", "code"), [("true", 60, 0), ("wait", 0.5, 1)])
 def test_nothing_is_left_after_success_or_a_time_out(tmp_path, last, limit, code):
     shell_template(tmp_path / "t", singleton_driver_a=f"{BROOD}; {last}")
-    options = ["--timelines=2", "--timeout", limit, "--fault-interval=0.05", "--fault-length=0.01..0.04"]
+    options = [
+        "--timelines=2",
+        "--timeout",
+        limit,
+        "--fault-interval=0.05",
+        "--fault-length=0.01..0.04",
+    ]
     run_json(tmp_path, *SERVICE, *options, code=code)
     assert processes_in(tmp_path) == {}
 
@@ -145,7 +151,15 @@ def test_a_second_run_cannot_take_the_folder(tmp_path, paused_run):
 def test_a_child_that_the_runner_inherits_is_not_signalled(tmp_path):
     shell_template(tmp_path / "t", singleton_driver_a="sleep 0.3")
     script = 'sleep 999 > /dev/null & echo $! > bystander; exec "$@"'
-    command = [PROGRAM, "run", "t", "--timelines=1", "--fault-interval=0.02", "--fault-length=0.004..0.016", *SERVICE]
+    command = [
+        PROGRAM,
+        "run",
+        "t",
+        "--timelines=1",
+        "--fault-interval=0.02",
+        "--fault-length=0.004..0.016",
+        *SERVICE,
+    ]
     subprocess.run(["sh", "-c", script, "-", *command], cwd=tmp_path, check=True)
     bystander = int((tmp_path / "bystander").read_text())
     left = processes_in(tmp_path)

@@ -69,7 +69,14 @@ def test_a_second_sender_gets_a_warning_and_a_restart_does_not(tmp_path, senders
     shell_template(tmp_path / "t", singleton_driver_a="sleep 0.5")
     appends = READY.replace("> $ANTITHESIS_SDK_LOCAL_OUTPUT", ">> $ANTITHESIS_OUTPUT_DIR/sdk.jsonl")
     services = [f"--service={name}={appends}; sleep 999" for name in senders]
-    report = run_json(tmp_path, *services, "--faults=kill", "--fault-interval=0.1", "--fault-length=0.02..0.08", "--timelines=2")
+    report = run_json(
+        tmp_path,
+        *services,
+        "--faults=kill",
+        "--fault-interval=0.1",
+        "--fault-length=0.02..0.08",
+        "--timelines=2",
+    )
     assert spans(tmp_path, type="kill")
     expected = ["setup_complete was sent by check and by db"] if len(senders) > 1 else []
     assert [text.split(";")[0] for text in report["warnings"]] == expected

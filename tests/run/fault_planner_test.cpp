@@ -9,8 +9,8 @@ namespace assertcat::run {
 namespace {
 
 using enum FaultType;
-using testing::ElementsAre;
 using report::Cut;
+using testing::ElementsAre;
 
 Settings two_services() {
   return {.services = {{"a", "", {1, 2}}, {"b", ""}},
@@ -69,8 +69,9 @@ TEST(FaultPlanner, CutsOnlyDeclaredPorts) {
 }
 
 TEST(FaultPlanner, CutsAServiceFromItsPeersButNotFromTheCommands) {
-  EXPECT_THAT(texts_of(cluster(), Cut::kFromPeers),
-              ElementsAre("a is cut off from b, c", "b is cut off from a, c", "c is cut off from a, b"));
+  EXPECT_THAT(
+      texts_of(cluster(), Cut::kFromPeers),
+      ElementsAre("a is cut off from b, c", "b is cut off from a, c", "c is cut off from a, b"));
   EXPECT_EQ(texts_of(cluster(), Cut::kPair).size(), 6);
   EXPECT_EQ(texts_of(cluster(), Cut::kOneWay).size(), 12);
   EXPECT_GT(texts_of(cluster(), Cut::kGroups).size(), 3);

@@ -22,9 +22,10 @@ namespace {
 using nlohmann::json;
 using Names = std::span<const std::string_view>;
 
-constexpr std::array<std::string_view, 8> kSpanTypes = {"command", "service", "kill",   "pause",
-                                                        "network", "quiet",   "waiting", "throttle"};
-constexpr std::array<std::string_view, 6> kCuts = {"", "port", "pair", "one-way", "from-peers", "groups"};
+constexpr std::array<std::string_view, 8> kSpanTypes = {
+    "command", "service", "kill", "pause", "network", "quiet", "waiting", "throttle"};
+constexpr std::array<std::string_view, 6> kCuts = {"",        "port",       "pair",
+                                                   "one-way", "from-peers", "groups"};
 constexpr std::array<std::string_view, 5> kOutcomes = {"", "exited", "signaled", "timed-out",
                                                        "stopped"};
 constexpr std::array<std::string_view, 4> kStates = {"running", "finished", "interrupted",

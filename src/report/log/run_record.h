@@ -52,10 +52,10 @@ struct Span {
   double start = 0;
   double end = 0;
   Outcome outcome = Outcome::kNone;
-  int code = 0;        // the exit code or the signal
-  std::string output;  // the file in the timeline's folder that holds it, if there was any
-  std::string tail;    // the end of that file, for the first failure of each name
-  Effect effect;       // of a fault
+  int code = 0;             // the exit code or the signal
+  std::string output;       // the file in the timeline's folder that holds it, if there was any
+  std::string tail;         // the end of that file, for the first failure of each name
+  Effect effect;            // of a fault
   bool is_retried = false;  // a service's exit during setup, which its restart policy allows
 
   [[nodiscard]] bool is_fault() const;

@@ -166,10 +166,9 @@ void Services::fail_for_lack_of_time() {
     const Dependency* unmet = state.life ? nullptr : unmet_dependency_of(state);
     if (unmet == nullptr || !state_of(unmet->service).life) continue;
     constexpr std::array kGoals = {"start", "become healthy", "complete"};
-    fail_setup(state_of(unmet->service),
-               fmt::format("did not {} {}, so {} was not started",
-                           kGoals[static_cast<size_t>(unmet->condition)], limit,
-                           state.service->name));
+    fail_setup(state_of(unmet->service), fmt::format("did not {} {}, so {} was not started",
+                                                     kGoals[static_cast<size_t>(unmet->condition)],
+                                                     limit, state.service->name));
   }
   for (const State& state : states_) {
     if (!state.life || state.starts < 2) continue;

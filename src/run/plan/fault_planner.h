@@ -13,8 +13,9 @@ struct FaultChange {
   bool begins = false;  // else it ends
 };
 
-// The source says which fault is due when, counted from begin(). One that falls into a quiet period,
-// or on a service that is killed, paused or throttled already, is dropped without shifting the rest.
+// The source says which fault is due when, counted from begin(). One that falls into a quiet
+// period, or on a service that is killed, paused or throttled already, is dropped without shifting
+// the rest.
 class FaultPlanner {
  public:
   explicit FaultPlanner(FaultSource source) : source_(std::move(source)) {}

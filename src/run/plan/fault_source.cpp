@@ -174,7 +174,7 @@ FaultSource random_faults(const Settings& settings, Random random) {
 }
 
 FaultSource listed_faults(std::vector<TimedFault> faults) {
-  std::ranges::stable_sort(faults, {}, &TimedFault::start);
+  std::ranges::sort(faults, {}, &TimedFault::start);
   return [faults = std::move(faults), next = size_t{0}]() mutable {
     return next < faults.size() ? std::optional(faults[next++]) : std::nullopt;
   };

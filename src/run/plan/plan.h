@@ -16,7 +16,7 @@ struct Plan {
   const TestCommand* first = nullptr;
   std::vector<const TestCommand*> drivers;  // one singleton, or every parallel and serial driver
   std::vector<const TestCommand*> anytime;
-  const TestCommand* ending = nullptr;  // eventually_ or finally_
+  const TestCommand* ending = nullptr;            // eventually_ or finally_
   std::optional<std::vector<TimedFault>> faults;  // in place of those that the seed would give
 };
 
