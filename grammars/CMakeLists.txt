@@ -44,3 +44,4 @@ add_grammar(python ${TREE_SITTER_PYTHON_VERSION}
             63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
 add_grammar(go 0.25.0 f7265544d6b297797dc3675c02b76fb182c177ce29fda10ac1f36e9ab33fd90e)
 add_grammar(rust 0.24.0 4248da0b9ea40fec13ef010822e7b92a9d1ebdf74f6f2733539b1dbbb086c5bb)
+add_grammar(bash 0.25.0 9c9460cebe00ec6859f9ba710f7c0bf00ad4fbd7ab72d74e666341491ae2b93d)

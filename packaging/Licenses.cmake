@@ -46,6 +46,7 @@ set(npm ${PROJECT_BINARY_DIR}/grammars)
 collect_license(tree-sitter ${npm}/tree-sitter/package/LICENSE)
 collect_license(tree-sitter-unicode
                 ${npm}/tree-sitter/package/vendor/tree-sitter/lib/src/unicode/LICENSE)
+collect_license(tree-sitter-bash ${npm}/tree-sitter-bash/package/LICENSE)
 collect_license(tree-sitter-go ${npm}/tree-sitter-go/package/LICENSE)
 collect_license(tree-sitter-python ${npm}/tree-sitter-python/package/LICENSE)
 collect_license(tree-sitter-rust ${npm}/tree-sitter-rust/package/LICENSE)

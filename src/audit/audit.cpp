@@ -44,10 +44,19 @@ void sort_and_drop_repeats(Findings& findings) {
 }  // namespace
 
 Findings apply_rules(const Rules& rules, const Facts& facts, const Workers& workers) {
+  return complete_findings(check_rules(rules, facts), rules, facts, workers);
+}
+
+Findings check_rules(const Rules& rules, const Facts& facts) {
   Findings findings;
   for (const Rule* rule : rules) {
     std::ranges::move(apply_rule(*rule, facts), std::back_inserter(findings));
   }
+  return findings;
+}
+
+Findings complete_findings(Findings findings, const Rules& rules, const Facts& facts,
+                           const Workers& workers) {
   Findings faulty_comments = suppress(findings, facts, workers);
   if (llvm::is_contained(rules, &kUnknownRule)) {
     std::ranges::move(faulty_comments, std::back_inserter(findings));

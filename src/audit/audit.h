@@ -10,4 +10,9 @@ namespace assertcat::audit {
 // machine.
 [[nodiscard]] Findings apply_rules(const Rules& rules, const Facts& facts, const Workers& workers);
 
+// The two halves of apply_rules(), for a caller that sifts the findings in between.
+[[nodiscard]] Findings check_rules(const Rules& rules, const Facts& facts);
+[[nodiscard]] Findings complete_findings(Findings findings, const Rules& rules, const Facts& facts,
+                                         const Workers& workers);
+
 }  // namespace assertcat::audit

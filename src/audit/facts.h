@@ -7,12 +7,17 @@
 #include "project/compose/model.h"
 #include "project/project.h"
 
+namespace assertcat {
+struct Checkout;
+}  // namespace assertcat
+
 namespace assertcat::audit {
 
 struct Facts {
   std::vector<Project> projects;  // one for each tree
   std::optional<std::vector<Declaration>> baseline;
   std::vector<compose::System> compose_files;  // only those that concern Antithesis
+  const Checkout* checkout = nullptr;  // that the projects are a part of, if any
 };
 
 }  // namespace assertcat::audit

@@ -14,6 +14,7 @@ namespace assertcat::audit {
 
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules = {
+      &kBadDockerfile, &kUnfollowedStep,
       &kMissingCatalog,      &kEmptyCatalog,      &kBrokenEntry,      &kUnreadableSource,
       &kSyntaxError,         &kSdkCompiledOut,    &kNotRead,          &kUncatalogedFile,
       &kHiddenAssertions,    &kDanglingLink,      &kPlatformVariable, &kManifestNotLoaded,

@@ -5,6 +5,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Path.h>
 
+#include "audit/checkout/audit_checkout.h"
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
 #include "output/scan/findings_text.h"
@@ -58,12 +59,39 @@ Analysis::Analysis(const Input& input, Extent extent, const Context& context,
                    std::span<const std::string> template_folders)
     : context_(context), trees_(input.open(context)) {
   for (const Tree& tree : trees_) {
-    Scope scope = scope_in(tree, extent, template_folders);
-    scope.catalog = tidy(tree, input.catalog_in(tree));
-    scope.is_plain_folder = !tree.is_whole_system && !input.catalog.empty();
-    scope.scan = input.scan_options(tree, context);
-    facts_.projects.push_back(analyze(std::move(scope), context.workers));
+    facts_.projects.push_back(analyze(scope_of(input, tree, extent, template_folders), context.workers));
   }
+}
+
+Analysis::Analysis(OrCheckout /*tag*/, const Input& input, const Context& context,
+                   std::span<const std::string> template_folders)
+    : context_(context), trees_(input.open(context)) {
+  for (const Tree& tree : trees_) {
+    Scope scope = scope_of(input, tree, Extent::kEverything, template_folders);
+    if (scope.is_plain_folder) {
+      checkout_ = analyze_checkout(scope, IfNothingFound::kScanTheFolder, context.workers);
+    } else if (!tree.is_whole_system && template_folders.empty() && tree.working_directory != "/" &&
+               !may_exist(tree, parent_of(kDefaultCatalog))) {
+      Scope here = scope;
+      here.catalog = tree.working_directory;
+      here.is_plain_folder = true;
+      checkout_ = analyze_checkout(std::move(here), IfNothingFound::kGiveNull, context.workers);
+    }
+    facts_.projects.push_back(checkout_ ? checkout_->sources : analyze(std::move(scope), context.workers));
+  }
+}
+
+Scope Analysis::scope_of(const Input& input, const Tree& tree, Extent extent,
+                         std::span<const std::string> template_folders) const {
+  Scope scope = scope_in(tree, extent, template_folders);
+  scope.catalog = tidy(tree, input.catalog_in(tree));
+  scope.is_plain_folder = !tree.is_whole_system && !input.catalog.empty();
+  scope.scan = input.scan_options(tree, context_);
+  return scope;
+}
+
+const Checkout* Analysis::checkout() const {
+  return checkout_ && (checkout_->describes_images() || checkout_->found_templates) ? checkout_.get() : nullptr;
 }
 
 Analysis::Analysis(std::span<const std::string> template_folders, const Context& context)
@@ -75,7 +103,7 @@ Analysis::Analysis(std::span<const std::string> template_folders, const Context&
 }
 
 audit::Findings Analysis::apply(const audit::Rules& rules) const {
-  audit::Findings findings = audit::apply_rules(rules, facts_, context_.workers);
+  audit::Findings findings = checkout_ && checkout_->describes_images() ? audit::audit_checkout(rules, *checkout_, facts_, context_.workers) : audit::apply_rules(rules, facts_, context_.workers);
   context_.progress.clear();
   return findings;
 }

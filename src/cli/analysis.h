@@ -14,10 +14,16 @@ class Analysis {
   // Opens the input's trees, and analyzes each.
   Analysis(const Input& input, Extent extent, const Context& context,
            std::span<const std::string> template_folders = {});
+  // For `audit`: a folder of the host is analyzed as a checkout, if it is one.
+  struct OrCheckout {};
+  Analysis(OrCheckout, const Input& input, const Context& context,
+           std::span<const std::string> template_folders);
   // Of test templates alone, as they would run on the host.
   Analysis(std::span<const std::string> template_folders, const Context& context);
 
   [[nodiscard]] audit::Facts& facts() { return facts_; }
+  // Null unless Dockerfiles, compose files or templates were found.
+  [[nodiscard]] const Checkout* checkout() const;
   [[nodiscard]] audit::Findings apply(const audit::Rules& rules) const;
 
   // To stderr: the choices that the front ends made, and the places that could not be read.
@@ -29,8 +35,12 @@ class Analysis {
   [[nodiscard]] Catalog take_catalog();
 
  private:
+  [[nodiscard]] Scope scope_of(const Input& input, const Tree& tree, Extent extent,
+                               std::span<const std::string> template_folders) const;
+
   const Context& context_;
   std::vector<Tree> trees_;
+  std::shared_ptr<const Checkout> checkout_;
   audit::Facts facts_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "cli/analysis.h"
 #include "cli/version.h"
+#include "output/scan/checkout_output.h"
 #include "output/scan/findings_data.h"
 #include "output/scan/findings_text.h"
 #include "scan/not_read.h"
@@ -51,6 +52,7 @@ class AuditCommand : public Command {
         .name = "audit",
         .summary = "Find what is wrong with the catalog, its assertions and the test templates",
         .examples =
+            "  assertcat audit .                       in a checkout, before anything is built\n"
             "  assertcat audit --image app.tar\n"
             "  assertcat audit --root /                as a Dockerfile's last step\n"
             "  assertcat audit src/ --templates tests/antithesis/\n"
@@ -89,13 +91,16 @@ class AuditCommand : public Command {
     const audit::Rules rules = chosen_rules();
     std::optional<std::vector<Declaration>> baseline;
     if (!baseline_.empty()) baseline = read_manifest(baseline_);
-    Analysis analysis(input_, Extent::kEverything, context, templates_);
+    Analysis analysis(Analysis::OrCheckout{}, input_, context, templates_);
     analysis.facts().baseline = std::move(baseline);
     const audit::Findings findings = analysis.apply(rules);
     analysis.print_notes();
 
     const std::string& format = context.options.format;
-    if (format == "json") {
+    const Checkout* checkout = analysis.checkout();
+    if (format == "json" && checkout != nullptr) {
+      print_checkout_json(context.out.stream, findings, *checkout);
+    } else if (format == "json") {
       print_findings_json(context.out.stream, findings);
     } else if (format == "sarif") {
       print_findings_sarif(context.out.stream, findings, version());
@@ -105,7 +110,8 @@ class AuditCommand : public Command {
       } else {
         print_findings(context, context.out, findings);
       }
-      context.out.stream << describe_scope(analysis.facts()) << ": "
+      const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
+      context.out.stream << (checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts())) << ": "
                          << context.out.paint(Paint::kBold, summarize(findings)) << '\n';
     }
     return any_fails(findings, strict_) ? ExitCode::kInputAtFault : ExitCode::kDone;

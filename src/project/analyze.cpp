@@ -1,8 +1,10 @@
 #include "project/analyze.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "project/commands.h"
 #include "project/manifests.h"
@@ -101,6 +103,16 @@ void add_surroundings(const Workers& workers, Project& found) {
 std::string MissingPath::describe() const {
   return link_target ? fmt::format("is a link to {}, which leads nowhere", *link_target)
                      : "does not exist";
+}
+
+void reanalyze_start(const Workers& workers, Project& found) {
+  const Walk system = list_system(found.scope, found.walk, workers);
+  const std::vector<CommandFacts> before = std::exchange(found.commands, {});
+  found.commands_elsewhere.clear();
+  found.manifests.clear();
+  add_commands(system, found);
+  for (auto [now, old] : llvm::zip(found.commands, before)) now.setup_calls = old.setup_calls;
+  add_manifests(system, found);
 }
 
 Project analyze(Scope scope, const Workers& workers) {

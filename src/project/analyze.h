@@ -9,4 +9,7 @@ namespace assertcat {
 // read fails by a fault of the machine.
 [[nodiscard]] Project analyze(Scope scope, const Workers& workers);
 
+// Finds again what depends on `scope.config`, after that has been changed in a whole system.
+void reanalyze_start(const Workers& workers, Project& found);
+
 }  // namespace assertcat

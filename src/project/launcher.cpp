@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/text.h"
+#include "trees/dockerfile/mode.h"
 #include "trees/path.h"
 
 namespace assertcat {
@@ -16,7 +17,11 @@ std::string mode_and_owner(const FileStatus& file) {
 }  // namespace
 
 Launcher::Launcher(const Scope& scope, const Walk& system) : scope_(scope) {
-  if (scope.config) account_ = find_account(*scope.files, scope.config->user).value_or(Account{});
+  if (scope.config) {
+    // A plan lacks the /etc/passwd of its base image.
+    const uint32_t unlisted = scope.plan != nullptr ? dockerfile::owner_named(scope.config->user) : 0;
+    account_ = find_account(*scope.files, scope.config->user).value_or(Account{unlisted});
+  }
   const std::string search_path =
       scope.search_path.value_or("/bin:/sbin:/usr/bin:/usr/sbin:/usr/local/bin");
   for (const llvm::StringRef folder : llvm::split(search_path, ':')) {

@@ -9,6 +9,10 @@
 
 namespace assertcat {
 
+namespace dockerfile {
+struct Plan;
+}  // namespace dockerfile
+
 // How much of a tree to look at. Each includes the one before.
 enum class Extent {
   kCatalog,
@@ -21,7 +25,9 @@ enum class Extent {
 // A tree, and where to look in it. Paths are absolute inside the tree.
 struct Scope {
   const FileSystem* files = nullptr;
-  bool is_whole_system = false;  // from --root or --image
+  bool is_whole_system = false;  // from --root or --image, or a plan
+  // Where `files` is only what a Dockerfile is known to make, this tells what is not known.
+  const dockerfile::Plan* plan = nullptr;
   std::optional<ImageConfig> config;
   std::string working_directory;
 

@@ -5,6 +5,8 @@
 
 namespace assertcat::audit {
 
+extern const Rule kBadDockerfile;
+extern const Rule kUnfollowedStep;
 extern const Rule kMissingCatalog;
 extern const Rule kEmptyCatalog;
 extern const Rule kEmptyManifest;  // empty-catalog, as it applies before a manifest is written

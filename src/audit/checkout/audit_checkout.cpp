@@ -1,0 +1,145 @@
+#include "audit/checkout/audit_checkout.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "audit/audit.h"
+#include "audit/checkout/doubts.h"
+#include "audit/checkout/places.h"
+#include "audit/rules/rules.h"
+#include "languages/registry.h"
+#include "support/text.h"
+
+namespace assertcat::audit {
+namespace {
+
+// The sites of some files of the checkout. Its folder is no catalog, so its links do not matter.
+Project part_of(const Checkout& checkout, llvm::function_ref<bool(const std::string&)> has_file) {
+  const Project& all = checkout.sources;
+  Project part{.scope = all.scope, .walk = {all.walk.catalog}, .has_other_programs = true};
+  const auto copy = [&](const auto& from, auto& to) {
+    std::ranges::copy_if(from, std::back_inserter(to), [&](const auto& item) {
+      const std::string path = join_path(checkout.folder, item.location.file);
+      return !checkout.shipped.contains(path) && has_file(path);
+    });
+  };
+  copy(all.catalog.sites, part.catalog.sites);
+  copy(all.catalog.unresolved, part.catalog.unresolved);
+  copy(all.catalog.observations, part.catalog.observations);
+  return part;
+}
+
+// A source that a stage has, and may compile into the group's programs.
+bool is_built_by(const ContainerGroup& group, const std::string& path) {
+  const Language* language = language_by_name(path);
+  return language != nullptr && language->form == Language::Form::kBuilt &&
+         llvm::any_of(group.containers, [&](const Container* container) {
+           return container->plan->history.copied.contains(path);
+         });
+}
+
+class Auditor {
+ public:
+  Auditor(const Rules& rules, const Checkout& checkout) : checkout_(checkout) {
+    for (const Rule* rule : rules) {
+      (rule->topic == Topic::kBaseline ? baseline_rules_ : rules_).push_back(rule);
+    }
+  }
+
+  Findings run(const Facts& whole) && {
+    findings_ = check_rules(baseline_rules_, whole);
+    for (const ContainerGroup& group : checkout_.groups) check_group(group);
+    check_the_rest();
+    for (auto& [place, doubted] : doubted_) add_note(place, doubted);
+    merge_fixes();
+    return std::move(findings_);
+  }
+
+ private:
+  void check_group(const ContainerGroup& group) {
+    Facts facts{.checkout = &checkout_};
+    Project built = part_of(checkout_, std::bind_front(is_built_by, std::cref(group)));
+    for (const Container* container : group.containers) {
+      facts.projects.push_back(container->project);
+      if (!container->project.manifests.empty()) {
+        built.manifests = {{.declarations = declarations_of(built.catalog.sites)}};
+      }
+    }
+    facts.projects.push_back(std::move(built));
+    for (Finding& finding : check_rules(rules_, facts)) {
+      const Container* container = checkout_.container_named(finding.place.location.image);
+      const std::optional<Doubt> doubt =
+          container != nullptr ? doubt_about(finding, *container, group, checkout_) : std::nullopt;
+      if ((doubt && doubt->step == nullptr) || !move_to_checkout(finding, checkout_)) continue;
+      if (doubt) {
+        const Location place{.file = shown_path(checkout_, doubt->step->dockerfile),
+                             .line = doubt->step->line};
+        doubted_[place].push_back(std::move(finding));
+      } else {
+        findings_.push_back(std::move(finding));
+      }
+    }
+  }
+
+  // The compose files, and what no image has.
+  void check_the_rest() {
+    Project rest = part_of(checkout_, [&](const std::string& path) {
+      return llvm::none_of(checkout_.groups,
+                           [&](const ContainerGroup& group) { return is_built_by(group, path); });
+    });
+    rest.templates = checkout_.sources.templates;
+    rest.commands = checkout_.sources.commands;
+    rest.outside = checkout_.sources.outside;
+    Facts facts{.compose_files = checkout_.compose_files, .checkout = &checkout_};
+    facts.projects.push_back(std::move(rest));
+    std::ranges::move(check_rules(rules_, facts), std::back_inserter(findings_));
+  }
+
+  void add_note(const Location& step, const Findings& doubted) {
+    if (!llvm::is_contained(rules_, &kUnfollowedStep)) return;
+    std::set<std::pair<const Rule*, Location>> distinct;
+    for (const Finding& each : doubted) distinct.emplace(each.rule, each.place.location);
+    const Finding& first = doubted.front();
+    findings_.push_back(
+        {.place = {step},
+         .message = fmt::format(
+             "what this step leaves in the image is not known. Unless it sees to it, {} has {}: {}{}",
+             first.place.location.file, first.rule->id, first.message,
+             distinct.size() > 1 ? fmt::format(" (and {} more)", distinct.size() - 1) : ""),
+         .help = "Build the image, and check it with `assertcat audit --image`.",
+         .severity = kUnfollowedStep.severity,
+         .rule = &kUnfollowedStep});
+  }
+
+  // A file that several images lack or break is one finding, with the lines for each Dockerfile.
+  void merge_fixes() {
+    std::map<std::tuple<const Rule*, Location, std::string>, Finding*> firsts;
+    for (Finding& finding : findings_) {
+      const auto [known, is_new] =
+          firsts.try_emplace({finding.rule, finding.place.location, finding.message}, &finding);
+      if (is_new) continue;
+      std::vector<std::string>& paste = known->second->paste;
+      if (std::ranges::search(paste, finding.paste).empty()) llvm::append_range(paste, finding.paste);
+      finding.rule = nullptr;
+    }
+    std::erase_if(findings_, [](const Finding& finding) { return finding.rule == nullptr; });
+  }
+
+  const Checkout& checkout_;
+  Rules rules_, baseline_rules_;
+  Findings findings_;
+  std::map<Location, Findings> doubted_;  // by the step that may have mended them
+};
+
+}  // namespace
+
+Findings audit_checkout(const Rules& rules, const Checkout& checkout,
+                        const Facts& whole, const Workers& workers) {
+  return complete_findings(Auditor(rules, checkout).run(whole), rules, whole, workers);
+}
+
+}  // namespace assertcat::audit

@@ -1,0 +1,162 @@
+#include "audit/checkout/doubts.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "audit/rules/rules.h"
+
+namespace assertcat::audit {
+namespace {
+
+using dockerfile::Entry;
+using dockerfile::FileTree;
+using dockerfile::Lookup;
+using dockerfile::Opening;
+using dockerfile::Step;
+using Result = std::optional<Doubt>;
+
+Result by(const Step* step) { return step != nullptr ? Result(Doubt{step}) : std::nullopt; }
+
+// It is expected that a base image or a compiler adds files, so nothing is told of it.
+Result by(Opening opening) {
+  if (opening.step == nullptr) return std::nullopt;
+  return Doubt{opening.reaches_anything() ? opening.step : nullptr};
+}
+
+Result first_of(std::initializer_list<Result> doubts) {
+  const auto* found = std::ranges::find_if(doubts, [](Result doubt) { return doubt.has_value(); });
+  return found == doubts.end() ? std::nullopt : *found;
+}
+
+Result about_existence(const Lookup& found) {
+  return first_of({by(found.doubt), found.entry && found.entry->is_opaque()
+                                        ? by(found.entry->opening)
+                                        : std::nullopt});
+}
+
+Result about_content(const Lookup& found) {
+  if (!found.entry || !found.entry->has_known_content()) return Doubt{};
+  return first_of({by(found.doubt), by(found.entry->changes.edit)});
+}
+
+// Of a user other than root, only that much is known.
+Result about_permission(const FileTree& files, const std::string& path, const Project& project) {
+  const auto facts = std::ranges::find_if(
+      project.commands, [&](const CommandFacts& each) { return each.command.path == path; });
+  const bool is_folder = facts != project.commands.end() && !facts->closed_folder.empty();
+  const Lookup found = files.look_up(is_folder ? facts->closed_folder : path);
+  if (!found.entry || found.entry->is_opaque()) return Doubt{};
+  const uint32_t mode = files.permissions_of(*found.entry);
+  const bool is_only_for_root = found.entry->owner == 0 && ((mode & 011) == 0 || (mode & 044) == 0);
+  if ((mode & 0111) != 0 && !is_only_for_root) return Doubt{};
+  return first_of({by(found.doubt), by(found.entry->changes.mode)});
+}
+
+enum class Addition {
+  kAnyFile,
+  kCopyOfSource,  // as a package that is installed from the checkout
+  kLinkToAnything,
+};
+
+// Whether the catalog may hold more than the plan shows.
+Result about_catalog(const FileTree& files, const Project& project, Addition addition) {
+  Opening more;
+  const auto add = [&](const std::string& path) {
+    const Lookup found = files.look_up(path);
+    Opening here = found.doubt;
+    if (found.entry) here.widen(found.entry->opening);
+    const bool is_unseen = !found.entry || found.entry->is_opaque();
+    if (here.reaches_anything() || addition == Addition::kAnyFile ||
+        (addition == Addition::kCopyOfSource && is_unseen)) {
+      more.widen(here);
+    }
+    if (addition == Addition::kAnyFile && found.entry && !found.entry->has_known_content()) {
+      more.widen({found.entry->made_by});
+    }
+  };
+  add(project.scope.catalog);
+  for (const WalkEntry& entry : project.walk.entries) {
+    // Files are many, and one can stand only for itself.
+    if (entry.selected() && entry.link.empty() && addition != Addition::kAnyFile) continue;
+    add(join_path(project.scope.catalog, entry.path));
+  }
+  return by(more);
+}
+
+Result about_lost_file(const FileTree& files, const Project& project, const std::string& path) {
+  const bool is_command = is_within(path, kDefaultTemplates);
+  return first_of({by(files.look_up(path).doubt),
+                   about_catalog(files, project,
+                                 is_command ? Addition::kLinkToAnything : Addition::kCopyOfSource)});
+}
+
+// Templates of one name merge across containers.
+Result about_drivers(const std::string& path, const ContainerGroup& group, const Checkout& checkout) {
+  if (group.has_unknown_images) return Doubt{};
+  for (const ContainerGroup& other : checkout.groups) {
+    if (&other != &group && other.compose_file != nullptr && group.compose_file != nullptr) continue;
+    for (const Container* container : other.containers) {
+      const Lookup found = container->plan->files.look_up(path);
+      if (!found.entry) {
+        if (const Result doubt = by(found.doubt)) return doubt;
+        continue;
+      }
+      const bool drives = llvm::any_of(found.entry->children, [](const auto& child) {
+        const std::optional<Role> role = role_of(child.first);
+        return role && (is_driver(*role) || role == Role::kAnytime);
+      });
+      if (drives && &other != &group) return Doubt{};
+      if (const Result doubt = first_of({by(found.doubt), by(found.entry->opening)})) return doubt;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Doubt> doubt_about(const Finding& finding, const Container& container,
+                                 const ContainerGroup& group, const Checkout& checkout) {
+  const Project& project = container.project;
+  const FileTree& files = container.plan->files;
+  const std::string path = join_path(project.scope.catalog, finding.place.location.file);
+  const auto is_of = [&](std::initializer_list<const Rule*> rules) {
+    return llvm::is_contained(rules, finding.rule);
+  };
+  if (is_of({&kMissingCatalog})) {
+    // As a note it says that nothing needs one, which the plan cannot know.
+    if (finding.severity == Severity::kNote) return Doubt{};
+    const auto is_there = [&](const auto& site) {
+      return files.look_up(site.location.file).doubt.step == nullptr;
+    };
+    if (const Result doubt = about_existence(files.look_up(path))) return doubt;
+    if (llvm::any_of(project.outside.sites, is_there) ||
+        llvm::any_of(project.outside.unresolved, is_there) || project.outside.sites.empty()) {
+      return std::nullopt;
+    }
+    return by(files.look_up(project.outside.sites.front().location.file).doubt);
+  }
+  if (is_of({&kEmptyCatalog})) return about_catalog(files, project, Addition::kAnyFile);
+  if (is_of({&kUncatalogedFile})) {
+    // The missing catalog is the one cause.
+    return project.missing_catalog ? Doubt{} : about_lost_file(files, project, path);
+  }
+  if (is_of({&kHiddenAssertions})) return about_lost_file(files, project, path);
+  if (is_of({&kBrokenEntry, &kDanglingLink, &kBrokenCommand})) {
+    return about_existence(files.look_up(path));
+  }
+  if (is_of({&kUnknownPrefix, &kMisplacedCommand})) {
+    return about_existence(files.look_up(path, FollowLast::kNo));
+  }
+  if (is_of({&kNotExecutable})) return about_permission(files, path, project);
+  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand})) {
+    return about_content(files.look_up(path));
+  }
+  if (is_of({&kNoDriver})) return about_drivers(path, group, checkout);
+  // Such as a JAR that a step makes. What is said of a source of the checkout's holds anyway.
+  const Lookup found = files.look_up(path);
+  if (is_of({&kUnreadableSource}) && found.entry && !found.entry->has_known_content()) return Doubt{};
+  return std::nullopt;
+}
+
+}  // namespace assertcat::audit

@@ -1,0 +1,153 @@
+#include "output/scan/checkout_output.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "audit/checkout/places.h"
+#include "output/scan/findings_data.h"
+#include "project/checkout/summary.h"
+#include "support/json_writer.h"
+#include "support/text.h"
+
+namespace assertcat {
+namespace {
+
+using audit::shown_path;
+
+constexpr size_t kStepsShown = 3;
+
+std::string describe(const AssertionCounts& counts) {
+  return fmt::format("{} in the catalog, {} outside it, and {}",
+                     counted(counts.cataloged, "assertion"), counts.outside,
+                     counted(counts.commands, "test command"));
+}
+
+std::string context_of(const CheckoutSummary::Image& image, const Checkout& checkout) {
+  return image.build.context == checkout.folder ? "." : shown_path(checkout, image.build.context);
+}
+
+void add_image(const CheckoutSummary::Image& image, const Checkout& checkout, Fold fold,
+               std::vector<std::string>& lines) {
+  std::string about = "context " + context_of(image, checkout);
+  if (!image.build.target.empty()) about += "; target " + image.build.target;
+  if (!image.services.empty()) about += "; for " + llvm::join(image.services, ", ");
+  lines.push_back(fmt::format("Image of {} ({})", shown_path(checkout, image.build.dockerfile), about));
+  lines.push_back("  " + describe(image.counts));
+  for (const auto& [index, each] : llvm::enumerate(image.unfollowed)) {
+    if (index == kStepsShown && fold == Fold::kRepeats) {
+      lines.push_back(fmt::format("  not followed: {} more; -v names them",
+                                  image.unfollowed.size() - index));
+      break;
+    }
+    lines.push_back(fmt::format("  not followed: {}:{}: {}", shown_path(checkout, each.step->dockerfile),
+                                each.step->line, each.cause));
+  }
+}
+
+void write_counts(JsonWriter& json, const AssertionCounts& counts) {
+  json.attribute("cataloged", counts.cataloged);
+  json.attribute("uncataloged", counts.outside);
+  json.attribute("commands", counts.commands);
+}
+
+void write_image(JsonWriter& json, const CheckoutSummary::Image& image, const Checkout& checkout) {
+  write_text(json, "dockerfile", shown_path(checkout, image.build.dockerfile));
+  write_text(json, "context", context_of(image, checkout));
+  if (!image.build.target.empty()) write_text(json, "target", image.build.target);
+  json.attributeArray("services", [&] {
+    for (const std::string& name : image.services) json.value(valid_utf8(name));
+  });
+  write_counts(json, image.counts);
+  json.attributeArray("unfollowed", [&] {
+    for (const dockerfile::Unfollowed& each : image.unfollowed) {
+      json.object([&] {
+        write_text(json, "file", shown_path(checkout, each.step->dockerfile));
+        json.attribute("line", each.step->line);
+        write_text(json, "cause", each.cause);
+      });
+    }
+  });
+}
+
+void write_compose_file(JsonWriter& json, const ContainerGroup& group, const Checkout& checkout) {
+  write_text(json, "file", shown_path(checkout, group.compose_file->path));
+  json.attributeArray("services", [&] {
+    for (const auto& service : group.services) {
+      json.object([&] {
+        write_text(json, "name", service.first);
+        if (service.second == nullptr) return;
+        write_text(json, "dockerfile", shown_path(checkout, service.second->build.dockerfile));
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::string describe_checkout(const Checkout& checkout, Fold fold) {
+  const CheckoutSummary summary = summarize_checkout(checkout);
+  std::vector<std::string> lines;
+  for (const CheckoutSummary::Image& image : summary.images) add_image(image, checkout, fold, lines);
+  for (const ContainerGroup& group : checkout.groups) {
+    if (group.compose_file == nullptr) continue;
+    lines.push_back(fmt::format("Compose file {}: {}", shown_path(checkout, group.compose_file->path),
+                                counted(group.services.size(), "service")));
+    std::vector<std::string> unseen;
+    for (const auto& [name, container] : group.services) {
+      if (container == nullptr) unseen.push_back(name);
+    }
+    if (!unseen.empty()) lines.push_back("  no Dockerfile is known for " + llvm::join(unseen, ", "));
+  }
+  for (const TestTemplate& folder : checkout.sources.templates.templates) {
+    lines.push_back(fmt::format("Template {}, which no Dockerfile copies: {}",
+                                shown_path(checkout, folder.path),
+                                counted(folder.commands.size(), "test command")));
+  }
+  if (checkout.ignored_files > 0) {
+    lines.push_back(fmt::format("Skipped {} that Git ignores and no Dockerfile copies",
+                                counted(checkout.ignored_files, "file")));
+  }
+  std::string text;
+  for (const std::string& line : lines) text += printable(line) + '\n';
+  text += fmt::format("Checked {} with {}", counted(summary.images.size(), "image"),
+                      describe(summary.counts));
+  if (summary.other_assertions > 0) {
+    text += fmt::format("; {} in other sources", counted(summary.other_assertions, "assertion"));
+  }
+  if (summary.files_not_read > 0) {
+    text += fmt::format(" ({} not read)", counted(summary.files_not_read, "file"));
+  }
+  return text;
+}
+
+void print_checkout_json(llvm::raw_ostream& out, const audit::Findings& findings,
+                         const Checkout& checkout) {
+  const CheckoutSummary summary = summarize_checkout(checkout);
+  JsonWriter json(out);
+  const auto write_summary = [&] {
+    json.attributeArray("images", [&] {
+      for (const auto& image : summary.images) json.object([&] { write_image(json, image, checkout); });
+    });
+    json.attributeArray("compose_files", [&] {
+      for (const ContainerGroup& group : checkout.groups) {
+        if (group.compose_file != nullptr) json.object([&] { write_compose_file(json, group, checkout); });
+      }
+    });
+    json.attributeArray("templates", [&] {
+      for (const TestTemplate& folder : checkout.sources.templates.templates) {
+        json.value(valid_utf8(shown_path(checkout, folder.path)));
+      }
+    });
+    write_counts(json, summary.counts);
+    json.attribute("other_assertions", summary.other_assertions);
+    json.attribute("not_read", summary.files_not_read);
+    json.attribute("ignored_files", checkout.ignored_files);
+  };
+  json.object([&] {
+    write_findings(json, findings);
+    json.attributeObject("summary", write_summary);
+  });
+  out << '\n';
+}
+
+}  // namespace assertcat

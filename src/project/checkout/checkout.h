@@ -1,0 +1,69 @@
+// What a folder of sources holds for Antithesis before anything is built: the images that its
+// Dockerfiles would make, the compose files that start them, and templates that no image has.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "project/compose/model.h"
+#include "project/project.h"
+#include "trees/dockerfile/plan.h"
+
+namespace assertcat {
+
+// An image as it is started. Services that start it alike share one.
+struct Container {
+  dockerfile::BuildRequest build;
+  std::shared_ptr<const dockerfile::Plan> plan;  // with its mounts
+  Project project;                               // whose `scope.scan.image` is unique to it
+  std::vector<std::string> services;
+  // Where a service replaces the entry point that runs `assertcat register`, and with what.
+  std::optional<compose::Words> drops_register;
+};
+
+// Containers that run together.
+struct ContainerGroup {
+  const compose::System* compose_file = nullptr;  // null for an image that none starts
+  std::vector<const Container*> containers;
+  // Each service of the compose file, with its container; null where no Dockerfile makes its image.
+  std::map<std::string, const Container*> services;
+  bool has_unknown_images = false;  // neither public nor made here
+};
+
+struct Checkout {
+  std::string folder;  // its real path
+  // The folder scanned as it lies, with the templates that no image has.
+  Project sources;
+  std::vector<compose::System> compose_files;
+  std::vector<dockerfile::Fault> faults;
+  std::deque<Container> containers;
+  std::vector<ContainerGroup> groups;
+  // The checkout's files that are judged as part of an image, and not where they lie.
+  std::unordered_set<std::string> shipped;
+  size_t ignored_files = 0;  // by Git, and copied by no Dockerfile
+  bool found_templates = false;
+
+  // What the plans and the projects read through.
+  std::unique_ptr<dockerfile::Listing> listing;
+  dockerfile::Records records;
+  std::unique_ptr<FileSystem> visible_files;
+
+  // Otherwise the folder is taken for a catalog.
+  [[nodiscard]] bool describes_images() const {
+    return !containers.empty() || !compose_files.empty() || !faults.empty();
+  }
+  // The checkout's file behind a location in `sources`, or in a container's project.
+  [[nodiscard]] std::string origin_of(const Location& location) const;
+  [[nodiscard]] const Container* container_named(const std::string& image) const;
+};
+
+enum class IfNothingFound { kScanTheFolder, kGiveNull };
+
+// `scope.catalog` is the folder, in any tree. Throws Error as analyze() does.
+[[nodiscard]] std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise,
+                                                         const Workers& workers);
+
+}  // namespace assertcat

@@ -1,0 +1,355 @@
+#include "project/checkout/discovery.h"
+
+#include <algorithm>
+#include <set>
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "project/compose/compose.h"
+#include "support/text.h"
+#include "trees/dockerfile/base_images.h"
+
+namespace assertcat {
+namespace {
+
+using dockerfile::BuildRequest;
+using dockerfile::Plan;
+
+enum class Concern {
+  kNone,
+  kNamesIt,  // as `pip install antithesis` does, which an image for production needs too
+  kMadeForIt,
+};
+
+std::string without_comments(llvm::StringRef text) {
+  std::string kept;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (!line.ltrim().starts_with("#")) kept += line.lower() + '\n';
+  }
+  std::erase(kept, '\0');  // of UTF-16
+  return kept;
+}
+
+// How many folders two paths share.
+size_t nearness(llvm::StringRef a, llvm::StringRef b) {
+  return a.take_front(std::ranges::mismatch(a, b).in1 - a.begin()).count('/');
+}
+
+class Discoverer {
+ public:
+  Discoverer(const Survey& found, Checkout& checkout)
+      : found_(found), checkout_(checkout), listing_(*checkout.listing), top_(checkout.folder),
+        planner_(listing_, checkout.records, std::bind_front(&Discoverer::base_of, this),
+                 join_path(kManifestFolder, kManifestFile)) {
+    for (std::string_view above = top_; above.size() > 1; above = parent_of(above)) {
+      if (!listing_.files().status(join_path(above, ".git"))) continue;
+      top_ = std::string(above);
+      break;
+    }
+  }
+
+  Discovery run() && {
+    read_compose_files();
+    std::vector<BuildRequest> builds = builds_that_concern_it();
+    Discovery discovery;
+    std::set<std::string> started;
+    for (const compose::System& system : systems_) {
+      if (!concerns_it(system, builds)) continue;
+      std::map<std::string, BuildRequest>& own = discovery.service_builds.emplace_back();
+      for (const compose::Service& service : system.services) {
+        const std::optional<BuildRequest> build = build_started_by(service, system);
+        if (!build || plan_or_report(*build) == nullptr) continue;
+        own[service.name] = *build;
+        started.insert(build->dockerfile);
+      }
+      checkout_.compose_files.push_back(system);
+    }
+    for (BuildRequest& build : builds) {
+      if (!started.contains(build.dockerfile)) discovery.other_builds.push_back(std::move(build));
+    }
+    discovery.plans = std::move(plans_);
+    return discovery;
+  }
+
+ private:
+  [[nodiscard]] std::string real_path(const std::string& path) const {
+    const ErrorOr<Resolved> real = resolve(listing_.files(), path);
+    return real ? real->path : path;
+  }
+
+  // The name of the repository itself says nothing of one file in it.
+  [[nodiscard]] bool has_it_in_its_path(llvm::StringRef path) const {
+    return file_name_of(checkout_.folder) == "antithesis" ||
+           (is_within(path, top_) && path.substr(top_.size()).contains_insensitive("antithesis"));
+  }
+
+  Concern concern_of(const std::string& path) {
+    const auto [known, is_new] = concerns_.try_emplace(path, Concern::kMadeForIt);
+    if (!is_new || has_it_in_its_path(path)) return known->second;
+    const ErrorOr<std::string> bytes = listing_.read(path);
+    const std::string text = without_comments(bytes ? *bytes : "");
+    for (const std::string_view sign :
+         {"/opt/antithesis", "voidstar", "antithesis-go-", "assertcat", "antithesis_"}) {
+      if (contains(text, sign)) return known->second;
+    }
+    return known->second = contains(text, "antithesis") ? Concern::kNamesIt : Concern::kNone;
+  }
+
+  void read_compose_files() {
+    std::map<std::string, std::string> overrides;
+    for (const std::string& path : found_.yaml_files) {
+      const ErrorOr<std::string> text = listing_.read(path);
+      if (compose::is_compose_file(path, text ? *text : "")) {
+        overrides[path] = compose::find_override(listing_.files(), path);
+      }
+    }
+    std::set<std::string> parts;
+    for (const auto& [path, other] : overrides) {
+      std::vector<std::string> paths = {path};
+      if (!other.empty()) paths.push_back(other);
+      systems_.push_back(compose::read(listing_.files(), paths));
+      for (const std::string& part : systems_.back().files) {
+        // Of two that include each other, one stays.
+        if (part != path && !parts.contains(path)) parts.insert(part);
+      }
+    }
+    std::erase_if(systems_, [&](const auto& system) { return parts.contains(system.path); });
+    for (const compose::System& system : systems_) {
+      for (const compose::Service& service : system.services) {
+        if (const auto build = build_of(service)) declared_.push_back({&service, &system, *build});
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<BuildRequest> build_of(const compose::Service& service) const {
+    if (!service.build || service.build->dockerfile_inline) return std::nullopt;
+    const compose::Build& given = *service.build;
+    if (!given.context.text.starts_with('/') || given.context.lacks_variable ||
+        (given.dockerfile && given.dockerfile->lacks_variable)) {
+      return std::nullopt;
+    }
+    BuildRequest build{.context = real_path(given.context.text),
+                       .target = given.target ? given.target->text : ""};
+    build.dockerfile = real_path(dockerfile::absolute_path(
+        build.context, given.dockerfile ? given.dockerfile->text : "Dockerfile"));
+    // A context that is made or fetched first is not in the checkout.
+    if (!listing_.files().status(build.dockerfile) || build.context == "/") return std::nullopt;
+    build.arguments.emplace();
+    for (const auto& [name, value] : given.args) {
+      if (value) {
+        (*build.arguments)[name] =
+            value->lacks_variable ? std::string{dockerfile::kAnyText} : value->text;
+      }
+    }
+    return build;
+  }
+
+  std::shared_ptr<const Plan> plan_or_report(const BuildRequest& build) {
+    try {
+      std::shared_ptr<const Plan> plan = planner_.plan(build);
+      plans_[build] = plan;
+      return plan;
+    } catch (const dockerfile::Fault& fault) {
+      checkout_.faults.push_back(fault);
+      return nullptr;
+    }
+  }
+
+  // The nearest folder above it in which the fewest sources are missing.
+  BuildRequest with_likely_context(BuildRequest build) {
+    build.context = std::string(parent_of(build.dockerfile));
+    const auto [known, is_new] = likely_builds_.try_emplace(build, build);
+    std::optional<std::pair<size_t, size_t>> fewest;
+    for (; is_new && is_within(build.context, top_);
+         build.context = std::string(parent_of(build.context))) {
+      const std::shared_ptr<const Plan> plan = try_plan(build);
+      if (plan == nullptr) break;
+      const std::pair missing(plan->history.missing_sources, plan->history.missing_operands);
+      if (!fewest || missing < *fewest) {
+        fewest = missing;
+        known->second = build;
+      }
+      if (missing.first + missing.second == 0 || build.context == "/") break;
+    }
+    return known->second;
+  }
+
+  // Null if it has a fault.
+  std::shared_ptr<const Plan> try_plan(const BuildRequest& build) {
+    try {
+      return planner_.plan(build);
+    } catch (const dockerfile::Fault&) {
+      return nullptr;
+    }
+  }
+
+  bool has_platform_folder(const BuildRequest& build) {
+    const std::shared_ptr<const Plan> plan = try_plan(build);
+    return plan != nullptr && plan->files.look_up("/opt/antithesis").entry;
+  }
+
+  // One Dockerfile may also serve production, by another target or with other arguments.
+  std::vector<BuildRequest> builds_of(const std::string& path) {
+    std::set<BuildRequest> builds;
+    std::optional<BuildRequest> plain;
+    for (const Declared& each : declared_) {
+      if (each.build.dockerfile != path) continue;
+      plain = {path, each.build.context};
+      if (has_platform_folder(each.build)) builds.insert(each.build);
+    }
+    if (!builds.empty()) return {builds.begin(), builds.end()};
+    if (!plain) plain = with_likely_context({path});
+    const std::shared_ptr<const Plan> last = try_plan(*plain);
+    if (last == nullptr) return {*plain};
+    std::set<std::string> unused = last->history.unused_stages;
+    for (const std::string& stage : llvm::reverse(last->stages)) {
+      if (!unused.contains(stage)) continue;
+      BuildRequest build{path, plain->context, stage};
+      if (last->history.copied.empty()) build = with_likely_context(build);
+      const std::shared_ptr<const Plan> plan = try_plan(build);
+      if (plan == nullptr || !(contains(stage, "antithesis") || has_platform_folder(build))) continue;
+      builds.insert(build);
+      std::erase_if(unused, [&](auto& other) { return !plan->history.unused_stages.contains(other); });
+    }
+    if (builds.empty() || has_platform_folder(*plain)) builds.insert(*plain);
+    return {builds.begin(), builds.end()};
+  }
+
+  std::vector<BuildRequest> builds_that_concern_it() {
+    std::set<std::string> paths;
+    for (const std::string& path : found_.dockerfiles) paths.insert(real_path(path));
+    for (const Declared& each : declared_) paths.insert(each.build.dockerfile);
+    std::vector<BuildRequest> builds;
+    std::set<std::string> contexts;
+    for (const Concern concern : {Concern::kMadeForIt, Concern::kNamesIt}) {
+      for (const std::string& path : paths) {
+        if (concern_of(path) != concern) continue;
+        for (BuildRequest& build : builds_of(path)) {
+          if (concern == Concern::kNamesIt && contexts.contains(build.context)) continue;
+          const std::shared_ptr<const Plan> plan = plan_or_report(build);
+          if (plan == nullptr || is_config_image(*plan)) continue;
+          if (concern == Concern::kMadeForIt) contexts.insert(build.context);
+          builds.push_back(std::move(build));
+        }
+      }
+    }
+    return builds;
+  }
+
+  // It only carries the compose file to the platform.
+  bool is_config_image(const Plan& plan) {
+    const auto& entries = plan.files.root().children;
+    if (plan.base != "scratch" || entries.contains("opt") ||
+        !(llvm::any_of(llvm::make_first_range(entries), compose::has_yaml_ending) ||
+          entries.contains("manifests"))) {
+      return false;
+    }
+    carried_.insert(plan.history.copied.begin(), plan.history.copied.end());
+    return true;
+  }
+
+  bool concerns_it(const compose::System& system, const std::vector<BuildRequest>& builds) {
+    if (carried_.contains(system.path)) return true;
+    for (const std::string& path : system.files) {
+      if (concern_of(path) != Concern::kNone) return true;
+    }
+    if (concern_of(system.path) != Concern::kNone) return true;
+    return llvm::any_of(system.services, [&](const compose::Service& service) {
+      const std::optional<BuildRequest> build = build_started_by(service, system);
+      return build && llvm::is_contained(builds, *build) && has_platform_folder(*build);
+    });
+  }
+
+  // The nearest build that a compose file gives this name, with the same tag if there is one.
+  [[nodiscard]] std::optional<BuildRequest> declared_as(const std::string& image,
+                                                        const std::string& user) const {
+    std::optional<BuildRequest> best;
+    std::pair<bool, size_t> best_rank;
+    for (const Declared& each : declared_) {
+      if (!each.service->image || each.build.dockerfile == user) continue;
+      const std::string& name = each.service->image->text;
+      if (image.empty() || dockerfile::repository_of(name) != dockerfile::repository_of(image) ||
+          (name != image && dockerfile::is_public_image(image))) {
+        continue;
+      }
+      const std::pair rank(name == image, nearness(each.system->path, user));
+      if (!best || rank > best_rank) {
+        best = each.build;
+        best_rank = rank;
+      }
+    }
+    return best;
+  }
+
+  // The one nearest Dockerfile whose name fits, of those for Antithesis and those beside `user`.
+  std::optional<BuildRequest> named(llvm::function_ref<bool(const std::string&)> fits,
+                                    const std::string& user) {
+    std::map<size_t, std::vector<std::string>> by_nearness;
+    for (const std::string& path : found_.dockerfiles) {
+      if (path != user && fits(path) &&
+          (parent_of(path) == parent_of(user) || concern_of(path) != Concern::kNone)) {
+        by_nearness[nearness(path, user)].push_back(path);
+      }
+    }
+    if (by_nearness.empty() || by_nearness.rbegin()->second.size() > 1) return std::nullopt;
+    return builds_of(real_path(by_nearness.rbegin()->second.front())).front();
+  }
+
+  std::optional<BuildRequest> base_of(const std::string& image, const BuildRequest& user) {
+    if (auto build = declared_as(image, user.dockerfile)) return build;
+    const std::string name = dockerfile::repository_of(image);
+    if (dockerfile::is_public_image(image)) return std::nullopt;
+    return named([&](const std::string& path) { return name_of_dockerfile(path) == name; },
+                 user.dockerfile);
+  }
+
+  std::optional<BuildRequest> build_started_by(const compose::Service& service,
+                                               const compose::System& system) {
+    if (service.build || !service.image) return build_of(service);
+    const std::string& image = service.image->text;
+    if (auto build = declared_as(image, system.path)) return build;
+    if (dockerfile::is_public_image(image)) return std::nullopt;
+    const std::string repository = dockerfile::repository_of(image);
+    const std::string name(repository.empty() ? service.name : file_name_of(repository));
+    const auto is_ours = [&](const std::string& path) {
+      return llvm::none_of(systems_, [&](const compose::System& other) {
+        return concern_of(other.path) != Concern::kNone &&
+               nearness(other.path, path) > nearness(system.path, path);
+      });
+    };
+    const bool has_namesake = llvm::any_of(
+        found_.dockerfiles, [&](const std::string& path) { return name_of_dockerfile(path) == name; });
+    return named(
+        [&](const std::string& path) {
+          const std::string own = name_of_dockerfile(path);
+          return (has_namesake ? name == own : name.ends_with('-' + own)) && is_ours(path);
+        },
+        system.path);
+  }
+
+  struct Declared {
+    const compose::Service* service;
+    const compose::System* system;
+    BuildRequest build;
+  };
+
+  const Survey& found_;
+  Checkout& checkout_;
+  dockerfile::Listing& listing_;
+  std::string top_;  // of the Git repository, or else the folder
+  dockerfile::Planner planner_;
+  std::map<BuildRequest, std::shared_ptr<const Plan>> plans_;
+  std::vector<compose::System> systems_;
+  std::vector<Declared> declared_;
+  std::map<std::string, Concern> concerns_;
+  std::map<BuildRequest, BuildRequest> likely_builds_;
+  std::set<std::string> carried_;  // by a config image
+};
+
+}  // namespace
+
+Discovery discover(const Survey& found, Checkout& checkout) {
+  return Discoverer(found, checkout).run();
+}
+
+}  // namespace assertcat

@@ -1,0 +1,169 @@
+#include "project/checkout/survey.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "languages/registry.h"
+#include "project/compose/compose.h"
+#include "project/templates.h"
+#include "walk/excludes.h"
+
+namespace assertcat {
+namespace {
+
+using dockerfile::Entry;
+using dockerfile::IgnoreFile;
+
+// What stands beside "Dockerfile" in its name. None if it is no Dockerfile.
+std::optional<llvm::StringRef> qualifier_of(llvm::StringRef name) {
+  for (const llvm::StringRef word : {"dockerfile", "containerfile"}) {
+    llvm::StringRef rest = name;
+    if (rest.consume_back_insensitive(word)) return rest.rtrim(".-_");
+    if (!rest.consume_front_insensitive(word) || rest.find_first_of(".-_") != 0) continue;
+    // Such as a template of one, or a program that writes one.
+    const bool is_other =
+        language_by_name(name) != nullptr ||
+        llvm::is_contained({".dockerignore", ".bak", ".erb", ".in", ".j2", ".jinja", ".json", ".md",
+                            ".orig", ".patch", ".sh", ".template", ".tmpl", ".tpl", ".txt", ".yaml",
+                            ".yml"},
+                           extension_of(name));
+    // Dockerfile.go builds the Go program, and dockerfile.go is one.
+    if (!is_other || (language_by_name(name) != nullptr && llvm::isUpper(name.front()))) {
+      return rest.drop_front();
+    }
+  }
+  return std::nullopt;
+}
+
+class Surveyor {
+ public:
+  Surveyor(dockerfile::Listing& listing, const std::vector<std::string>& excludes)
+      : listing_(listing), excludes_(excludes) {}
+
+  Survey run(const std::string& folder) && {
+    top_ = join_path(folder, "").size();
+    visit(*listing_.folder(folder), false);
+    return std::move(found_);
+  }
+
+ private:
+  // The deepest file that has a pattern for it decides.
+  [[nodiscard]] bool is_ignored(bool is_folder) const {
+    for (const auto& [depth, patterns] : llvm::reverse(ignore_files_)) {
+      if (const size_t match = patterns.last_match(std::span(names_).subspan(depth), is_folder)) {
+        return patterns.ignores(match);
+      }
+    }
+    return false;
+  }
+
+  void visit(const Entry& folder, bool is_in_templates) {
+    const size_t outer_files = ignore_files_.size();
+    if (folder.children.contains(".gitignore")) {
+      if (ErrorOr<std::string> text = listing_.read(join_path(folder.data, ".gitignore"))) {
+        ignore_files_.emplace_back(names_.size(),
+                                   IgnoreFile(std::move(*text), IgnoreFile::Dialect::kGit));
+      }
+    }
+    if (!is_in_templates && folder.data.ends_with("/test/v1") && holds_a_command(folder)) {
+      found_.template_roots.push_back(folder.data);
+      is_in_templates = true;
+    }
+    bool has_driver = false;
+    for (const auto& [name, child] : folder.children) {
+      const std::string path = join_path(folder.data, name);
+      if (excludes_.match(std::string_view(path).substr(top_))) continue;
+      names_.push_back(name);
+      if (is_ignored(child->is_folder())) {
+        found_.ignored.emplace_back(path, child.get());
+      } else if (child->is_folder()) {
+        visit(*child, is_in_templates);
+      } else if (qualifier_of(name)) {
+        found_.dockerfiles.push_back(path);
+      } else if (compose::has_yaml_ending(name)) {
+        found_.yaml_files.push_back(path);
+      } else if (const std::optional<Role> role = role_of(name); role && is_driver(*role)) {
+        const Language* language = language_by_name(name);
+        has_driver = has_driver || language == nullptr || language->form != Language::Form::kBuilt;
+      }
+      names_.pop_back();
+    }
+    if (has_driver && !is_in_templates) found_.driver_folders.push_back(folder.data);
+    if (ignore_files_.size() > outer_files) ignore_files_.pop_back();
+  }
+
+  // An API's version 1 has tests too.
+  static bool holds_a_command(const Entry& root) {
+    return root.data.ends_with("antithesis/test/v1") ||
+           llvm::any_of(llvm::make_second_range(root.children), [](const auto& folder) {
+             return llvm::any_of(llvm::make_first_range(folder->children),
+                                 [](const std::string& name) {
+                                   return role_of(name) && is_driver(*role_of(name));
+                                 });
+           });
+  }
+
+  dockerfile::Listing& listing_;
+  Excludes excludes_;
+  size_t top_ = 0;
+  std::vector<std::string> names_;
+  std::vector<std::pair<size_t, IgnoreFile>> ignore_files_;  // each with its folder's depth
+  Survey found_;
+};
+
+class ListedFiles : public FileSystem {
+ public:
+  ListedFiles(const dockerfile::Listing& listing, std::unordered_set<std::string> hidden)
+      : listing_(listing), files_(listing.files()), hidden_(std::move(hidden)) {}
+
+  [[nodiscard]] ErrorOr<FileStatus> status(const std::string& path) const override {
+    return files_.status(path);
+  }
+  [[nodiscard]] ErrorOr<std::string> read_link(const std::string& path) const override {
+    return files_.read_link(path);
+  }
+  [[nodiscard]] ErrorOr<std::string> read(const std::string& path, uint64_t limit) const override {
+    return files_.read(path, limit);
+  }
+  [[nodiscard]] ErrorOr<std::string> read_head(const std::string& path,
+                                               size_t count) const override {
+    return files_.read_head(path, count);
+  }
+
+  [[nodiscard]] ErrorOr<std::vector<DirectoryEntry>> list(const std::string& path) const override {
+    const Entry* folder = listing_.find(path);
+    // It may be empty because it could not be listed.
+    if (folder == nullptr || folder->children.empty()) return files_.list(path);
+    std::vector<DirectoryEntry> entries;
+    for (const auto& [name, child] : folder->children) {
+      if (hidden_.empty() || !hidden_.contains(join_path(path, name))) {
+        entries.push_back({name, child->type});
+      }
+    }
+    return entries;
+  }
+
+ private:
+  const dockerfile::Listing& listing_;
+  const FileSystem& files_;
+  std::unordered_set<std::string> hidden_;
+};
+
+}  // namespace
+
+Survey survey(dockerfile::Listing& listing, const std::string& folder,
+              const std::vector<std::string>& excludes) {
+  return Surveyor(listing, excludes).run(folder);
+}
+
+std::string name_of_dockerfile(std::string_view path) {
+  const llvm::StringRef qualifier = qualifier_of(file_name_of(path)).value_or("");
+  return qualifier.empty() ? std::string(file_name_of(parent_of(path))) : qualifier.str();
+}
+
+std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
+                                         std::unordered_set<std::string> hidden) {
+  return std::make_unique<ListedFiles>(listing, std::move(hidden));
+}
+
+}  // namespace assertcat

@@ -1,0 +1,33 @@
+// One pass over a checkout's listing, for the files that matter by their names.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "trees/dockerfile/listing.h"
+
+namespace assertcat {
+
+// All paths are real, and in order.
+struct Survey {
+  std::vector<std::string> dockerfiles;
+  std::vector<std::string> yaml_files;
+  std::vector<std::string> template_roots;  // named test/v1, as the platform's folder is
+  std::vector<std::string> driver_folders;  // any other that holds a driver
+  // What .gitignore files leave out, each by its topmost entry. Nothing above lies in these.
+  std::vector<std::pair<std::string, const dockerfile::Entry*>> ignored;
+};
+
+[[nodiscard]] Survey survey(dockerfile::Listing& listing, const std::string& folder,
+                            const std::vector<std::string>& excludes);
+
+// "client" for client/Dockerfile, Dockerfile.client and client.Dockerfile.
+[[nodiscard]] std::string name_of_dockerfile(std::string_view path);
+
+// The checkout's tree, whose folders list what `listing` has of them, without `hidden`.
+[[nodiscard]] std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
+                                                       std::unordered_set<std::string> hidden);
+
+}  // namespace assertcat

@@ -1,0 +1,176 @@
+#include "trees/dockerfile/copy.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "support/text.h"
+#include "trees/dockerfile/mode.h"
+#include "trees/dockerfile/unknown_paths.h"
+
+namespace assertcat::dockerfile {
+namespace {
+
+bool is_archive(llvm::StringRef name) {
+  return name.contains(".tar.") ||
+         llvm::is_contained({".tar", ".tgz", ".tbz2", ".txz"}, extension_of(name));
+}
+
+class Copier {
+ public:
+  Copier(const Copy& copy, const FileTree& from, FileTree& to, History& history)
+      : copy_(copy),
+        from_(from),
+        to_(to),
+        history_(history),
+        destination_(absolute_word(copy.working_directory, copy.destination)) {
+    const std::string_view last = file_name_of(copy.destination);
+    is_into_folder_ = last.empty() || last == "." || copy.sources.size() + copy.texts.size() > 1;
+  }
+
+  void run() {
+    if (!is_known(destination_)) {
+      history_.add_unfollowed(copy_.step, "its destination is not known");
+      disturb_word(to_, destination_, {copy_.step, Reach::kAnything}, {});
+      return;
+    }
+    for (const Heredoc& text : copy_.texts) {
+      place(text.name, to_.new_entry(FileType::kRegular,
+                                     is_known(text.body) ? Entry::Content::kText
+                                                         : Entry::Content::kUnknown,
+                                     text.body));
+    }
+    for (const std::string& source : copy_.sources) add_source(source);
+  }
+
+ private:
+  void add_source(const std::string& source) {
+    if (copy_.is_add && (contains(source, "://") || source.starts_with("git@"))) {
+      add_download(source);
+    } else if (!is_known(source)) {
+      history_.add_unfollowed(copy_.step, "its source is not known");
+      place_unknown("", {copy_.step, Reach::kAnything});
+    } else if (source.find_first_of("*?[") == std::string::npos) {
+      add_path(source);
+    } else {
+      const FileTree::Matches matches =
+          from_.glob(source, copy_.keeps_parents ? FileTree::Wildcards::kDockerWithParents
+                                                 : FileTree::Wildcards::kDocker);
+      is_into_folder_ = is_into_folder_ || matches.paths.size() > 1;
+      if (matches.paths.empty() && matches.more.step == nullptr) ++history_.missing_operands;
+      const size_t pivot = source.find("/./");
+      const size_t depth = llvm::StringRef(absolute_path("/", source.substr(0, pivot))).count('/');
+      for (std::string path : matches.paths) {
+        size_t at = 0;
+        for (size_t level = 0; level < depth && at < path.size(); ++level) at = path.find('/', at + 1);
+        if (pivot != std::string::npos && pivot > 1 && at < path.size()) path.insert(at, "/.");
+        add_path(path);
+      }
+      if (matches.more.step != nullptr && (matches.paths.empty() || goes_into_folder())) {
+        place_unknown("", matches.more);
+      }
+    }
+  }
+
+  void add_download(llvm::StringRef address) {
+    const llvm::StringRef path = address.take_front(address.find_first_of("?#"));
+    if (path.ends_with(".git") || path.starts_with("git@") || !is_known(file_name_of(path))) {
+      place_unknown("", {copy_.step, Reach::kAnything});
+      return;
+    }
+    Entry file = to_.new_entry(FileType::kRegular, Entry::Content::kUnknown);
+    file.permissions = 0600;
+    place(std::string(file_name_of(path)), file);
+  }
+
+  void add_path(const std::string& source) {
+    const std::string path = absolute_path("/", source);
+    Lookup found = from_.look_up(path);
+    std::string name(file_name_of(path));
+    if (copy_.keeps_parents) {
+      const size_t pivot = source.find("/./");
+      name = absolute_path("/", pivot == std::string::npos ? path : source.substr(pivot + 2)).substr(1);
+    }
+    if (!found.entry) {
+      if (found.doubt.step == nullptr) {
+        // Someone makes it before the build, or the build fails.
+        ++(copy_.is_from_context ? history_.missing_sources : history_.missing_operands);
+        history_.add_unfollowed(copy_.step, fmt::format("{} is not there to be copied", source));
+        found.doubt = {copy_.step, Reach::kAnything};
+        if (!extension_of(path).empty()) found.doubt.reach = Reach::kOwnFiles;
+      }
+      place_unknown(source.ends_with('/') ? "" : name, found.doubt, found.path);
+    } else if (found.entry->is_opaque() && goes_into_folder()) {
+      place_unknown(name, found.entry->opening, found.entry->data);
+    } else if (copy_.is_add && !found.is_folder() && is_archive(name)) {
+      history_.add_unfollowed(copy_.step, "it unpacks an archive");
+      place_unknown("", {copy_.step, Reach::kAnything});
+    } else if (const IgnoreFile excludes(copy_.excludes, IgnoreFile::Dialect::kDocker);
+               found.is_folder()) {
+      place(copy_.keeps_parents ? name : "",
+            excludes.empty() ? *found.entry : *without_ignored(*found.entry, excludes));
+    } else if (!excludes.ignores(excludes.last_match({&name, 1}, false))) {
+      place(name, *found.entry);
+    }
+  }
+
+  [[nodiscard]] bool goes_into_folder() const {
+    return is_into_folder_ || copy_.keeps_parents ||
+           (!copy_.is_layer_of_its_own && to_.look_up(destination_).is_folder());
+  }
+
+  [[nodiscard]] std::string target_of(const std::string& name) const {
+    const std::string path = goes_into_folder() ? absolute_path(destination_, name) : destination_;
+    return copy_.is_layer_of_its_own ? path : to_.look_up(path).path;
+  }
+
+  // It may be a file of that name, or a folder whose entries are copied. With no name, only those.
+  void place_unknown(const std::string& name, Opening opening, const std::string& source = {}) {
+    Entry entry = to_.new_opaque(opening);
+    entry.data = source;
+    if (!goes_into_folder()) {
+      place("", entry);
+      return;
+    }
+    const std::string folder = target_of("");
+    to_.make_folder(folder);
+    // What has an ending is taken for a file.
+    if (extension_of(name).empty()) {
+      to_.disturb(folder, opening, {});
+      entry.changes.removal = opening.step;
+    }
+    if (!name.empty()) place(name, entry);
+  }
+
+  void place(const std::string& name, const Entry& source) {
+    to_.merge(target_of(name), source, [&](Entry& entry, std::string_view below) {
+      if (copy_.is_from_context && entry.content == Entry::Content::kCheckout &&
+          !entry.is_folder()) {
+        history_.copied.insert(entry.data);
+      }
+      if (copy_.owner) set_owner(entry, *copy_.owner, /*sets_group=*/true);
+      if (copy_.mode && entry.type != FileType::kSymlink) {
+        set_mode(to_, entry, *copy_.mode, copy_.step);
+      }
+      // Builders differ on the mode of the folder that they make for the copy.
+      if (below.empty() && entry.is_folder() && (copy_.mode || to_.permissions_of(entry) != 0755)) {
+        entry.changes.add({.mode = copy_.step});
+      }
+    });
+  }
+
+  const Copy& copy_;
+  const FileTree& from_;
+  FileTree& to_;
+  History& history_;
+  std::string destination_;
+  bool is_into_folder_;
+};
+
+}  // namespace
+
+void apply_copy(const Copy& copy, const FileTree& from, FileTree& to, History& history) {
+  to.begin(copy.step, copy.owner ? owner_named(*copy.owner) : 0);
+  Copier(copy, from, to, history).run();
+}
+
+}  // namespace assertcat::dockerfile

@@ -1,0 +1,84 @@
+#include "trees/dockerfile/ignore_file.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "source/source_text.h"
+
+namespace assertcat::dockerfile {
+namespace {
+
+// From the end, where most paths differ. Only the last "**" passed ever needs one more name.
+bool matches(std::span<const std::string> pattern, std::span<const std::string> names) {
+  size_t part = pattern.size();
+  size_t name = names.size();
+  std::optional<std::pair<size_t, size_t>> resume;
+  while (name > 0) {
+    if (part > 0 && pattern[part - 1] == "**") {
+      resume = {--part, name};
+    } else if (part > 0 && name_matches(pattern[part - 1], names[name - 1])) {
+      --part;
+      --name;
+    } else if (resume) {
+      part = resume->first;
+      name = --resume->second;
+    } else {
+      return false;
+    }
+  }
+  return std::ranges::all_of(pattern.first(part), [](const auto& rest) { return rest == "**"; });
+}
+
+}  // namespace
+
+bool name_matches(const std::string& pattern, const std::string& name) {
+  // Most names are ruled out by their last character.
+  const char last = pattern.empty() ? '*' : pattern.back();
+  if (last != '*' && last != '?' && last != ']' && !name.ends_with(last)) return false;
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
+  const bool is_git = dialect == Dialect::kGit;
+  const SourceText source = normalize_source(std::move(text));
+  for (llvm::StringRef line : llvm::split(source.text, '\n')) {
+    if (line.starts_with("#")) continue;
+    line = is_git ? line.rtrim(' ') : line.trim();
+    Pattern pattern{.is_exception = line.consume_front("!")};
+    pattern.needs_folder = is_git && line.consume_back("/");
+    if (!is_git) line = line.ltrim();
+    std::vector<std::string>& names = pattern.names;
+    if (is_git && !line.empty() && !line.contains('/')) names.emplace_back("**");
+    for (const llvm::StringRef name : llvm::split(line, '/')) {
+      if (name.empty() || name == ".") continue;
+      if (name == ".." && !names.empty()) {
+        names.pop_back();
+        continue;
+      }
+      if (!is_git && name.starts_with("**") && name != "**") names.emplace_back("**");
+      names.push_back(name.str());
+    }
+    if (names.empty()) continue;
+    // "a/**" is what a holds, and not a itself.
+    if (names.back() == "**") names.emplace_back("*");
+    patterns_.push_back(std::move(pattern));
+    if (patterns_.back().is_exception) last_exception_ = patterns_.size();
+  }
+}
+
+size_t IgnoreFile::last_match(std::span<const std::string> names, bool is_folder) const {
+  for (size_t number = patterns_.size(); number > 0; --number) {
+    const Pattern& pattern = patterns_[number - 1];
+    if ((is_folder || !pattern.needs_folder) && matches(pattern.names, names)) return number;
+  }
+  return 0;
+}
+
+bool IgnoreFile::ignores(size_t match) const {
+  return match > 0 && !patterns_[match - 1].is_exception;
+}
+
+}  // namespace assertcat::dockerfile
