@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -77,11 +78,23 @@ class Gatherer {
   bool fails_ = false;
 };
 
+// The assertions of a template that --template left out would all fail as never reached.
+std::vector<std::string> template_folders(const RunOptions& options) {
+  if (options.template_names.empty()) return options.templates;
+  std::set<std::string> folders;
+  for (const TestTemplate& chosen : options.settings.templates) {
+    for (const TestCommand& command : chosen.commands) {
+      folders.insert(std::filesystem::path(command.path).parent_path());
+    }
+  }
+  return {folders.begin(), folders.end()};
+}
+
 }  // namespace
 
 std::optional<Catalog> catalog_for_run(const RunOptions& options, const Context& context) {
   Gatherer gatherer(options, context);
-  for (const std::string& path : options.templates) gatherer.add_template(path);
+  for (const std::string& path : template_folders(options)) gatherer.add_template(path);
   for (const std::string& path : options.catalogs) gatherer.add_catalog(path);
   return gatherer.finish();
 }

@@ -5,10 +5,12 @@
 
 #include "cli/report_printing.h"
 #include "cli/run_catalog.h"
+#include "cli/run_isolation.h"
 #include "cli/run_options.h"
 #include "cli/template_check.h"
 #include "output/report/output.h"
 #include "output/report/wording.h"
+#include "run/backends/host/host_backend.h"
 #include "run/run.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
@@ -37,16 +39,17 @@ bool may_hold_failure(const std::string& folder, const Context& context) {
   }
 }
 
-// Every SDK prefers this library to its local log, and an image's stub of it drops all records.
-void check_that_sdks_can_log(const Catalog& catalog, const Context& context) {
-  constexpr std::string_view kLibrary = "/usr/lib/libvoidstar.so";
-  if (!std::filesystem::exists(kLibrary)) return;
-  const std::string text = fmt::format(
-      "the SDKs log to {} where it exists, so a run sees none of their assertions; move it to a "
-      "folder in LD_LIBRARY_PATH",
-      kLibrary);
-  if (!catalog.sites.empty()) throw Error(text);
-  context.warn(text);
+bool ran_commands(const report::Report& report) {
+  return std::ranges::any_of(report.runs.front().timelines, [](const auto& timeline) {
+    return std::ranges::count(timeline.spans, report::Span::Type::kCommand, &report::Span::type) >
+           0;
+  });
+}
+
+// On a terminal, the status line says as much.
+void print_timeline(const Context& context, const std::string& text) {
+  if (context.options.quiet || context.err.stream.is_displayed()) return;
+  context.err.stream << printable(text) << '\n';
 }
 
 ExitCode refuse(const Context& context, std::string_view advice) {
@@ -78,7 +81,7 @@ class RunCommand : public Command {
     options_.settings.start_folder = host.working_directory;
     std::optional<Catalog> catalog = catalog_for_run(options_, context);
     if (!catalog) return refuse(context, "; --keep-going runs with what there is");
-    check_that_sdks_can_log(*catalog, context);
+    isolate_on_host(options_.settings, *catalog, context);
     if (options_.ready.empty() && sends_setup_complete(*catalog)) {
       options_.settings.ready = run::Ready::kSetup;
     }
@@ -95,21 +98,23 @@ class RunCommand : public Command {
 
     run::Interrupts interrupts;
     const run::Settings& settings = options_.settings;
-    context.note(fmt::format("seed {}; {} of {} s", settings.seed,
-                             counted(settings.timelines, "timeline"), settings.duration));
+    context.note(fmt::format(
+        "seed {}; {} of {} s{}", settings.seed, counted(settings.timelines, "timeline"),
+        settings.duration, settings.jobs > 1 ? fmt::format(", {} at a time", settings.jobs) : ""));
     context.note(report::kNotDeterministic);
-    const std::string repeat = options_.repeat_command(
-        context,
+    const std::vector<std::string> arguments = options_.repeat_arguments(context);
+    const std::string repeat = repeat_command(
+        arguments,
         run::unused_path(own_name(host, fmt::format("assertcat-run-repeat-{}", settings.seed))));
-    const std::string breakdown =
-        run_templates(settings, repeat, declarations, folder, interrupts, context.progress);
-    // Verdicts would only say that nothing was reached.
-    if (!breakdown.empty() &&
-        !std::filesystem::exists(folder.timeline(settings.first_timeline + 1))) {
-      throw Error(breakdown);
-    }
+    const std::string breakdown = run::run_templates(
+        {settings, run::make_host_backend, repeat, arguments, declarations, folder}, interrupts,
+        {.progress = context.progress,
+         .note = [&](const std::string& text) { context.note(text); },
+         .timeline_ended = [&](const std::string& text) { print_timeline(context, text); }});
 
     const report::Report report = report_of(output, context);
+    // Verdicts would only say that nothing was reached.
+    if (!breakdown.empty() && !ran_commands(report)) throw Error(breakdown);
     write_page(run::RunFolder::page_in(output), report);
     const ExitCode code = print_report(context, report);
     context.note(fmt::format("the timelines are drawn in {}", run::RunFolder::page_in(output)));

@@ -6,6 +6,7 @@
 #include <random>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "run/backends/host/network.h"
@@ -154,6 +155,19 @@ std::set<FaultType> choose_faults(const RunOptions& options, const Context& cont
   return faults;
 }
 
+void choose_templates(std::vector<TestTemplate>& templates, const std::vector<std::string>& names) {
+  if (names.empty()) return;
+  std::vector<std::string> known;
+  known.reserve(templates.size());
+  for (const TestTemplate& each : templates) known.push_back(each.name);
+  for (const std::string& name : names) {
+    if (llvm::is_contained(known, name)) continue;
+    throw Error(fmt::format("--template: no template is named {}; there are {}", in_quotes(name),
+                            llvm::join(known, ", ")));
+  }
+  std::erase_if(templates, [&](const auto& each) { return !llvm::is_contained(names, each.name); });
+}
+
 // Reports escape control characters, which would change a command that is pasted from one. So a
 // word that has any is made by printf.
 std::string pastable_word(std::string_view text) {
@@ -210,6 +224,12 @@ void RunOptions::add_options(Usage& usage) {
           "timelines", "N",
           fmt::format("How many (default: {}, or more to reach every command)", kDefaultTimelines),
           &timelines),
+      with_setting("template", "NAME", "Run only the templates of this name (repeatable)",
+                   &template_names),
+      with_setting("keep-data", "", "Also keep the data of the timelines that pass",
+                   &settings.keeps_data),
+      with_setting("no-libvoidstar", "", "Give the SDKs no libvoidstar.so, and so no seed",
+                   &has_no_voidstar),
       {"--only-timeline", "N", "Run only this timeline of the seed", &only_timeline},
   };
   for (const TimeOption& time : kTimeOptions) {
@@ -238,6 +258,7 @@ void RunOptions::complete_settings(const Context& context) {
     if (!count || (*count >= 1 && *count <= kMaxTimelines)) continue;
     throw Error(fmt::format("--{} takes a number from 1 to {}", name, kMaxTimelines));
   }
+  choose_templates(settings.templates, template_names);
   settings.seed = seed.value_or(std::random_device()() % 1'000'000'000);
   settings.is_one_timeline = only_timeline.has_value();
   settings.first_timeline = only_timeline.value_or(1);
@@ -252,16 +273,21 @@ void RunOptions::complete_settings(const Context& context) {
   settings.faults = choose_faults(*this, context);
   if (!fault_length.empty()) settings.fault_length = parse_fault_length(fault_length);
   exclude_from_faults(settings.services, excluded_from_faults);
+  // More than this are seldom idle enough, and each has its own services to hold in memory.
+  constexpr unsigned kMaxDefaultJobs = 8;
+  const unsigned jobs = context.options.jobs;
+  settings.jobs = std::min<uint64_t>(
+      settings.timelines, jobs > 0 ? jobs : std::min(context.workers.jobs(), kMaxDefaultJobs));
+  if (has_no_voidstar) settings.voidstar = run::Voidstar::kNone;
   settings.environment = context.environment;
 }
 
-std::string RunOptions::repeat_command(const Context& context, const std::string& folder) const {
-  std::string command = "assertcat run";
-  for (const std::string& each : templates) command += ' ' + pastable_word(each);
-  const auto add = [&](std::string_view name, std::string_view value) {
-    if (!value.empty()) command += fmt::format(" {} {}", name, pastable_word(value));
+std::vector<std::string> RunOptions::repeat_arguments(const Context& context) const {
+  std::vector<std::string> words = templates;
+  const auto add = [&](std::string name, std::string value) {
+    if (!value.empty()) words.insert(words.end(), {std::move(name), std::move(value)});
   };
-  const auto add_each = [&](std::string_view name, std::span<const std::string> values) {
+  const auto add_each = [&](const std::string& name, std::span<const std::string> values) {
     for (const std::string& value : values) add(name, value);
   };
   add("--config", context.options.config_file);
@@ -279,7 +305,9 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
   add_each("--features", input.build.features);
   add_each("--cfg", input.build.cfgs);
   add_each("--ignore", checks.ignored);
-  if (checks.keep_going) command += " --keep-going";
+  if (checks.keep_going) words.emplace_back("--keep-going");
+  add_each("--template", template_names);
+  if (has_no_voidstar) words.emplace_back("--no-libvoidstar");
   if (!services.empty()) {
     std::vector<std::string> names;
     names.reserve(settings.faults.size());
@@ -297,8 +325,13 @@ std::string RunOptions::repeat_command(const Context& context, const std::string
   }
   if (timelines) add("--timelines", std::to_string(*timelines));
   add("--seed", std::to_string(settings.seed));
-  add("-o", folder);
-  return command;
+  return words;
+}
+
+std::string repeat_command(std::span<const std::string> arguments, const std::string& folder) {
+  std::string command = "assertcat run";
+  for (const std::string& word : arguments) command += ' ' + pastable_word(word);
+  return command + " -o " + pastable_word(folder);
 }
 
 }  // namespace assertcat::cli

@@ -23,6 +23,8 @@ struct RunOptions {
   std::string fault_length;
   std::vector<std::string> excluded_from_faults;
   std::string ready;
+  std::vector<std::string> template_names;
+  bool has_no_voidstar = false;
   run::Settings settings;  // takes the times directly
 
   void add_options(Usage& usage);
@@ -30,8 +32,12 @@ struct RunOptions {
   // Fills in the rest of `settings`, whose templates are known by now. Throws Error.
   void complete_settings(const Context& context);
 
-  // A shell command that makes the same choices, on one line, and writes to `folder`.
-  [[nodiscard]] std::string repeat_command(const Context& context, const std::string& folder) const;
+  // The words after "run" that make the same choices.
+  [[nodiscard]] std::vector<std::string> repeat_arguments(const Context& context) const;
 };
+
+// A shell command with these arguments, on one line, that writes to `folder`.
+[[nodiscard]] std::string repeat_command(std::span<const std::string> arguments,
+                                         const std::string& folder);
 
 }  // namespace assertcat::cli

@@ -1,65 +1,26 @@
 #include "run/run.h"
 
+#include <poll.h>
+
+#include <array>
+
 #include "report/log/run_record.h"
-#include "run/backends/host/controller.h"
-#include "run/backends/host/host_backend.h"
 #include "run/backends/host/process_tree.h"
-#include "run/engine/timeline.h"
+#include "run/controller.h"
 
 namespace assertcat::run {
 namespace {
 
 using report::RunRecord;
 
-// The one place that chooses a backend, and the plan that it is given.
-Ready run_and_record(const Settings& settings, uint64_t number, const RunFolder& folder,
-                     const Runner& runner) {
-  const Plan plan = plan_timeline(settings.templates, settings.seed, number);
-  const std::unique_ptr<Backend> backend = make_host_backend(settings, folder, number, runner);
-
-  report::TimelineRecord record{.number = number,
-                                .template_name = plan.test_template->name,
-                                .folder = folder.timeline(number)};
-  write_record(record);
-  try {
-    const Ready ready = run_timeline(settings, plan, *backend, record,
-                                     [&](const std::string& text) { runner.show_progress(text); });
-    write_record(record);
-    return ready;
-  } catch (...) {
-    // Unless the processes could not be ended, and some spans have no end.
-    if (record.seconds > 0) write_record(record);
-    throw;
-  }
-}
-
-// Gives what broke the run off, or "".
-std::string run_timelines(Settings settings, RunRecord record, const RunFolder& folder,
-                          const Runner& runner) {
-  try {
-    for (uint64_t i = 0; i < settings.timelines && !runner.is_interrupted(); ++i) {
-      settings.ready = run_and_record(settings, settings.first_timeline + i, folder, runner);
-    }
-    record.state =
-        runner.is_interrupted() ? RunRecord::State::kInterrupted : RunRecord::State::kFinished;
-  } catch (const std::exception& error) {
-    record.state = RunRecord::State::kBroken;
-    record.error = error.what();
-  }
-  try {
-    write_record(record);
-    folder.seal();
-  } catch (const std::exception& error) {
-    if (record.error.empty()) record.error = error.what();
-  }
-  return record.error;
-}
-
-RunRecord record_of(const Settings& settings, const std::string& command, const RunFolder& folder) {
+RunRecord record_of(const Job& job) {
+  const Settings& settings = job.settings;
   RunRecord record{.seed = settings.seed,
-                   .command = command,
+                   .command = job.command,
+                   .arguments = job.arguments,
+                   .start_folder = settings.start_folder,
                    .is_one_timeline = settings.is_one_timeline,
-                   .folder = folder.path()};
+                   .folder = job.folder.path()};
   for (const TestTemplate& test_template : settings.templates) {
     for (const TestCommand& each : test_template.commands) {
       record.commands.push_back(test_template.name + '/' + each.name);
@@ -68,20 +29,52 @@ RunRecord record_of(const Settings& settings, const std::string& command, const 
   return record;
 }
 
+void run_and_seal(const Job& job, RunRecord record, const Runner& runner) {
+  using enum RunRecord::State;
+  record.error = control_timelines(job, runner);
+  record.state = !record.error.empty()     ? kBroken
+                 : runner.is_interrupted() ? kInterrupted
+                                           : kFinished;
+  if (record.state == kBroken) runner.send(Message::Type::kError, record.error);
+  write_record(record);
+  job.folder.seal();
+}
+
+// Gives the controller's first error or "", or nothing if it was killed.
+std::optional<std::string> follow(const Subprocess& controller, Interrupts& interrupts,
+                                  const Display& display) {
+  using enum Message::Type;
+  std::string error;
+  std::optional<std::string> result;
+  while (true) {
+    std::array<pollfd, 2> watched = {
+        {{controller.line().get(), POLLIN}, {interrupts.descriptor().get(), POLLIN}}};
+    poll(watched.data(), watched.size(), -1);
+    if (interrupts.signal_number() != 0) controller.interrupt();
+    if (watched[0].revents == 0) continue;
+    const std::optional<Message> message = controller.receive();
+    if (!message) return result;
+    if (message->type == kProgress) display.progress.start(message->text);
+    if (message->type == kNote) display.note(message->text);
+    if (message->type == kSummary) display.timeline_ended(message->text);
+    if (message->type == kError && error.empty()) error = message->text;
+    if (message->type == kDone) result = error;
+  }
+}
+
 }  // namespace
 
-std::string run_templates(const Settings& settings, const std::string& command,
-                          std::span<const Declaration> declarations, const RunFolder& folder,
-                          Interrupts& interrupts, Progress& progress) {
+std::string run_templates(const Job& job, Interrupts& interrupts, const Display& display) {
   require_process_lists();
-  const RunRecord record = record_of(settings, command, folder);
+  const RunRecord record = record_of(job);
   write_record(record);
-  write_manifest(folder.manifest(), declarations);
-  const std::optional<std::string> result = run_in_controller(
-      [&](const Runner& runner) { return run_timelines(settings, record, folder, runner); },
-      interrupts, progress);
+  write_manifest(job.folder.manifest(), job.declarations);
+  const Subprocess controller("run-controller", interrupts.descriptor(),
+                              [&](const Runner& runner) { run_and_seal(job, record, runner); });
+  const std::optional<std::string> result = follow(controller, interrupts, display);
+  display.progress.clear();
   if (result) return *result;
-  folder.seal();
+  job.folder.seal();
   return "the process that ran the timelines was killed";
 }
 

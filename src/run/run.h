@@ -1,22 +1,35 @@
 // Runs test templates and leaves a run folder for the report.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
 #include "manifest/manifest.h"
+#include "run/backends/context.h"
 #include "run/backends/host/interrupts.h"
-#include "run/plan/settings.h"
-#include "run/record/run_folder.h"
 #include "support/progress.h"
 
 namespace assertcat::run {
 
-// `command` is a shell command that makes the same choices. Gives what broke the run off, such as a
-// service that did not start, or "" if nothing did. Throws Error if it could not begin.
-[[nodiscard]] std::string run_templates(const Settings& settings, const std::string& command,
-                                        std::span<const Declaration> declarations,
-                                        const RunFolder& folder, Interrupts& interrupts,
-                                        Progress& progress);
+struct Job {
+  const Settings& settings;
+  MakeBackend make_backend;
+  std::string command;                 // a shell command that makes the same choices
+  std::vector<std::string> arguments;  // as in RunRecord
+  std::span<const Declaration> declarations;
+  const RunFolder& folder;
+};
+
+struct Display {
+  Progress& progress;
+  std::function<void(const std::string&)> note;
+  std::function<void(const std::string&)> timeline_ended;
+};
+
+// Gives what broke the run off, such as a service that did not start, or "" if nothing did. Throws
+// Error if it could not begin.
+[[nodiscard]] std::string run_templates(const Job& job, Interrupts& interrupts,
+                                        const Display& display);
 
 }  // namespace assertcat::run

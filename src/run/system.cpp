@@ -52,6 +52,13 @@ Descriptor open_to_append(const std::string& path) {
       checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "write " + path));
 }
 
+void write_all(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(
+        checked(write(file.get(), bytes.data(), bytes.size()), "write a run's log"));
+  }
+}
+
 void make_folder(const std::string& path) {
   namespace host = llvm::sys::fs;
   if (const auto error = host::create_directories(path, /*IgnoreExisting=*/true, host::all_all)) {

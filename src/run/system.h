@@ -30,6 +30,7 @@ bool send_message(const Descriptor& socket, std::string_view message, int flags 
 [[nodiscard]] bool is_readable(const Descriptor& descriptor);
 
 [[nodiscard]] Descriptor open_to_append(const std::string& path);
+void write_all(const Descriptor& file, std::string_view bytes);
 void make_folder(const std::string& path);
 
 }  // namespace assertcat::run

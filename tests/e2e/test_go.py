@@ -144,11 +144,13 @@ def test_an_sdk_that_must_truncate_its_log_is_heard_in_a_run(tmp_path):
     script = tmp_path / "t/singleton_driver_shop"
     script.write_text('#!/bin/sh\n"$ASSERTCAT_START_DIR/driver"\n')
     script.chmod(0o755)
-    done = assertcat("run", "t", "--timelines=1", cwd=tmp_path, code=2)
+    assert verdicts(run_json(tmp_path, "--timelines=1"))["an order"] == "pass"
+    bare = ["--timelines=1", "--no-libvoidstar"]
+    done = assertcat("run", "t", *bare, cwd=tmp_path, code=2)
     assert "its SDK is older than 0.8.0" in done.stderr
     variable = "\nANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl "
     script.write_text(script.read_text().replace("\n", variable, 1))
-    assert verdicts(run_json(tmp_path, "--timelines=1", code=0))["an order"] == "pass"
+    assert verdicts(run_json(tmp_path, *bare))["an order"] == "pass"
 
 
 def test_misses_and_phantoms_are_those_of_the_real_instrumentor(tmp_path):

@@ -29,7 +29,8 @@ SUBFOLDER_USES = {
     "run/plan": [],
     "run/engine": ["run/plan"],
     "run/record": [],
-    "run/backends/host": ["run/plan", "run/record"],
+    "run/voidstar": ["run/record"],
+    "run/backends/host": ["run/plan", "run/record", "run/voidstar"],
 }
 # The stages of a front end. Each may use those before it.
 STAGES = {
@@ -93,8 +94,8 @@ def test_nothing_outside_the_languages_asks_for_one_by_name():
 @pytest.mark.parametrize("subfolder", SUBFOLDER_USES)
 def test_subfolders_point_downwards(subfolder):
     allowed = {subfolder, *SUBFOLDER_USES[subfolder]}
-    if subfolder == "run/record" or subfolder.startswith("run/backends/"):
-        allowed |= {"run/system.h", "run/engine/backend.h"}
+    if subfolder in ("run/record", "run/voidstar") or subfolder.startswith("run/backends/"):
+        allowed |= {"run/system.h", "run/engine/backend.h", "run/backends/context.h"}
     for path in (ROOT / "src" / subfolder).iterdir():
         for _, top, rest in includes_of(path):
             if subfolder.startswith(f"{top}/"):

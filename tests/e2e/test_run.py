@@ -24,11 +24,13 @@ def test_real_commands_keep_the_rules_of_their_prefixes(tmp_path):
     trace = 'echo "{} $$ ${{0##*/}}" >> "$ASSERTCAT_DATA_DIR/trace"'
     body = f"{trace.format('+')}; sleep 0.01; {trace.format('-')}"
     shell_template(tmp_path / "t", **dict.fromkeys(commands, body), helper_no="exit 1")
-    report = run_json(tmp_path, "--timelines=16", "--duration=0.2", "--seed=1")
+    report = run_json(tmp_path, "--timelines=16", "--duration=0.2", "--seed=1", "--keep-data")
     assert set(verdicts(report)) >= {EXITS + name for name in commands}
     assert verdicts(report)["All commands were started at least once"] == "pass"
 
-    for path in tmp_path.glob("out/timeline-*/scratch/trace"):
+    traces = list(tmp_path.glob("out/timeline-*/scratch/trace"))
+    assert len(traces) == 16
+    for path in traces:
         events = [line.split() for line in path.read_text().splitlines()]
         assert [(sign, name[:6]) for sign, _, name in events[:2]] == [
             ("+", "first_"),
@@ -70,7 +72,7 @@ def test_commands_start_in_a_folder_of_their_timeline(tmp_path):
         "lib/mine.py": "",
     }
     variables = {"PATH": "bin:/usr/bin:/bin", "PYTHONPATH": "lib"}
-    run_json(write_tree(tmp_path, files), "--timelines=2", env=variables)
+    run_json(write_tree(tmp_path, files), "--timelines=2", "--keep-data", env=variables)
     assert len(list(tmp_path.glob("out/timeline-*/scratch/made"))) == 2
     assert {path.name for path in tmp_path.iterdir()} == {"t", "bin", "lib", "out"}
 
@@ -142,6 +144,18 @@ def test_a_template_that_breaks_the_audits_rules_is_refused(tmp_path, name, cont
     write_tree(shell_template(tmp_path / "t", parallel_driver_a="touch ran"), {name: content})
     assert rule in assertcat("run", "t", cwd=tmp_path, code=1).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+def test_templates_are_chosen_by_name(tmp_path):
+    for name in "abc":
+        shell_template(tmp_path / "t" / name, singleton_driver_a=f"touch {name}")
+    unreached = "from antithesis.assertions import reachable\nreachable('in b', {})\n"
+    write_tree(tmp_path, {"t/b/helper_b.py": unreached})
+    assert verdicts(run_json(tmp_path, "--template=b", "--timelines=1", code=1))["in b"] == "fail"
+    (tmp_path / "b").unlink()
+    report = run_json(tmp_path, "--template=a", "--template=c", "--timelines=4")
+    assert {path.name for path in tmp_path.iterdir()} == {"t", "out", "a", "c"}
+    assert "--template a --template c" in report["runs"][0]["repeat"]
 
 
 def test_shards_merge_and_an_unchosen_command_is_a_note(tmp_path):
@@ -228,6 +242,7 @@ def test_settings_come_from_the_project_file(tmp_path):
         ("--ready ports", "--port"),
         ("--ready soon", "setup"),
         ("--catalog gone", "gone"),
+        ("--template u", "there are t"),
     ],
 )
 def test_bad_options_are_refused_before_anything_runs(tmp_path, arguments, cause):
@@ -243,7 +258,8 @@ def test_a_run_replaces_only_what_an_earlier_run_made(tmp_path):
     refused = assertcat("run", "t", "-o", "precious", cwd=tmp_path, code=2)
     assert "no run folder" in refused.stderr
 
-    run_json(tmp_path, "--timelines=2")
+    run_json(tmp_path, "--timelines=1")
+    run_json(tmp_path, "--timelines=2", "--keep-data")
     write_tree(tmp_path, {"out/notes.txt": "mine"})
     run_json(tmp_path, "--timelines=1")
     assert not (tmp_path / "out/timeline-2").exists()

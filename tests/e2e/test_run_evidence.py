@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import PROGRAM, SANITIZED, assertcat, assertcat_json, write_tree
+from harness import PROGRAM, assertcat, assertcat_json, write_tree
 from report_helpers import READABLE, READY, record, run_json, shell_template, spans, verdicts
 
 LOGS = ["$ANTITHESIS_SDK_LOCAL_OUTPUT", "$ANTITHESIS_OUTPUT_DIR/sdk.jsonl"]
@@ -105,16 +105,6 @@ def test_a_process_that_changes_its_user_can_log(tmp_path):
     )
     shell_template(tmp_path / "t", singleton_driver_a=command)
     assert verdicts(run_json(tmp_path, "--timelines=1", code=1))["funds"] == "fail"
-
-
-@pytest.mark.skipif(SANITIZED, reason="it is linked against the libraries that the test hides")
-def test_a_machine_where_the_sdks_would_log_elsewhere_is_refused(tmp_path):
-    source = "from antithesis.assertions import unreachable\nunreachable('m', {})\n"
-    write_tree(shell_template(tmp_path / "t", singleton_driver_a="true"), {"helper_a.py": source})
-    stub = 'mount -t tmpfs none /usr/lib && : > /usr/lib/libvoidstar.so && exec "$@"'
-    command = ["unshare", "-Urm", "sh", "-c", stub, "-", PROGRAM, "run", "t"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "the SDKs log to" in done.stderr) == (2, True), done.stderr
 
 
 @pytest.mark.parametrize(("settings", "name"), [("", "assertcat-run"), ('output = "o"', "o")])

@@ -90,7 +90,7 @@ def test_a_driver_may_leave_a_process_behind_each_time(tmp_path):
     )
 
     def limit_descriptors():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (640, 640))
 
     run_json(tmp_path, "--timelines=1", "--duration=1.5", preexec_fn=limit_descriptors)
     assert processes_in(tmp_path) == {}
@@ -114,17 +114,24 @@ def test_an_interrupted_run_tidies_up_and_reports(tmp_path, paused_run, number):
 
 
 @pytest.mark.parametrize(
-    "victims", [["assertcat"], ["run-controller"], ["assertcat", "run-controller"]]
+    "victims",
+    [
+        ["assertcat"],
+        ["run-controller"],
+        ["run-timeline"],
+        ["assertcat", "run-controller"],
+        ["assertcat", "run-controller", "run-timeline"],
+    ],
 )
 def test_nothing_is_left_after_a_kill_of_the_runner(tmp_path, paused_run, victims):
     ours = processes_in(tmp_path)
     for process in [process for process, (name, _) in ours.items() if name in victims]:
         os.kill(process, signal.SIGKILL)
     wait_until(lambda: not processes_in(tmp_path))
-    broke_down = "run-controller" in victims
+    broke_down = victims != ["assertcat"]
     report = assertcat_json("report", tmp_path / "out", code=None if broke_down else 0)
     assert broke_down or verdicts(report)["logged"] == "pass"
-    assert victims != ["run-controller"] or paused_run.wait() == 2
+    assert "assertcat" in victims or paused_run.wait() == 2
 
 
 def test_only_the_runner_has_the_runners_command_line(tmp_path, paused_run):

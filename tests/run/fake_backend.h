@@ -58,14 +58,14 @@ class FakeBackend final : public Backend {
     for (auto next = processes.begin(); next != processes.end();) play((next++)->first, listener);
   }
 
-  void start(ProcessId id, const Service& service, const std::string& /*output*/) override {
-    launch(id, service.name);
+  void start(const Start& start, const Service& service) override {
+    launch(start.id, service.name);
     down_.erase(service.name);
     services_.insert(service.name);
   }
-  void start(ProcessId id, const TestCommand& command, const std::string& /*output*/) override {
+  void start(const Start& start, const TestCommand& command) override {
     met_fault[command.name].insert(has_fault());
-    launch(id, command.name);
+    launch(start.id, command.name);
   }
   [[nodiscard]] std::string last_lines_of(const std::string& output) const override {
     return "the end of " + output;
@@ -136,10 +136,10 @@ class FakeBackend final : public Backend {
       return is_due;
     };
     Script& script = process.script;
-    if (happens(script.loads_sdk)) listener.logged(id, {.type = Type::kOtherSdkRecord});
-    if (happens(script.sends_setup)) listener.logged(id, {.type = Type::kSetupComplete});
+    if (happens(script.loads_sdk)) listener.logged(id, {.type = Type::kOtherSdkRecord}, now_);
+    if (happens(script.sends_setup)) listener.logged(id, {.type = Type::kSetupComplete}, now_);
     if (happens(script.fails_assertion)) {
-      listener.logged(id, {.type = Type::kAssertion, .hit = true, .message = "\"funds\""});
+      listener.logged(id, {.type = Type::kAssertion, .hit = true, .message = "\"funds\""}, now_);
     }
     if (happens(script.exits)) {
       listener.exited(id, {kExited, script.code});

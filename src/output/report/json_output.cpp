@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "output/report/output.h"
@@ -20,6 +21,39 @@ void write_example(JsonWriter& json, const Example& example) {
   if (!example.origin.empty()) write_text(json, "from", example.origin);
 }
 
+// LLVM writes 17 digits, which show how the decimal was rounded.
+void write_seconds(JsonWriter& json, llvm::StringRef key, double seconds) {
+  json.attributeBegin(key);
+  json.rawValue(fmt::format("{:.4f}", seconds));
+  json.attributeEnd();
+}
+
+void write_incidents(JsonWriter& json, const Incidents& incidents) {
+  json.attributeArray("timelines", [&] {
+    for (const Incidents::Timeline& timeline : incidents.timelines) {
+      json.object([&] {
+        json.attribute("run", timeline.run);
+        json.attribute("number", timeline.number);
+      });
+    }
+  });
+  json.attribute("out_of", incidents.out_of);
+  write_seconds(json, "time", incidents.time);
+  if (!incidents.source.empty()) write_text(json, "source", incidents.source);
+  json.attributeArray("faults", [&] {
+    for (const Span& fault : incidents.faults) {
+      json.object([&] {
+        write_text(json, "type", name_of(fault.type));
+        write_text(json, "target", fault.name);
+        write_seconds(json, "start", fault.start);
+        write_seconds(json, "end", fault.end);
+        write_text(json, "text", fault.fault_text());
+      });
+    }
+  });
+  if (!incidents.history.empty()) write_text(json, "history", incidents.history);
+}
+
 void write_property(JsonWriter& json, const Property& property) {
   write_text(json, "message", property.message);
   write_text(json, "kind", name_of(property.kind));
@@ -36,6 +70,9 @@ void write_property(JsonWriter& json, const Property& property) {
   }
   if (property.example) {
     json.attributeObject("example", [&] { write_example(json, *property.example); });
+  }
+  if (property.incidents) {
+    json.attributeObject("failure", [&] { write_incidents(json, *property.incidents); });
   }
   if (!property.repeat.empty()) write_text(json, "repeat", property.repeat);
 }

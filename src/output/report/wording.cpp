@@ -15,6 +15,39 @@ std::string map_lines(llvm::StringRef text, std::string (*map)(std::string_view)
   return llvm::join(lines, "\n");
 }
 
+// "2 of 8 timelines: 3, 7".
+std::string timelines_text(const Incidents& incidents) {
+  constexpr size_t kMaxNamed = 12;
+  std::vector<std::string> names;
+  for (const Incidents::Timeline& timeline : incidents.timelines) {
+    if (names.size() == kMaxNamed) {
+      names.emplace_back("…");
+      break;
+    }
+    names.push_back(incidents.spans_runs
+                        ? fmt::format("{} of seed {}", timeline.number, timeline.seed)
+                        : std::to_string(timeline.number));
+  }
+  return fmt::format("{} of {}: {}", incidents.timelines.size(),
+                     counted(incidents.out_of, "timeline"), llvm::join(names, ", "));
+}
+
+std::string time_text(const Incidents& incidents) {
+  return fmt::format("{:.3f} s into timeline {}{}", incidents.time, incidents.timelines[0].number,
+                     incidents.source.empty() ? "" : ", in " + printable(incidents.source));
+}
+
+std::string faults_text(const Incidents& incidents) {
+  std::vector<std::string> lines;
+  lines.reserve(incidents.faults.size());
+  for (const Span& fault : incidents.faults) {
+    lines.push_back(fmt::format("{:.3f} to {:.3f} s: {}{}", fault.start, fault.end,
+                                printable(fault.fault_text()),
+                                fault.end >= incidents.time ? " (in force)" : ""));
+  }
+  return lines.empty() ? "none before it" : llvm::join(lines, "\n");
+}
+
 }  // namespace
 
 std::string headline(const Report& report) {
@@ -58,11 +91,17 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const Property& p
   add("at", printable(where(property)));
   add("why", printable(property.reason));
   if (!property.is_declared) add("note", std::string(kUndeclared));
+  if (property.incidents) {
+    add("failed", timelines_text(*property.incidents));
+    add("time", time_text(*property.incidents));
+    add("faults", faults_text(*property.incidents));
+  }
   if (property.example) {
     add("details", printable(property.example->details));
     add("output", map_lines(property.example->output, printable));
     add("from", printable(property.example->origin));
   }
+  if (property.incidents) add("history", printable(property.incidents->history));
   add("repeat", printable(property.repeat));
   return facts;
 }

@@ -10,8 +10,8 @@
 namespace assertcat::report {
 
 inline constexpr std::string_view kNotDeterministic =
-    "Unlike the platform, a local run is not deterministic, has no clock faults and does not "
-    "steer the SDK's random numbers: a seed repeats the choices, not the timing.";
+    "Unlike the platform, a local run is not deterministic and has no clock faults: a seed repeats "
+    "the choices, not the timing.";
 
 inline constexpr std::string_view kUndeclared = "hit, but never cataloged or declared";
 
@@ -25,7 +25,7 @@ inline constexpr std::string_view kUndeclared = "hit, but never cataloged or dec
 [[nodiscard]] std::string where(const Property& property);
 
 // A label and a text for each thing that explains the verdict, with control characters escaped.
-// Only a command's output has several lines.
+// Only the faults and the output have several lines.
 [[nodiscard]] std::vector<std::pair<std::string_view, std::string>> facts_of(
     const Property& property);
 

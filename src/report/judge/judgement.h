@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/log/record.h"
+#include "report/log/run_record.h"
 
 namespace assertcat::report {
 
@@ -13,8 +14,26 @@ namespace assertcat::report {
 struct Example {
   bool condition = false;
   std::string details;  // JSON as it was logged, or cut short
-  std::string output;   // the last lines that a failed command or service printed
+  std::string output;   // the last lines of the command or service that failed, or logged it
   std::string origin;   // "log:line" where there are several logs, or the file with that output
+};
+
+// Where and when a property failed in runs.
+struct Incidents {
+  struct Timeline {
+    size_t run = 0;  // among the report's
+    uint64_t seed = 0;
+    uint64_t number = 0;
+  };
+
+  std::vector<Timeline> timelines;
+  size_t out_of = 0;
+  bool spans_runs = false;  // then a number alone names no timeline
+  // Of the first.
+  double time = 0;
+  std::string source;        // the command or service, if it is known
+  std::vector<Span> faults;  // those in force, and the latest that had ended
+  std::string history;       // its file, if the run wrote one
 };
 
 struct Property {
@@ -29,6 +48,8 @@ struct Property {
   bool is_default = false;  // ours, not an assertion in the user's code
   std::optional<Example> example;
   std::string repeat;  // for a failure in a run: the command that makes the same choices
+  std::optional<Incidents> incidents;
+  double seconds = 0;  // in runs: how long its command or service ran, or else until it failed
 
   [[nodiscard]] uint64_t hits() const { return true_hits + false_hits; }
 };

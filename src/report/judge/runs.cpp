@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "report/judge/incidents.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -21,14 +22,16 @@ struct Starts {
 using StartsByName = std::map<std::string, Starts>;
 
 void add_span(Starts& starts, const Span& span, const TimelineRecord& timeline,
-              const RunRecord& run) {
+              const RunRecord& run, std::span<const RunRecord> runs) {
   Property& property = starts.property;
   ++starts.count;
+  property.seconds += span.end - span.start;
   starts.completed += span.completed() ? 1 : 0;
   if (!span.failed()) {
     property.true_hits += span.completed() || span.type == Span::Type::kService ? 1 : 0;
     return;
   }
+  add_incident(property, {runs, run, timeline}, span.end, span.name);
   if (property.false_hits++ > 0) return;
   property.passed = false;
   property.reason = span.ending();
@@ -151,14 +154,16 @@ Judgement judge_runs(std::span<const RunRecord> runs, std::vector<Property> asse
     for (const std::string& name : run.commands) commands.try_emplace(name);
     for (const TimelineRecord& timeline : run.timelines) {
       for (const Span& span : timeline.spans) {
-        if (span.type == Span::Type::kService) add_span(services[span.name], span, timeline, run);
+        if (span.type == Span::Type::kService)
+          add_span(services[span.name], span, timeline, run, runs);
         if (span.type != Span::Type::kCommand) continue;
-        add_span(commands[timeline.template_name + '/' + span.name], span, timeline, run);
+        add_span(commands[timeline.template_name + '/' + span.name], span, timeline, run, runs);
       }
     }
   }
   if (runs.size() == 1 && runs.front().is_one_timeline) leave_unreached_unjudged(judged);
   explain_unreached(judged, runs, commands);
+  add_violations(judged.properties, runs);
   add_exit_properties(judged, "Commands finish with zero exit code", commands);
   add_exit_properties(judged, "Services do not crash", services);
   add_coverage(judged, commands);

@@ -88,6 +88,19 @@ std::string cut_text(const std::string& target, const Effect& effect) {
   return fmt::format("{} {} cut off from {}", one, senders.size() == 1 ? "is" : "are", other);
 }
 
+std::optional<Milestone> read_milestone(const json& span, const char* key) {
+  if (!span.contains(key)) return std::nullopt;
+  const json& milestone = span[key];
+  return Milestone{milestone.at("started"), milestone.at("ended"), milestone.at("seconds")};
+}
+
+void write_milestone(const std::optional<Milestone>& milestone, json& span, const char* key) {
+  if (!milestone) return;
+  span[key] = {{"started", milestone->started},
+               {"ended", milestone->ended},
+               {"seconds", rounded(milestone->seconds)}};
+}
+
 TimelineRecord read_timeline(const std::string& folder) {
   TimelineRecord timeline{.folder = folder};
   read_json(join_path(folder, kTimelineFile), [&](const json& document) {
@@ -97,6 +110,8 @@ TimelineRecord read_timeline(const std::string& folder) {
     timeline.faults_began = document.value("faults_began", 0.0);
     timeline.sets_cut_records_aside = document.contains("cut_records");
     timeline.cut_records = document.value("cut_records", 0U);
+    timeline.is_seeded = document.value("seeded", false);
+    timeline.awaited_setup_complete = document.value("awaited_setup_complete", false);
     timeline.warnings = document.value("warnings", timeline.warnings);
     for (const json& span : document.at("spans")) {
       timeline.spans.push_back(
@@ -109,10 +124,15 @@ TimelineRecord read_timeline(const std::string& folder) {
            .output = span.value("output", ""),
            .tail = span.value("tail", ""),
            .effect = read_effect(span),
-           .is_retried = span.value("retried", false)});
+           .is_retried = span.value("retried", false),
+           .number = span.value("number", uint64_t{0}),
+           .stream = std::stoull(span.value("stream", "0"), nullptr, 16),
+           .began_at = read_milestone(span, "began_at"),
+           .ended_at = read_milestone(span, "ended_at")});
     }
     for (const json& seen : document.at("violations")) {
-      timeline.violations.push_back({seen.at("time"), seen.at("name"), seen.at("message")});
+      timeline.violations.push_back({seen.at("time"), seen.at("name"), seen.at("message"),
+                                     seen.value("number", uint64_t{0}), seen.value("tail", "")});
     }
   });
   return timeline;
@@ -166,6 +186,10 @@ std::string Span::ending() const {
   }
 }
 
+bool TimelineRecord::failed() const {
+  return !violations.empty() || std::ranges::any_of(spans, &Span::failed);
+}
+
 std::string RunRecord::command_for(const TimelineRecord& timeline) const {
   return fmt::format("{} --only-timeline {}", command, timeline.number);
 }
@@ -176,6 +200,8 @@ void write_record(const RunRecord& run) {
   write_json(join_path(run.folder, kRunFile), {{"version", kRunFormatVersion},
                                                {"seed", run.seed},
                                                {"command", run.command},
+                                               {"arguments", run.arguments},
+                                               {"start_folder", run.start_folder},
                                                {"commands", run.commands},
                                                {"only_timeline", run.is_one_timeline},
                                                {"state", kStates[static_cast<size_t>(run.state)]},
@@ -188,6 +214,8 @@ void write_record(const TimelineRecord& timeline) {
                    {"seconds", rounded(timeline.seconds)},
                    {"faults_began", rounded(timeline.faults_began)},
                    {"cut_records", timeline.cut_records},
+                   {"seeded", timeline.is_seeded},
+                   {"awaited_setup_complete", timeline.awaited_setup_complete},
                    {"warnings", timeline.warnings},
                    {"spans", json::array()},
                    {"violations", json::array()}};
@@ -204,11 +232,20 @@ void write_record(const TimelineRecord& timeline) {
     if (!span.tail.empty()) entry["tail"] = span.tail;
     if (span.is_retried) entry["retried"] = true;
     write_effect(span.effect, entry);
+    if (span.number > 0) {
+      entry["number"] = span.number;
+      entry["stream"] = fmt::format("{:016x}", span.stream);
+    }
+    write_milestone(span.began_at, entry, "began_at");
+    write_milestone(span.ended_at, entry, "ended_at");
     document["spans"].push_back(std::move(entry));
   }
   for (const Violation& seen : timeline.violations) {
-    document["violations"].push_back(
-        {{"time", rounded(seen.time)}, {"name", seen.name}, {"message", seen.message}});
+    document["violations"].push_back({{"time", rounded(seen.time)},
+                                      {"name", seen.name},
+                                      {"number", seen.number},
+                                      {"message", seen.message},
+                                      {"tail", seen.tail}});
   }
   write_json(join_path(timeline.folder, kTimelineFile), document);
 }
@@ -221,6 +258,8 @@ RunRecord read_run(const std::string& folder) {
     }
     run.seed = document.at("seed");
     run.command = document.at("command");
+    run.arguments = document.value("arguments", run.arguments);
+    run.start_folder = document.value("start_folder", "");
     document.at("commands").get_to(run.commands);
     run.is_one_timeline = document.value("only_timeline", false);
     run.state = from_name<RunRecord::State>(kStates, document.at("state"));

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "report/log/history.h"
 
 namespace assertcat::report {
 
@@ -41,6 +44,13 @@ struct Effect {
   auto operator<=>(const Effect&) const = default;
 };
 
+// How far the workload had come, by which a replay can place a fault.
+struct Milestone {
+  uint64_t started = 0;  // commands
+  uint64_t ended = 0;
+  double seconds = 0;  // since the latest of those starts and ends
+};
+
 // Something that took time. Times are in seconds from the start of the timeline.
 struct Span {
   enum class Type { kCommand, kService, kKill, kPause, kNetwork, kQuiet, kWaiting, kThrottle };
@@ -57,6 +67,12 @@ struct Span {
   std::string tail;         // the end of that file, for the first failure of each name
   Effect effect;            // of a fault
   bool is_retried = false;  // a service's exit during setup, which its restart policy allows
+  // Of a process: which start of its name, from 1, and the stream of its SDK's random numbers.
+  uint64_t number = 0;
+  uint64_t stream = 0;
+  // Of a fault. The second is missing if the timeline was broken off.
+  std::optional<Milestone> began_at;
+  std::optional<Milestone> ended_at;
 
   [[nodiscard]] bool is_fault() const;
   // As in "a is cut off from b and c"; empty unless it is a fault.
@@ -72,6 +88,16 @@ struct Violation {
   double time = 0;
   std::string name;  // of the command or service that logged it
   std::string message;
+  uint64_t number = 0;  // as in that process's span
+  std::string tail;     // the last lines that it printed
+};
+
+// A record that the history shows.
+struct Hit {
+  double time = 0;
+  size_t span = 0;  // of the process that logged it, if that is known
+  HistoryEntry::Type type = HistoryEntry::Type::kHit;
+  std::string text;
 };
 
 struct TimelineRecord {
@@ -84,16 +110,24 @@ struct TimelineRecord {
   uint64_t cut_records = 0;  // by a kill of their writer; they are in kCutOffFile, not in a log
   bool sets_cut_records_aside = true;  // else the logs hold them, and no count is stored
   std::set<std::string> warnings;
-  std::string folder;  // not stored
+  bool is_seeded = false;               // whether the SDKs found our libvoidstar.so
+  bool awaited_setup_complete = false;  // from the start, and not for having seen an SDK
+  std::string folder;                   // not stored
+  std::vector<Hit> hits;                // stored only in the history
+
+  // Whether an assertion, a command or a service failed in it.
+  [[nodiscard]] bool failed() const;
 };
 
 struct RunRecord {
   enum class State { kRunning, kFinished, kInterrupted, kBroken };
 
   uint64_t seed = 0;
-  std::string command;                // a shell command that makes the same choices
-  std::vector<std::string> commands;  // "template/name" of each
-  bool is_one_timeline = false;       // picked out of a longer run
+  std::string command;                 // a shell command that makes the same choices
+  std::vector<std::string> arguments;  // its words after "run", unquoted and without -o
+  std::string start_folder;            // where it was given
+  std::vector<std::string> commands;   // "template/name" of each
+  bool is_one_timeline = false;        // picked out of a longer run
   State state = State::kRunning;
   std::string error;                      // what broke it
   std::string folder;                     // not stored

@@ -2,6 +2,7 @@
 // reaches the world, its clock included, only through here.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,22 @@ namespace assertcat::run {
 
 // One start of a command or service, with all that descends from it. The engine chooses it.
 using ProcessId = size_t;
+// The source of a record that cannot be traced to a start.
+inline constexpr ProcessId kNoProcess = -1;
+
+struct Start {
+  ProcessId id = 0;
+  std::string output;   // names the file for stdout and stderr, in the timeline's folder
+  uint64_t stream = 0;  // of the SDK's random numbers
+};
+
+// Why a timeline must be given up, and run again in another way.
+struct Setback {
+  enum class Type { kSharesFile, kRefusesVoidstar };
+
+  Type type = Type::kSharesFile;
+  std::string subject;  // the file, or the command or service
+};
 
 struct Exit {
   report::Span::Outcome outcome;  // kExited, kSignaled, or kStopped by Backend::kill()
@@ -21,8 +38,7 @@ struct Exit {
 
 // What is left of a process that is gone.
 struct Remains {
-  bool has_output = false;   // whether its output file is kept
-  uint64_t cut_records = 0;  // by Backend::kill()
+  bool has_output = false;  // whether its output file is kept
 };
 
 // The last two are the verdicts of a health check.
@@ -31,7 +47,7 @@ enum class Health { kStarting, kRunning, kHealthy, kUnhealthy };
 // What a backend reports while it waits. The listener may call the backend, except to wait.
 class Listener {
  public:
-  virtual void logged(ProcessId id, const report::Record& record) = 0;
+  virtual void logged(ProcessId id, const report::Record& record, Seconds time) = 0;
   // For the process that was started, and again if a descendant outlives it.
   virtual void exited(ProcessId id, Exit exit) = 0;
   // Once no descendant is left, after exited() and its last record. The id is then invalid.
@@ -41,8 +57,8 @@ class Listener {
   ~Listener() = default;
 };
 
-// One is made for each timeline, and starts it afresh. It writes the processes' output and SDK logs
-// to the timeline's folder. Everything throws Error.
+// One is made for each timeline, and starts it afresh. It hands the processes' output and SDK
+// records to the timeline's TimelineLogs. Everything throws Error.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -52,10 +68,13 @@ class Backend {
   // run was interrupted. Until kNever, it waits for the processes alone.
   virtual void wait(Seconds until, Listener& listener) = 0;
   [[nodiscard]] virtual bool is_interrupted() const = 0;
+  // Once there is one, the timeline counts as interrupted.
+  [[nodiscard]] virtual std::optional<Setback> setback() const { return std::nullopt; }
+  // Called in the end if the services' data is wanted: it goes to `data` in the timeline's folder.
+  virtual void keep_data() {}
 
-  // `output` names the file for stdout and stderr, in the timeline's folder.
-  virtual void start(ProcessId id, const Service& service, const std::string& output) = 0;
-  virtual void start(ProcessId id, const TestCommand& command, const std::string& output) = 0;
+  virtual void start(const Start& start, const Service& service) = 0;
+  virtual void start(const Start& start, const TestCommand& command) = 0;
   [[nodiscard]] virtual std::string last_lines_of(const std::string& output) const = 0;
 
   virtual void kill(ProcessId id) = 0;

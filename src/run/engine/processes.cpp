@@ -32,10 +32,14 @@ SpanId Processes::launch(const Program& program, Span::Type type, const std::str
                          State state) {
   limit_leftovers();
   const Seconds started = backend_.now();
-  backend_.start(recorder_.next_span(), program, output);
+  const uint64_t number = ++starts_[program.name];
+  const uint64_t stream = sdk_stream(plan_, program.name, number);
+  backend_.start({recorder_.next_span(), output, stream}, program);
   const SpanId id = recorder_.begin_span(type, program.name);
   recorder_.span(id).start = started;
   recorder_.span(id).output = output;
+  recorder_.span(id).number = number;
+  recorder_.span(id).stream = stream;
   states_.emplace(id, state);
   return id;
 }
@@ -87,7 +91,9 @@ void Processes::kill_all() {
   while (!states_.empty()) wait(kNever);
 }
 
-void Processes::logged(ProcessId id, const report::Record& record) { recorder_.note(id, record); }
+void Processes::logged(ProcessId id, const report::Record& record, Seconds time) {
+  recorder_.note(id, record, time);
+}
 
 void Processes::exited(ProcessId id, Exit exit) {
   Span& life = recorder_.span(id);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "run/engine/recorder.h"
+#include "run/plan/plan.h"
 
 namespace assertcat::run {
 
@@ -12,7 +13,8 @@ namespace assertcat::run {
 // service, and of whatever was killed, ends with the last of its processes.
 class Processes final : private Listener {
  public:
-  Processes(Backend& backend, Recorder& recorder) : backend_(backend), recorder_(recorder) {}
+  Processes(const Plan& plan, Backend& backend, Recorder& recorder)
+      : plan_(plan), backend_(backend), recorder_(recorder) {}
 
   SpanId start(const Service& service);
   SpanId start(const TestCommand& command, Seconds time_limit);
@@ -39,13 +41,15 @@ class Processes final : private Listener {
   SpanId launch(const Program& program, Span::Type type, const std::string& output, State state);
   void limit_leftovers();
 
-  void logged(ProcessId id, const report::Record& record) override;
+  void logged(ProcessId id, const report::Record& record, Seconds time) override;
   void exited(ProcessId id, Exit exit) override;
   void gone(ProcessId id, Remains remains) override;
 
+  const Plan& plan_;
   Backend& backend_;
   Recorder& recorder_;
   std::map<SpanId, State> states_;
+  std::map<std::string, uint64_t> starts_;  // by name
   size_t commands_started_ = 0;
 };
 

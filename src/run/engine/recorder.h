@@ -25,7 +25,7 @@ class Recorder {
   [[nodiscard]] bool has_ended(SpanId id) const { return record_.spans[id].end != kNever; }
   [[nodiscard]] std::string output_path(SpanId id) const;
 
-  void note(SpanId source, const report::Record& record);
+  void note(SpanId source, const report::Record& record, Seconds time);
   void note(SpanId source, Remains remains);
   void note_that_faults_begin() { record_.faults_began = backend_.now(); }
   void warn(std::string text) { record_.warnings.insert(std::move(text)); }
@@ -40,12 +40,16 @@ class Recorder {
   void finish();
 
  private:
+  void note_hit(SpanId source, const report::Record& record, Seconds time);
+  [[nodiscard]] report::Milestone milestone() const;
   void warn_of_second_sender();
 
   report::TimelineRecord& record_;
   const Backend& backend_;
   std::set<SpanId> setup_senders_;
   std::set<SpanId> sdk_users_;
+  report::Milestone commands_;
+  Seconds last_command_event_ = 0;
   std::set<std::string> violated_;
   std::set<std::string> failed_names_;
 };

@@ -175,7 +175,7 @@ class Timeline {
 Ready run_timeline(const Settings& settings, const Plan& plan, Backend& backend,
                    report::TimelineRecord& record, ShowProgress show_progress) {
   Recorder recorder(record, backend);
-  Processes processes(backend, recorder);
+  Processes processes(plan, backend, recorder);
   Timeline timeline(settings, plan, backend, recorder, processes, show_progress);
   std::exception_ptr failure;
   try {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+#include <llvm/Support/xxhash.h>
+
 #include "run/plan/random.h"
 
 namespace assertcat::run {
@@ -54,6 +57,10 @@ Plan plan_timeline(std::span<const TestTemplate> templates, uint64_t seed, uint6
   choose(choices.driver_sets, Stream::kDriverSet, plan.drivers);
   choose(choices.endings, Stream::kEnding, plan.ending);
   return plan;
+}
+
+uint64_t sdk_stream(const Plan& plan, std::string_view name, uint64_t number) {
+  return llvm::xxh3_64bits(fmt::format("{} {} {} {}", plan.seed, plan.number, number, name));
 }
 
 uint64_t timelines_to_cover(std::span<const TestTemplate> templates) {

@@ -25,6 +25,10 @@ struct Plan {
 [[nodiscard]] Plan plan_timeline(std::span<const TestTemplate> templates, uint64_t seed,
                                  uint64_t number);
 
+// The stream of the SDK's random numbers for the start with this number, from 1, of a command or
+// service. Other starts cannot shift it, so neither can timing.
+[[nodiscard]] uint64_t sdk_stream(const Plan& plan, std::string_view name, uint64_t number);
+
 // How many timelines it takes for every command to be in a plan.
 [[nodiscard]] uint64_t timelines_to_cover(std::span<const TestTemplate> templates);
 

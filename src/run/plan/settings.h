@@ -58,6 +58,9 @@ struct Service {
   std::string network_namespace;  // the same for services that share one
 };
 
+// Which libvoidstar.so the SDKs find.
+enum class Voidstar { kOurs, kNone, kAsItIs };
+
 struct Settings {
   std::vector<TestTemplate> templates;  // none without a command
   uint64_t seed = 0;
@@ -73,6 +76,11 @@ struct Settings {
   std::set<FaultType> faults;  // with kNetwork, the run gets a network of its own
   Seconds fault_interval = 1;
   Lengths fault_length = {0.2, 5};
+  unsigned jobs = 1;             // timelines side by side
+  bool has_own_network = false;  // on the host, even without network faults
+  bool guards_files = false;     // on the host: none side by side may change a shared file
+  bool keeps_data = false;       // also that of a timeline that passed
+  Voidstar voidstar = Voidstar::kOurs;
   Environment environment;
   std::string start_folder;  // the user's working directory
 };

@@ -46,6 +46,16 @@ std::vector<std::string> contents_of(const std::string& folder) {
   return paths;
 }
 
+// Programs leave read-only folders. What cannot be removed even so stays, and is listed as ours.
+void remove_tree(const host::path& path) {
+  std::error_code error;
+  if (host::is_directory(host::symlink_status(path, error))) {
+    host::permissions(path, host::perms::owner_all, host::perm_options::add, error);
+    for (const auto& entry : host::directory_iterator(path, error)) remove_tree(entry.path());
+  }
+  host::remove(path, error);
+}
+
 }  // namespace
 
 std::string unused_path(const std::string& stem) {
@@ -109,14 +119,19 @@ std::string RunFolder::timeline(uint64_t number) const {
   return join_path(path_, fmt::format("{}{}", report::kTimelinePrefix, number));
 }
 
-std::string RunFolder::stop_faults_program() const { return join_path(path_, "stop-faults"); }
+void RunFolder::remove_timeline(uint64_t number) const { remove_tree(timeline(number)); }
+
+void RunFolder::remove_data(uint64_t number) const {
+  for (const char* name : {kDataFolder, kScratchFolder}) {
+    remove_tree(join_path(timeline(number), name));
+  }
+}
 
 std::string RunFolder::page_in(const std::string& folder) {
   return join_path(folder, "report.html");
 }
 
 void RunFolder::seal() const {
-  host::remove(stop_faults_program());
   std::string listing;
   for (const std::string& path : contents_of(path_)) listing += path + '\0';
   write_file_atomically(join_path(path_, kInventory), listing);

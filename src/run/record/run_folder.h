@@ -9,6 +9,10 @@
 
 namespace assertcat::run {
 
+// In a timeline's folder.
+inline constexpr const char* kDataFolder = "data";
+inline constexpr const char* kScratchFolder = "scratch";
+
 // `stem`, or else the first of `stem`-2, `stem`-3 and so on that does not exist.
 [[nodiscard]] std::string unused_path(const std::string& stem);
 
@@ -23,8 +27,11 @@ class RunFolder {
   [[nodiscard]] const std::string& kept_run() const { return kept_run_; }  // where, or ""
   [[nodiscard]] std::string manifest() const;
   [[nodiscard]] std::string timeline(uint64_t number) const;
-  [[nodiscard]] std::string stop_faults_program() const;
   [[nodiscard]] static std::string page_in(const std::string& folder);
+
+  // Of a timeline that has ended: all of it, or the files of its services and commands.
+  void remove_timeline(uint64_t number) const;
+  void remove_data(uint64_t number) const;
 
   // Lists what this run made, which the next one may delete.
   void seal() const;

@@ -1,18 +1,24 @@
 #include "run/backends/host/host_backend.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 #include "model/sdk.h"
+#include "run/backends/host/library_mount.h"
 #include "run/backends/host/network.h"
 #include "run/backends/host/old_go_sdk.h"
 #include "run/backends/host/ports.h"
@@ -21,6 +27,8 @@
 #include "run/backends/host/quiet_requests.h"
 #include "run/backends/host/sdk_output.h"
 #include "run/system.h"
+#include "run/voidstar/voidstar.h"
+#include "support/text.h"
 #include "trees/path.h"
 
 namespace assertcat::run {
@@ -38,7 +46,7 @@ std::string with_absolute_entries(llvm::StringRef search_path, const std::string
   return llvm::join(entries, ":");
 }
 
-Environment shared_environment(const Settings& settings, const RunFolder& folder) {
+Environment shared_environment(const Settings& settings, const std::string& stop_faults) {
   Environment environment = settings.environment;
   // The report reads the manifest itself. An SDK that loaded one would give hits its files.
   environment.erase(std::string(kManifestVariable));
@@ -48,7 +56,7 @@ Environment shared_environment(const Settings& settings, const RunFolder& folder
     found->second = with_absolute_entries(found->second, settings.start_folder);
   }
   environment["ASSERTCAT_START_DIR"] = settings.start_folder;
-  environment["ANTITHESIS_STOP_FAULTS"] = folder.stop_faults_program();
+  environment["ANTITHESIS_STOP_FAULTS"] = stop_faults;
   // Or a Python command that is killed would lose what it printed.
   environment.try_emplace("PYTHONUNBUFFERED", "1");
   return environment;
@@ -56,11 +64,29 @@ Environment shared_environment(const Settings& settings, const RunFolder& folder
 
 // A new one for each timeline, so that no closing connection is carried over.
 std::optional<PrivateNetwork> network_for(const Settings& settings) {
-  if (!settings.faults.contains(FaultType::kNetwork)) return std::nullopt;
-  return PrivateNetwork();
+  const bool has_cuts = settings.faults.contains(FaultType::kNetwork);
+  if (!has_cuts && !settings.has_own_network) return std::nullopt;
+  PrivateNetwork network;
+  if (has_cuts) network.allow_cuts();
+  return network;
+}
+
+// The end to read and the end to write. A process that changes its user may open /dev/stdout.
+std::pair<Descriptor, Descriptor> output_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  fchmod(ends[1], 0622);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// Without privileges the library's mount takes a user namespace, in which sudo cannot work.
+bool shows_refusal_by_sudo(std::string_view output) {
+  return contains(output, "sudo must be owned by uid 0");
 }
 
 struct Launch {
+  std::string name;
   std::vector<std::string> arguments;
   std::string working_folder;
   std::string data_folder;
@@ -68,26 +94,36 @@ struct Launch {
 };
 
 struct Child {
+  std::string name;
   SdkOutput sdk_output;
+  Descriptor output;
   std::unique_ptr<Process> process;
-  std::string output_path;
   bool keeps_empty_output = false;
   bool is_killed = false;
   bool has_exited = false;
+  bool has_old_go_sdk = false;
 };
 
 class HostBackend final : public Backend {
  public:
-  HostBackend(const Settings& settings, const RunFolder& folder, uint64_t timeline,
-              const Runner& runner)
-      : settings_(settings),
-        runner_(runner),
-        environment_(shared_environment(settings, folder)),
-        network_(network_for(settings)),
-        folder_(folder.timeline(timeline)),
-        logs_(folder_),
-        quiet_requests_(folder.stop_faults_program()) {
+  explicit HostBackend(const TimelineContext& context)
+      : settings_(context.settings),
+        runner_(context.runner),
+        logs_(context.logs),
+        folder_(logs_.folder()),
+        network_(network_for(settings_)),
+        quiet_requests_(join_path(folder_, "stop-faults")),
+        environment_(shared_environment(settings_, quiet_requests_.program())),
+        voidstar_(join_path(folder_, "voidstar"), logs_) {
     make_folder(scratch());
+    voidstar_.add_as_default(
+        kNoProcess, llvm::xxh3_64bits(fmt::format("{} {}", settings_.seed, context.number)));
+    if (settings_.voidstar == Voidstar::kOurs) {
+      mount_voidstar(voidstar_.folder());
+    } else if (settings_.voidstar == Voidstar::kNone && std::filesystem::exists(kVoidstarPath)) {
+      hide_voidstar();
+    }
+    began_ = std::chrono::steady_clock::now();
   }
 
   ~HostBackend() override {
@@ -106,6 +142,8 @@ class HostBackend final : public Backend {
       watched.push_back({child.sdk_output.terminal().get(), POLLIN});
       watched.push_back({child.process->line().get(), POLLIN});
     }
+    for (const auto& [id, child] : children_) watched.push_back({child.output.get(), POLLIN});
+    watched.push_back({voidstar_.descriptor(), POLLIN});
     if (until != kNever) {
       for (const int other : quiet_requests_.descriptors()) watched.push_back({other, POLLIN});
       for (const int other : runner_.interrupts()) watched.push_back({other, POLLIN});
@@ -113,34 +151,45 @@ class HostBackend final : public Backend {
     const double milliseconds = std::clamp(std::ceil((until - now()) * 1000), 0.0, 1000.0);
     poll(watched.data(), watched.size(), static_cast<int>(milliseconds));
 
+    // All that a process wrote before the poll saw its exit is read here.
+    voidstar_.read();
+    for (auto& [id, child] : children_) read_output(id, child);
+    voidstar_.deliver(now(), listener);
     auto events = watched.begin();
     for (auto& [id, child] : llvm::make_early_inc_range(children_)) {
-      const auto logged = [&](const report::Record& record) { listener.logged(id, record); };
+      const auto logged = logger(id, child, listener);
       if (events++->revents != 0) child.sdk_output.read_terminal(logged);
       child.sdk_output.read_file(logged);
-      if (events++->revents != 0) take_status(id, child, listener);
+      if (events++->revents != 0) take_news(id, child, listener);
     }
+    if (children_.empty()) voidstar_.close();
   }
 
-  [[nodiscard]] bool is_interrupted() const override { return runner_.is_interrupted(); }
+  [[nodiscard]] bool is_interrupted() const override {
+    return setback_.has_value() || runner_.is_interrupted();
+  }
+  [[nodiscard]] std::optional<Setback> setback() const override { return setback_; }
 
-  void start(ProcessId id, const Service& service, const std::string& output) override {
-    const std::string data = join_path(folder_, "data/" + service.name);
+  void start(const Start& start, const Service& service) override {
+    const std::string data = join_path(join_path(folder_, kDataFolder), service.name);
     make_folder(data);
-    launch(id, output,
-           {.arguments = {"/bin/sh", "-c", service.command},
-            .working_folder = settings_.start_folder,
-            .data_folder = data,
-            .keeps_empty_output = true});
+    (void)open_to_append(join_path(folder_, start.output));
+    launch(start, {.name = service.name,
+                   .arguments = {"/bin/sh", "-c", service.command},
+                   .working_folder = settings_.start_folder,
+                   .data_folder = data,
+                   .keeps_empty_output = true});
   }
 
-  void start(ProcessId id, const TestCommand& command, const std::string& output) override {
-    launch(id, output,
-           {.arguments = {command.path}, .working_folder = scratch(), .data_folder = scratch()});
+  void start(const Start& start, const TestCommand& command) override {
+    launch(start, {.name = command.name,
+                   .arguments = {command.path},
+                   .working_folder = scratch(),
+                   .data_folder = scratch()});
   }
 
   [[nodiscard]] std::string last_lines_of(const std::string& output) const override {
-    return tail_of_file(join_path(folder_, output));
+    return logs_.last_lines_of(output);
   }
 
   void kill(ProcessId id) override {
@@ -152,8 +201,7 @@ class HostBackend final : public Backend {
   void pause(ProcessId id, Listener& listener) override {
     Child& child = children_.at(id);
     if (child.is_killed) return;
-    child.sdk_output.stop_between_records(
-        [&](const report::Record& record) { listener.logged(id, record); });
+    child.sdk_output.stop_between_records(logger(id, child, listener));
     child.process->pause();
   }
 
@@ -177,13 +225,16 @@ class HostBackend final : public Backend {
   void confirm_quiet_requests() override { quiet_requests_.confirm(); }
 
  private:
-  [[nodiscard]] std::string scratch() const { return join_path(folder_, "scratch"); }
+  [[nodiscard]] std::string scratch() const { return join_path(folder_, kScratchFolder); }
 
-  void launch(ProcessId id, const std::string& output, const Launch& launch) {
-    const std::string output_folder = join_path(join_path(folder_, report::kOutputFolder),
-                                                std::filesystem::path(output).stem().string());
-    Child child{.sdk_output = SdkOutput(output_folder, logs_),
-                .output_path = join_path(folder_, output),
+  void launch(const Start& start, const Launch& launch) {
+    const std::string output_folder =
+        join_path(join_path(folder_, report::kOutputFolder),
+                  std::filesystem::path(start.output).stem().string());
+    auto [output, writing_end] = output_pipe();
+    Child child{.name = launch.name,
+                .sdk_output = SdkOutput(output_folder, logs_),
+                .output = std::move(output),
                 .keeps_empty_output = launch.keeps_empty_output};
     Environment variables = environment_;
     const auto path = environment_.find("PATH");
@@ -193,37 +244,62 @@ class HostBackend final : public Backend {
         needs_file ? join_path(output_folder, report::kSdkLog) : child.sdk_output.terminal_path();
     variables["ANTITHESIS_OUTPUT_DIR"] = output_folder;
     variables["ASSERTCAT_DATA_DIR"] = launch.data_folder;
+    variables[kStreamVariable] = voidstar_.add(start.id, start.stream);
     variables["PWD"] = launch.working_folder;
     std::vector<std::string> environment;
     environment.reserve(variables.size());
     for (const auto& [name, value] : variables)
       environment.push_back(fmt::format("{}={}", name, value));
     child.process = std::make_unique<Process>(launch.arguments, environment, launch.working_folder,
-                                              open_to_append(child.output_path));
-    children_.emplace(id, std::move(child));
+                                              writing_end, settings_.guards_files ? folder_ : "");
+    logs_.begin_output(start.id, start.output);
+    children_.emplace(start.id, std::move(child));
   }
 
-  void take_status(ProcessId id, Child& child, Listener& listener) {
-    const auto logged = [&](const report::Record& record) { listener.logged(id, record); };
-    const std::optional<int> status = child.process->next_status();
-    if (status || !child.has_exited) {
+  // One read takes all that the pipe holds, so a process that floods cannot starve the others.
+  void read_output(ProcessId id, Child& child) {
+    if (!child.output) return;
+    const ssize_t size = read(child.output.get(), buffer_.data(), buffer_.size());
+    if (size == 0) child.output = Descriptor();
+    if (size <= 0) return;
+    const std::string_view text(buffer_.data(), size);
+    logs_.print(id, now(), text);
+    child.has_old_go_sdk |= shows_old_go_sdk(text, child.sdk_output.terminal_path());
+    if (settings_.voidstar == Voidstar::kOurs && !setback_ &&
+        (shows_refusal_of_voidstar(text) || shows_refusal_by_sudo(text))) {
+      setback_ = {Setback::Type::kRefusesVoidstar, child.name};
+    }
+  }
+
+  // A hit follows what was printed before it.
+  std::function<void(const report::Record&)> logger(ProcessId id, Child& child,
+                                                    Listener& listener) {
+    return [this, id, &child, &listener](const report::Record& record) {
+      if (record.hit) read_output(id, child);
+      listener.logged(id, record, now());
+    };
+  }
+
+  void take_news(ProcessId id, Child& child, Listener& listener) {
+    const auto logged = logger(id, child, listener);
+    const std::optional<Process::News> news = child.process->next_news();
+    if (news && std::holds_alternative<std::string>(*news)) {
+      if (!setback_) setback_ = {Setback::Type::kSharesFile, std::get<std::string>(*news)};
+      return;
+    }
+    if (news || !child.has_exited) {
       // With no status at all, its supervisor was killed, and took it along.
-      const Exit exit = exit_of(child, status.value_or(W_EXITCODE(0, SIGKILL)));
+      const Exit exit = exit_of(child, news ? std::get<int>(*news) : W_EXITCODE(0, SIGKILL));
       child.has_exited = true;
       if (exit.outcome != Span::Outcome::kStopped) child.sdk_output.note_own_exit(logged);
       listener.exited(id, exit);
     }
-    if (status) return;
-    require_sdk_was_heard(child.output_path, child.sdk_output.terminal_path());
-    Remains remains{.has_output = true,
-                    .cut_records = child.sdk_output.close(child.is_killed, logged)};
-    std::error_code error;
-    if (!child.keeps_empty_output && std::filesystem::file_size(child.output_path, error) == 0) {
-      std::filesystem::remove(child.output_path, error);
-      remains.has_output = false;
-    }
-    children_.erase(id);
+    if (news) return;
+    child.sdk_output.close(child.is_killed, logged);
+    const Remains remains{.has_output = logs_.end_output(id) || child.keeps_empty_output};
+    const auto last = children_.extract(id);
     listener.gone(id, remains);
+    if (child.has_old_go_sdk) fail_for_old_go_sdk(child.name);
   }
 
   // The process that we started may have ended by itself just before our signal came. Any other may
@@ -237,22 +313,25 @@ class HostBackend final : public Backend {
 
   const Settings& settings_;
   const Runner& runner_;
-  Environment environment_;
-  std::optional<PrivateNetwork> network_;
+  TimelineLogs& logs_;
   std::string folder_;
-  TimelineLogs logs_;
+  std::optional<PrivateNetwork> network_;
   // In the network's namespace. It outlives the processes, so that none fails for asking late.
   QuietRequests quiet_requests_;
+  Environment environment_;
+  VoidstarLog voidstar_;
   OldGoSdkFinder old_go_sdk_;
   std::map<ProcessId, Child> children_;
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::optional<Setback> setback_;
+  // As large as a process can make its pipe, unless the machine allows more.
+  std::string buffer_ = std::string(size_t{1} << 20, '\0');
+  std::chrono::steady_clock::time_point began_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_host_backend(const Settings& settings, const RunFolder& folder,
-                                           uint64_t timeline, const Runner& runner) {
-  return std::make_unique<HostBackend>(settings, folder, timeline, runner);
+std::unique_ptr<Backend> make_host_backend(const TimelineContext& context) {
+  return std::make_unique<HostBackend>(context);
 }
 
 }  // namespace assertcat::run

@@ -1,7 +1,6 @@
 // The kernel's traffic control is driven over netlink, so that neither tc nor nft is needed.
 #include "run/backends/host/network.h"
 
-#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/if_ether.h>
 #include <linux/pkt_cls.h>
@@ -11,15 +10,12 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <cstring>
 
-#include <fmt/core.h>
-
+#include "run/backends/host/namespaces.h"
 #include "run/system.h"
-#include "support/error.h"
 
 namespace assertcat::run {
 namespace {
@@ -49,21 +45,6 @@ void request(const Descriptor& netlink, uint16_t type, uint16_t flags, const std
   std::memcpy(&result, reply.data() + NLMSG_HDRLEN, sizeof result);
   errno = -result.error;
   checked(result.error, action);
-}
-
-void write_setting(const char* path, const std::string& text) {
-  const Descriptor file(open(path, O_WRONLY | O_CLOEXEC));
-  if (!file || write(file.get(), text.data(), text.size()) < 0) fail_to("set up a user namespace");
-}
-
-void enter_namespace() {
-  if (unshare(CLONE_NEWNET) == 0) return;
-  const std::string user = fmt::format("{0} {0} 1", geteuid());
-  const std::string group = fmt::format("{0} {0} 1", getegid());
-  checked(unshare(CLONE_NEWUSER | CLONE_NEWNET), "make a network namespace");
-  write_setting("/proc/self/setgroups", "deny");
-  write_setting("/proc/self/uid_map", user);
-  write_setting("/proc/self/gid_map", group);
 }
 
 // The port is also the filter's priority, by which it is removed.
@@ -100,12 +81,15 @@ auto dropping_program(uint16_t port) {
 }  // namespace
 
 PrivateNetwork::PrivateNetwork() {
-  enter_namespace();
+  enter_namespace(CLONE_NEWNET, "network");
   netlink_ = Descriptor(
       checked(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), "open a netlink socket"));
   request(netlink_, RTM_NEWLINK, 0,
           bytes_of(ifinfomsg{.ifi_index = kLoopback, .ifi_flags = IFF_UP, .ifi_change = IFF_UP}),
           "bring up the loopback device");
+}
+
+void PrivateNetwork::allow_cuts() const {
   const tcmsg hook{
       .tcm_ifindex = kLoopback, .tcm_handle = TC_H_MAKE(TC_H_CLSACT, 0), .tcm_parent = TC_H_CLSACT};
   request(netlink_, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_EXCL,
@@ -128,24 +112,12 @@ void PrivateNetwork::mend(uint16_t port) const {
 }
 
 std::optional<std::string> why_no_private_network() {
-  auto [ours, theirs] = message_pair();
-  const pid_t child = fork_child();
-  if (child == 0) {
-    try {
-      const PrivateNetwork network;
-      network.cut(1);
-      network.mend(1);
-    } catch (const std::exception& error) {
-      send_message(theirs, error.what());
-    }
-    _exit(0);
-  }
-  theirs = Descriptor();
-  const std::string answer = receive_message(ours);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (WIFSIGNALED(status)) return "the system killed the process that tried to make a namespace";
-  return answer.empty() ? std::nullopt : std::optional(answer);
+  return why_not([] {
+    const PrivateNetwork network;
+    network.allow_cuts();
+    network.cut(1);
+    network.mend(1);
+  });
 }
 
 }  // namespace assertcat::run

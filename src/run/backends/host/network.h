@@ -16,6 +16,8 @@ class PrivateNetwork {
   // The caller has one thread. Without privileges, it moves into a user namespace too.
   PrivateNetwork();
 
+  // Once, before the first cut.
+  void allow_cuts() const;
   // Silently drops TCP and UDP packets to and from the port, also on open connections.
   void cut(uint16_t port) const;
   void mend(uint16_t port) const;

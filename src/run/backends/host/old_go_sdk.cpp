@@ -47,16 +47,16 @@ bool OldGoSdkFinder::is_named_in(std::span<const std::string> arguments,
   return false;
 }
 
-void require_sdk_was_heard(const std::string& output_path, const std::string& terminal_path) {
-  const auto output = llvm::MemoryBuffer::getFile(output_path, /*IsText=*/false,
-                                                  /*RequiresNullTerminator=*/false);
-  if (!output || !contains((*output)->getBuffer(), "Failed to truncate file at " + terminal_path))
-    return;
+bool shows_old_go_sdk(std::string_view output, const std::string& terminal_path) {
+  return contains(output, "Failed to truncate file at " + terminal_path);
+}
+
+void fail_for_old_go_sdk(const std::string& name) {
   throw Error(fmt::format(
-      "the assertions of a Go program are lost, as {} shows: its SDK is older than 0.8.0 and a "
-      "script starts it. Update the SDK, or start it with "
+      "the assertions of a Go program are lost: its SDK is older than 0.8.0, it did not load "
+      "libvoidstar.so, and the script {} starts it. Update the SDK, or start it with "
       "ANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl",
-      file_name_of(output_path)));
+      name));
 }
 
 }  // namespace assertcat::run

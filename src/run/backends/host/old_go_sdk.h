@@ -1,4 +1,5 @@
 // The Go SDK before 0.8.0 logs nothing unless it can truncate its log, so a terminal will not do.
+// That matters only to a program without cgo, or where there is no libvoidstar.so.
 #pragma once
 
 #include <map>
@@ -17,7 +18,9 @@ class OldGoSdkFinder {
   std::map<std::string, bool> programs_;
 };
 
-// Throws Error if such an SDK complained, in the file at `output_path`, of this terminal.
-void require_sdk_was_heard(const std::string& output_path, const std::string& terminal_path);
+// Whether such an SDK complains, in this output, of this terminal.
+[[nodiscard]] bool shows_old_go_sdk(std::string_view output, const std::string& terminal_path);
+
+[[noreturn]] void fail_for_old_go_sdk(const std::string& name);
 
 }  // namespace assertcat::run

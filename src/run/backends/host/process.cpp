@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "run/backends/host/process_tree.h"
+#include "run/backends/host/write_guard.h"
 #include "run/system.h"
 
 namespace assertcat::run {
@@ -20,6 +21,8 @@ namespace {
 
 constexpr int kCannotExecute = 127;
 constexpr int kSupervisorsLine = 3;
+// Begins a message that is no status.
+constexpr char kSharedFile = 'f';
 
 std::vector<char*> pointers_to(std::span<const std::string> texts) {
   std::vector<char*> pointers;
@@ -54,7 +57,7 @@ void keep_only(int output, int line) {
   fcntl(kSupervisorsLine, F_SETFD, FD_CLOEXEC);
 }
 
-void watch(pid_t leader) {
+void watch(pid_t leader, const std::optional<WriteGuard>& guard) {
   const Descriptor line(kSupervisorsLine);
   std::optional<int> last_status;
   const auto reaped = [&](pid_t child, int status) {
@@ -68,7 +71,9 @@ void watch(pid_t leader) {
   sigemptyset(&child_signal);
   sigaddset(&child_signal, SIGCHLD);
   const Descriptor signals(signalfd(-1, &child_signal, SFD_NONBLOCK));
-  std::array<pollfd, 2> watched = {{{line.get(), POLLIN}, {signals.get(), POLLIN}}};
+  std::array<pollfd, 3> watched = {{{line.get(), POLLIN},
+                                    {signals.get(), POLLIN},
+                                    {guard ? guard->descriptor().get() : -1, POLLIN}}};
   while (watched[0].revents == 0) {
     int status = 0;
     const pid_t child = waitpid(-1, &status, WNOHANG | __WALL);
@@ -80,6 +85,8 @@ void watch(pid_t leader) {
     poll(watched.data(), watched.size(), -1);
     signalfd_siginfo ignored{};
     (void)!read(signals.get(), &ignored, sizeof ignored);
+    if ((watched[2].revents & POLLIN) == 0) continue;
+    if (const auto path = guard->check_call()) send_message(line, kSharedFile + *path);
   }
   kill_and_reap_descendants(reaped);
   if (last_status) send_message(line, std::to_string(*last_status));
@@ -87,16 +94,18 @@ void watch(pid_t leader) {
 
 // noexcept: unwinding here would run the destructors of the process that we were copied from.
 [[noreturn]] void supervise(char* const* arguments, char* const* environment, const char* folder,
-                            int output, int line) noexcept {
+                            int output, int line, const std::string& own_folder) noexcept {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
   keep_only(output, line);
   become_subreaper("run-supervisor");
+  std::optional<WriteGuard> guard;
+  if (!own_folder.empty()) guard.emplace(own_folder);
   const pid_t leader = fork();
   if (leader == 0) execute(arguments, environment, folder);
   if (leader > 0) {
-    watch(leader);
+    watch(leader, guard);
   } else {
     dprintf(STDERR_FILENO, "cannot start %s: %s\n", arguments[0], std::strerror(errno));
     send_message(Descriptor(kSupervisorsLine), std::to_string(W_EXITCODE(kCannotExecute, 0)));
@@ -107,13 +116,14 @@ void watch(pid_t leader) {
 }  // namespace
 
 Process::Process(std::span<const std::string> arguments, std::span<const std::string> environment,
-                 const std::string& folder, const Descriptor& output) {
+                 const std::string& folder, const Descriptor& output,
+                 const std::string& own_folder) {
   auto [ours, theirs] = message_pair();
   const std::vector<char*> argv = pointers_to(arguments);
   const std::vector<char*> envp = pointers_to(environment);
   supervisor_ = fork_child();
   if (supervisor_ == 0)
-    supervise(argv.data(), envp.data(), folder.c_str(), output.get(), theirs.get());
+    supervise(argv.data(), envp.data(), folder.c_str(), output.get(), theirs.get(), own_folder);
   line_ = std::move(ours);
 }
 
@@ -123,9 +133,10 @@ Process::~Process() {
   waitpid(supervisor_, nullptr, 0);
 }
 
-std::optional<int> Process::next_status() const {
+std::optional<Process::News> Process::next_news() const {
   const std::string message = receive_message(line_);
-  return message.empty() ? std::nullopt : std::optional(std::stoi(message));
+  if (message.empty()) return std::nullopt;
+  return message[0] == kSharedFile ? News(message.substr(1)) : News(std::stoi(message));
 }
 
 void Process::pause() const { stop_descendants(supervisor_); }

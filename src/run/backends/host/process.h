@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 
 #include "trees/descriptor.h"
 
@@ -17,18 +18,22 @@ namespace assertcat::run {
 class Process {
  public:
   // The caller has one thread. It starts in `folder`, and `output` becomes stdout and stderr. A
-  // program that cannot be executed says so there and exits 127. Throws Error.
+  // program that cannot be executed says so there and exits 127. With an `own_folder`, it runs
+  // under a WriteGuard. Throws Error.
   Process(std::span<const std::string> arguments, std::span<const std::string> environment,
-          const std::string& folder, const Descriptor& output);
+          const std::string& folder, const Descriptor& output, const std::string& own_folder);
   Process(const Process&) = delete;
   // Kills what is left, and waits for it.
   ~Process();
 
-  // Readable when next_status() would not wait.
+  // A wait status, or the shared file that the guard kept from being changed.
+  using News = std::variant<int, std::string>;
+
+  // Readable when next_news() would not wait.
   [[nodiscard]] const Descriptor& line() const { return line_; }
-  // Wait statuses: that of the process that we started, then that of the last one to end if it was
-  // another. Nothing once they are all gone.
-  [[nodiscard]] std::optional<int> next_status() const;
+  // The statuses are that of the process that we started, then that of the last one to end if it
+  // was another. Nothing once they are all gone.
+  [[nodiscard]] std::optional<News> next_news() const;
 
   void pause() const;
   void resume() const;

@@ -70,14 +70,16 @@ void request_quiet(const std::string& address, const std::string& seconds) {
   }
 }
 
-QuietRequests::QuietRequests(const std::string& program) {
+QuietRequests::QuietRequests(std::string program) : program_(std::move(program)) {
   const std::string address = new_run_address();
   constexpr std::string_view kAction = "listen for requests to stop faults";
   listener_ = open_socket(address, SOCK_NONBLOCK, bind, kAction);
   checked(listen(listener_.get(), SOMAXCONN), kAction);
-  write_file_atomically(program, stop_faults_script(address));
-  checked(chmod(program.c_str(), 0755), "make " + program + " executable");
+  write_file_atomically(program_, stop_faults_script(address));
+  checked(chmod(program_.c_str(), 0755), "make " + program_ + " executable");
 }
+
+QuietRequests::~QuietRequests() { unlink(program_.c_str()); }
 
 std::vector<int> QuietRequests::descriptors() const {
   std::vector<int> descriptors = {listener_.get()};

@@ -16,8 +16,12 @@ void request_quiet(const std::string& address, const std::string& seconds);
 
 class QuietRequests {
  public:
-  // Writes the executable `program`, which calls request_quiet() with our address.
-  explicit QuietRequests(const std::string& program);
+  // Writes the executable `program`, which calls request_quiet() with our address, and removes it
+  // in the end.
+  explicit QuietRequests(std::string program);
+  ~QuietRequests();
+
+  [[nodiscard]] const std::string& program() const { return program_; }
 
   // The descriptors that become readable when take() has something to do.
   [[nodiscard]] std::vector<int> descriptors() const;
@@ -27,6 +31,7 @@ class QuietRequests {
   void confirm();
 
  private:
+  std::string program_;
   Descriptor listener_;
   std::vector<Descriptor> connected_;
   std::vector<Descriptor> unconfirmed_;

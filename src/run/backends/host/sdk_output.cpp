@@ -74,7 +74,7 @@ const std::string& LineReader::read_all(Take take) {
   return partial_;
 }
 
-SdkOutput::SdkOutput(std::string folder, const TimelineLogs& logs)
+SdkOutput::SdkOutput(std::string folder, TimelineLogs& logs)
     : logs_(logs),
       folder_(std::move(folder)),
       terminal_(Descriptor(checked(posix_openpt(kTerminalFlags | O_NONBLOCK), kAction))),
@@ -116,11 +116,10 @@ void SdkOutput::note_own_exit(Take take) {
       !terminal_.read_all(from_terminal).empty() || !file_.read_all(from_file).empty();
 }
 
-uint64_t SdkOutput::close(bool was_killed, Take take) {
-  uint64_t cut_records = 0;
+void SdkOutput::close(bool was_killed, Take take) {
   const auto log_the_rest = [&](LineReader& reader, TimelineLogs::Log to) {
     std::string last = reader.read_all([&](std::string_view lines) { log(to, lines, take); });
-    if (was_killed && !exited_in_mid_line_ && logs_.set_aside_cut_record(last)) ++cut_records;
+    if (was_killed && !exited_in_mid_line_) logs_.set_aside_cut_record(last);
     if (!last.empty()) log(to, last + '\n', take);
   };
   log_the_rest(terminal_, kLocalOutput);
@@ -130,7 +129,6 @@ uint64_t SdkOutput::close(bool was_killed, Take take) {
   log_the_rest(file_, kOutputFolder);
   unlink(path.c_str());
   rmdir(folder_.c_str());
-  return cut_records;
 }
 
 void SdkOutput::log(TimelineLogs::Log log, std::string_view lines, Take take) const {

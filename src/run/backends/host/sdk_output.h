@@ -1,6 +1,7 @@
-// Where one command or service writes its SDK records. Some SDKs truncate their file at start and
-// one never flushes it, so they get a pseudo-terminal instead: it cannot be truncated, and stdio
-// flushes it at each line. Scripts get a file in a folder of their own.
+// Where one command or service writes the SDK records that do not go through libvoidstar.so. Some
+// SDKs truncate their file at start and one never flushes it, so they get a pseudo-terminal
+// instead: it cannot be truncated, and stdio flushes it at each line. Scripts get a file in a
+// folder of their own.
 #pragma once
 
 #include <string>
@@ -37,7 +38,7 @@ class SdkOutput {
   using Take = llvm::function_ref<void(const report::Record&)>;
 
   // `folder` is for ANTITHESIS_OUTPUT_DIR.
-  SdkOutput(std::string folder, const TimelineLogs& logs);
+  SdkOutput(std::string folder, TimelineLogs& logs);
 
   // For ANTITHESIS_SDK_LOCAL_OUTPUT.
   [[nodiscard]] const std::string& terminal_path() const { return terminal_path_; }
@@ -55,13 +56,13 @@ class SdkOutput {
 
   // A line that is unfinished when a process ends by itself was not cut off by a later kill.
   void note_own_exit(Take take);
-  // Once no writer is left: completes the timeline's logs. Gives how many records the kill cut off.
-  uint64_t close(bool was_killed, Take take);
+  // Once no writer is left: completes the timeline's logs.
+  void close(bool was_killed, Take take);
 
  private:
   void log(TimelineLogs::Log log, std::string_view lines, Take take) const;
 
-  const TimelineLogs& logs_;
+  TimelineLogs& logs_;
   std::string folder_;
   LineReader terminal_;
   std::string terminal_path_;

@@ -1,0 +1,26 @@
+// What a backend is made from. Each timeline has a process of its own, with one thread, which is a
+// subreaper; its backend is made and destroyed there.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "run/backends/host/runner.h"
+#include "run/engine/backend.h"
+#include "run/record/run_folder.h"
+#include "run/record/timeline_logs.h"
+
+namespace assertcat::run {
+
+struct TimelineContext {
+  const Settings& settings;
+  uint64_t number;
+  const RunFolder& folder;
+  TimelineLogs& logs;
+  const Runner& runner;
+};
+
+// Throws Error.
+using MakeBackend = std::function<std::unique_ptr<Backend>(const TimelineContext&)>;
+
+}  // namespace assertcat::run
