@@ -155,8 +155,8 @@ void lower_to_warnings(audit::Findings& findings) {
 
 void print_findings(const Context& context, const Terminal& terminal, audit::Findings findings) {
   if (context.options.quiet) {
-    std::erase_if(findings, [](const audit::Finding& finding) {
-      return finding.severity != audit::Severity::kError;
+    std::erase_if(findings, [&](const audit::Finding& finding) {
+      return !audit::any_fails({finding}, context.options.strict);
     });
   }
   // Standard error is not buffered.

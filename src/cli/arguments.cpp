@@ -5,24 +5,16 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "cli/config_file.h"
+#include "cli/manual.h"
+#include "cli/suggestions.h"
 #include "cli/version.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace assertcat::cli {
 namespace {
-
-constexpr const char* kDescription =
-    "Finds the Antithesis assertions in an image and hands them to the runtime.\n";
-constexpr const char* kFooter =
-    "Examples:\n"
-    "  assertcat list src/             what does this code assert?\n"
-    "  assertcat audit --image app.tar what is wrong with this image?\n"
-    "  assertcat build -o /manifest    write the manifest, as a Dockerfile step\n\n"
-    "Exit status: 0 done, 1 the input is at fault, 2 could not run.\n"
-    "`assertcat COMMAND --help` has each command's options.";
 
 std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
   return {
@@ -36,7 +28,8 @@ std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
        "exclude"},
       {"-j,--jobs", "N", "Threads to use (default: one for each core)", &common.jobs},
       {"--color", "WHEN", "When to use colour", &common.color, {"auto", "always", "never"}},
-      {"-q,--quiet", "", "Print no notes, warnings or progress", &common.quiet},
+      {"-q,--quiet", "", "Print no notes or progress, and no warnings unless they fail the command",
+       &common.quiet},
       {"-v,--verbose", "", "Say more", &common.verbose},
   };
 }
@@ -58,9 +51,9 @@ void add_option(CLI::App& app, const Option& option) {
   // A repeatable option takes one value each time, so that it does not swallow the catalog.
   if (option.names.starts_with('-')) added->allow_extra_args(false);
   added->required(option.required);
+  if (is_repeatable(option) && !option.choices.empty()) added->delimiter(',');
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
-  added->type_name(option.choices.empty() ? option.value_name
-                                          : CLI::detail::join(option.choices, "|"));
+  added->type_name(value_label(option));
 }
 
 // A faulty file must not stop a command that has no use for it, such as `register`.
@@ -93,69 +86,111 @@ void configure(const CLI::App& app, std::vector<Option> options, std::span<const
   apply_config_file(path, options, known);
 }
 
-void reject_unknown_command(std::string_view word, std::span<const Usage> usages) {
-  std::vector<std::string_view> names;
-  for (const Usage& usage : usages) {
-    if (usage.name == word) return;
-    names.emplace_back(usage.name);
+// With the common ones.
+std::vector<Option> options_of(const Usage& usage, CommonOptions& common) {
+  std::vector<Option> options = usage.options;
+  if (reads_config_file(usage)) {
+    options.push_back({"--config", "FILE", "Read settings from this file (default: assertcat.toml)",
+                       &common.config_file});
   }
-  const std::string_view suggestion = nearest(word, names);
-  throw Error(fmt::format("there is no command {}; {}", in_quotes(word),
-                          suggestion.empty() ? "see `assertcat --help`"
-                                             : fmt::format("did you mean `{}`?", suggestion)));
+  std::ranges::move(common_options(common, usage), std::back_inserter(options));
+  return options;
+}
+
+bool is_shown(const Option& option, const Usage& usage) {
+  if (option.names.empty() || (option.names == "--format" && usage.formats.size() < 2))
+    return false;
+  return !llvm::is_contained(usage.unused, spellings_of(option).back());
+}
+
+bool is_strict(std::span<const Option> options) {
+  const auto strict = std::ranges::find(options, "--strict", &Option::names);
+  return strict != options.end() && *std::get<bool*>(strict->target);
+}
+
+const Usage* find_usage(std::span<const Usage> usages, std::string_view name) {
+  const auto found = std::ranges::find(usages, name, &Usage::name);
+  return found == usages.end() ? nullptr : &*found;
+}
+
+std::string program_help(std::span<const Usage> usages) {
+  CLI::App app(fmt::format("{}.\n", kSummary), "assertcat");
+  app.add_flag("-V,--version")->description("Print the versions and exit");
+  app.require_subcommand(1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->column_width(16);
+  for (const Usage& usage : usages)
+    app.add_subcommand(usage.name, usage.summary)->group("Commands");
+  app.footer(fmt::format(
+      "Examples:\n{}\n\nExit status: {}.\n`assertcat help COMMAND` has each command's options.",
+      kExamples, kExitStatuses));
+  return app.help();
 }
 
 }  // namespace
 
+std::vector<Usage> Manual::shown_usages() {
+  std::vector<Usage> usages;
+  usages.reserve(commands_.size());
+  for (const auto& command : commands_) {
+    Usage& usage = usages.emplace_back(command->usage());
+    usage.options = options_of(usage, common_);
+    std::erase_if(usage.options, [&](const Option& option) { return !is_shown(option, usage); });
+  }
+  return usages;
+}
+
+std::string Manual::help(std::string_view command) const {
+  if (command.empty()) return program_help(usages_);
+  const Usage* usage = find_usage(usages_, command);
+  if (usage == nullptr) throw Error(describe_unknown_command(command, usages_));
+  CLI::App app(usage->summary + ".\n", "assertcat " + usage->name);
+  for (const Option& option : usage->options) add_option(app, option);
+  app.footer("Examples:\n" + usage->examples);
+  return app.help();
+}
+
 Command* parse_arguments(std::span<const char* const> arguments,
                          std::span<const std::unique_ptr<Command>> commands, CommonOptions& common,
                          llvm::raw_ostream& out) {
-  CLI::App app(kDescription, "assertcat");
-  app.set_version_flag("--version", version_text, "Print the versions and exit");
-  app.require_subcommand(1);
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-
   const std::string_view first = arguments.size() > 1 ? arguments[1] : "--help";
-  std::vector<Usage> usages;
-  Command* chosen = nullptr;
-  std::vector<Option> options;
-  for (const auto& command : commands) {
-    const Usage& usage = usages.emplace_back(command->usage());
-    CLI::App& sub = *app.add_subcommand(usage.name, usage.summary)->group("Commands");
-    if (usage.name != first) continue;
-    chosen = command.get();
-    sub.footer("Examples:\n" + usage.examples);
-    options = usage.options;
-    if (const auto dashes = std::ranges::find(arguments, std::string_view("--"));
-        usage.trailing != nullptr && dashes != arguments.end()) {
-      usage.trailing->assign(dashes + 1, arguments.end());
-      arguments = {arguments.begin(), dashes};
-    }
-    if (reads_config_file(usage)) {
-      options.push_back({"--config", "FILE",
-                         "Read settings from this file (default: assertcat.toml)",
-                         &common.config_file});
-    }
-    std::ranges::move(common_options(common, usage), std::back_inserter(options));
-    for (const Option& option : options) add_option(sub, option);
+  if (first == "-h" || first == "--help") {
+    out << Manual().help(arguments.size() > 2 && *arguments[2] != '-' ? arguments[2] : "");
+    return nullptr;
   }
-  app.footer(kFooter);
-  if (!first.starts_with('-')) reject_unknown_command(first, usages);
+  if (first == "-V" || first == "--version") {
+    out << version_text();
+    return nullptr;
+  }
+  std::vector<Usage> usages;
+  usages.reserve(commands.size());
+  for (const auto& command : commands) usages.push_back(command->usage());
+  const Usage* usage = find_usage(usages, first);
+  if (usage == nullptr) throw Error(describe_unknown_command(first, usages));
 
+  if (const auto dashes = std::ranges::find(arguments, std::string_view("--"));
+      usage->trailing != nullptr && dashes != arguments.end()) {
+    usage->trailing->assign(dashes + 1, arguments.end());
+    arguments = {arguments.begin(), dashes};
+  }
+  CLI::App app;
+  const std::vector<Option> options = options_of(*usage, common);
+  for (const Option& option : options) add_option(app, option);
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
-    const CLI::App& sub = *app.get_subcommands().front();
-    if (sub.get_option_no_throw("--config") != nullptr) configure(sub, std::move(options), usages);
-    return chosen;
+    app.parse(static_cast<int>(arguments.size()) - 1, arguments.data() + 1);
   } catch (const CLI::CallForHelp&) {
-    out << app.help();
-  } catch (const CLI::CallForVersion& version) {
-    out << version.what();
+    out << Manual().help(first);
+    return nullptr;
   } catch (const CLI::ParseError& error) {
-    if (chosen == nullptr) throw Error("the command comes first; see `assertcat --help`");
+    // A mistyped option is the cause of whatever else is amiss.
+    std::vector<std::string> extras = app.remaining();
+    std::erase(extras, "--");
+    if (!extras.empty()) throw Error(describe_extra_arguments(extras, first, Manual().usages()));
     throw Error(fmt::format("{}; see `assertcat {} --help`", error.what(), first));
   }
-  return nullptr;
+  if (reads_config_file(*usage)) configure(app, options, usages);
+  common.strict = is_strict(options);
+  return commands[usage - usages.data()].get();
 }
 
 }  // namespace assertcat::cli

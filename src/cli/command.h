@@ -45,6 +45,8 @@ struct Usage {
   std::vector<Option> options;
   // Gets the words after "--" as they are. The parser would split one like "[a,b]".
   std::vector<std::string>* trailing = nullptr;
+  // The common options, by long name, that change nothing here. They are accepted but not shown.
+  std::vector<std::string_view> unused;
 };
 
 using Environment = std::map<std::string, std::string, std::less<>>;
@@ -59,6 +61,7 @@ struct CommonOptions {
   std::vector<Waiver> waivers;
   bool quiet = false;
   bool verbose = false;
+  bool strict = false;  // the command's own --strict: warnings fail it, so -q must show them
 };
 
 // All that a command may use of the world outside.
@@ -70,7 +73,7 @@ struct Context {
   Progress& progress;
   Workers workers;
 
-  // Each prints one line to stderr, escaped for the terminal, unless -q was given.
+  // Each prints one line to stderr, escaped for the terminal, unless -q hides it.
   void note(std::string_view text) const;
   void warn(std::string_view text) const;
 };
@@ -84,6 +87,11 @@ class Command {
   virtual ExitCode run(Context& context) = 0;
 };
 
+// Every command, in the order of the help.
+[[nodiscard]] std::vector<std::unique_ptr<Command>> make_commands();
+
+std::unique_ptr<Command> make_completion_command();
+std::unique_ptr<Command> make_help_command();
 std::unique_ptr<Command> make_walk_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_build_command();

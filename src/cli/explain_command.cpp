@@ -13,7 +13,8 @@ class ExplainCommand : public Command {
                 "  assertcat explain\n"
                 "  assertcat explain uncataloged-file",
             .formats = {"text", "json", "markdown"},
-            .options = {{"RULE", "", "The rules to describe", &ids_}}};
+            .options = {{"RULE", "", "The rules to describe", &ids_}},
+            .unused = {"--exclude", "--jobs", "--quiet", "--verbose"}};
   }
 
   ExitCode run(Context& context) override {

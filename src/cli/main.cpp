@@ -1,7 +1,6 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <exception>
 
@@ -66,11 +65,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only ou
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  const std::array commands = {
-      make_audit_command(),  make_build_command(),   make_list_command(),
-      make_walk_command(),   make_explain_command(), make_register_command(),
-      make_report_command(), make_run_command(),     make_stop_faults_command(),
-  };
+  const std::vector<std::unique_ptr<Command>> commands = make_commands();
   llvm::raw_fd_ostream out(STDOUT_FILENO, /*shouldClose=*/false);
   llvm::raw_fd_ostream err(STDERR_FILENO, /*shouldClose=*/false, /*unbuffered=*/true);
   out.SetBufferSize(size_t{64} << 10);

@@ -59,7 +59,8 @@ class RegisterCommand : public Command {
                      true},
                     {"COMMAND", "", "After --: the program to run, and its arguments", &command_},
                 },
-            .trailing = &command_};
+            .trailing = &command_,
+            .unused = {"--exclude", "--jobs", "--verbose"}};
   }
 
   ExitCode run(Context& context) override {

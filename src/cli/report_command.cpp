@@ -16,14 +16,16 @@ class ReportCommand : public Command {
                 "  assertcat report shard-1/ shard-2/ --format html > report.html\n"
                 "  zcat sdk.jsonl.gz | assertcat report - --format junit",
             .formats = report_formats(),
-            .options = {
-                {.names = "LOG",
-                 .help = "An SDK log, a folder of logs, a run folder, or - for standard input",
-                 .target = &logs_,
-                 .required = true},
-                {"--manifest", "PATH", "Also judge every assertion in this manifest (repeatable)",
-                 &manifests_},
-            }};
+            .options =
+                {
+                    {.names = "LOG",
+                     .help = "An SDK log, a folder of logs, a run folder, or - for standard input",
+                     .target = &logs_,
+                     .required = true},
+                    {"--manifest", "PATH",
+                     "Also judge every assertion in this manifest (repeatable)", &manifests_},
+                },
+            .unused = {"--verbose"}};
   }
 
   ExitCode run(Context& context) override {

@@ -75,8 +75,10 @@ class RunCommand : public Command {
 
   ExitCode run(Context& context) override {
     const Tree host = std::move(Input().open(context).front());
-    if (!check_host_templates(context, options_.templates)) return refuse(context, "");
+    if (!check_host_templates(context, options_.templates))
+      return refuse(context, "; --exclude NAME leaves a template or a command out");
     options_.settings.templates = runnable_templates(host);
+    drop_excluded(options_.settings.templates, context, options_.templates);
     options_.complete_settings(context);
     options_.settings.start_folder = host.working_directory;
     std::optional<Catalog> catalog = catalog_for_run(options_, context);

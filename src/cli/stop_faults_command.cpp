@@ -12,9 +12,10 @@ class StopFaultsCommand : public Command {
             .summary = "Pause the faults of a run; its commands call it as $ANTITHESIS_STOP_FAULTS",
             .examples = "  \"$ANTITHESIS_STOP_FAULTS\" 30",
             .formats = {"text"},
-            .options = {
-                {"SECONDS", "", "For how long", &arguments_},
-                {"--run", "ADDRESS", "Which run; $ANTITHESIS_STOP_FAULTS fills it in", &address_}}};
+            .options = {{"SECONDS", "", "For how long", &arguments_},
+                        {"--run", "ADDRESS", "Which run; $ANTITHESIS_STOP_FAULTS fills it in",
+                         &address_}},
+            .unused = {"--exclude", "--jobs", "--color", "--quiet", "--verbose"}};
   }
 
   ExitCode run(Context& /*context*/) override {

@@ -2,8 +2,10 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cli/command.h"
+#include "project/templates.h"
 
 namespace assertcat::cli {
 
@@ -13,5 +15,10 @@ namespace assertcat::cli {
 // Throws Error if a folder cannot be opened.
 [[nodiscard]] bool check_host_templates(const Context& context,
                                         std::span<const std::string> folders);
+
+// Drops from the templates of `folders` what --exclude kept from that check. Throws Error if no
+// command is left.
+void drop_excluded(std::vector<TestTemplate>& templates, const Context& context,
+                   std::span<const std::string> folders);
 
 }  // namespace assertcat::cli

@@ -11,7 +11,8 @@ class WalkCommand : public Command {
                 .summary = "Show which files the link rules select, and why others are ignored",
                 .examples =
                     "  assertcat walk\n"
-                    "  assertcat walk --root rootfs/ --format json"};
+                    "  assertcat walk --root rootfs/ --format json",
+                .unused = {"--verbose"}};
     input_.add_tree_options(usage);
     return usage;
   }

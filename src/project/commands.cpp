@@ -104,6 +104,7 @@ void drop_excluded(const Scope& scope, Templates& found) {
   const auto is_excluded = [&](const auto& entry) {
     for (std::string_view path = entry.path; path.size() > 1; path = parent_of(path)) {
       if (excludes.match(path)) return true;
+      if (llvm::is_contained(scope.template_folders, path)) break;
       if (llvm::is_contained(scope.template_folders, parent_of(path))) break;
     }
     return false;
