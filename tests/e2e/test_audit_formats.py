@@ -104,6 +104,8 @@ def test_sarif_is_valid_and_names_files_from_the_working_directory(odd_project, 
     assert re.fullmatch(r"[\w/.%]+", place["artifactLocation"]["uri"])
     name = unquote_to_bytes(place["artifactLocation"]["uri"]).decode(errors="surrogateescape")
     assert (name, place["region"]) == (f"src/{ODD_NAME}", {"startLine": 4, "startColumn": 1})
+    whole_file = run["results"][0]["locations"][0]["physicalLocation"]
+    assert whole_file["region"] == {"startLine": 1}
     assert r"{{0}} \[x\](y)" in run["results"][1]["message"]["text"]
 
     run["results"][0]["level"] = "fatal"

@@ -82,10 +82,11 @@ void write_sarif_place(JsonWriter& json, const Place& place) {
     json.attributeObject("artifactLocation", [&] {
       write_text(json, "uri", path.starts_with('/') ? "file://" + path : path);
     });
-    if (place.location.line <= 0) return;
+    // Code scanning needs a region, even for a finding about a whole file.
     json.attributeObject("region", [&] {
-      json.attribute("startLine", place.location.line);
-      if (place.location.column > 0) json.attribute("startColumn", place.location.column);
+      json.attribute("startLine", std::max(place.location.line, 1));
+      if (place.location.line > 0 && place.location.column > 0)
+        json.attribute("startColumn", place.location.column);
     });
   });
 }
