@@ -41,11 +41,12 @@ class Buildah:
         self.command = ["buildah", "--storage-driver", "vfs"]
         self.command += ["--root", folder / "root", "--runroot", folder / "run"]
         self.mounts = []
-        context = write_tree(folder / "checkout", {"build/other": "", "src/other": ""})
-        shutil.copy(PROGRAM, context / "build")
-        shutil.copy(ROOT / ".dockerignore", context)
-        shutil.copytree(PROGRAM.parent / "licenses", context / "build/licenses")
-        self.build("assertcat", context, (ROOT / "packaging/Dockerfile").read_text())
+        # Only the last stage: the program under test stands in for the one that the first compiles.
+        context = folder / "compiled"
+        shutil.copytree(PROGRAM.parent / "licenses", context / "src/build/licenses")
+        shutil.copy(PROGRAM, context / "src/build")
+        stage = (ROOT / "packaging/Dockerfile").read_text().rpartition("\nFROM ")[2]
+        self.build("assertcat", context, "FROM " + stage.replace("--from=build ", ""))
 
     def __call__(self, *arguments, code=0):
         environment = os.environ | {"BUILDAH_ISOLATION": "chroot"}

@@ -6,18 +6,12 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 from buildah import STEP, messages_in, needs_static_program, temporary_buildah
-from harness import PROGRAM, ROOT, assertcat, assertcat_json, write_tree
-
-SHOP = ROOT / "examples/shop"
-CLASH = "from antithesis.assertions import unreachable\nunreachable('an item sells out', {})\n"
-
-
-def recipe(heading, language):
-    section = (ROOT / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1]
-    return re.search(f"```{language}\n(.*?)```", section, re.DOTALL)[1]
+from harness import PROGRAM, ROOT, assertcat, assertcat_json, python_sdk, write_tree
+from recipes import CLASH, SHOP, recipe
 
 
 def messages_of(folder):
@@ -94,7 +88,7 @@ def shell(script, folder):
 
 
 @needs_static_program
-def test_an_audit_in_ci(buildah, project):
+def test_an_audit_of_the_image_in_ci(buildah, project):
     engine = shlex.join(map(str, buildah.command))
     options = shlex.join(["--isolation", "chroot", "--pull-never", *buildah.mounts])
     docker = f"""#!/bin/sh
@@ -105,30 +99,14 @@ esac
 """
     write_tree(project.parent, {"bin/docker": docker})
     steps = re.findall("- run: (.*)", recipe("An audit in CI, with SARIF", "yaml"))
-
-    def results():
-        return json.loads((project / "sources.sarif").read_text())["runs"][0]["results"]
-
     done = shell("\n".join(steps), project)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert results() == []
-
-    write_tree(project, {"checkout/clash.py": CLASH})
-    assert shell(steps[1], project).returncode == 1
-    [result] = results()
-    assert result["ruleId"] == "conflicting-kinds"
-    place = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-    assert (project / place).is_file()
+    assert "Checked 7 assertions" in done.stdout
 
 
-@pytest.mark.parametrize("kind", ["git", "framework"])
-def test_a_pre_commit_hook(project, kind):
+def test_a_git_hook(project):
     assert shell("git init -q", project).returncode == 0
-    if kind == "git":
-        write_tree(project, {".git/hooks/pre-commit": recipe("A pre-commit hook", "sh")})
-    else:
-        write_tree(project, {".pre-commit-config.yaml": recipe("A pre-commit hook", "yaml")})
-        assert shell("pre-commit install", project).returncode == 0
+    write_tree(project, {".git/hooks/pre-commit": recipe("A pre-commit hook", "sh")})
     commit = "git -c user.name=test -c user.email=test@example.com commit -m change"
     done = shell(f"git add -A; {commit}", project)
     assert done.returncode == 0, done.stderr
@@ -137,3 +115,19 @@ def test_a_pre_commit_hook(project, kind):
     write_tree(project, {"checkout/clash.py": CLASH})
     done = shell(f"git add -A; echo > checkout/clash.py; {commit}", project)
     assert done.returncode == 1 and "conflicting-kinds" in done.stderr
+
+
+def test_verdicts_from_a_test_suite(tmp_path):
+    script = re.search("```sh\n(.*?)```", (ROOT / "docs/report.md").read_text(), re.DOTALL)[1]
+    program = "from antithesis.assertions import always\nalways({}, 'the sum is right', {{}})\n"
+    test = f"""import subprocess
+def test_sum():
+    subprocess.run(["{sys.executable}", "sum.py"], cwd="src", check=True)
+"""
+    project = write_tree(tmp_path / "project", {"test_sum.py": test})
+    write_tree(tmp_path, {"bin/pytest": f"#!/bin/sh\nexec {sys.executable} -m pytest\n"})
+    for is_right in False, True:
+        write_tree(project, {"src/sum.py": program.format(is_right)})
+        done = shell(f"export PYTHONPATH={python_sdk('0.4.0')}\n{script}", project)
+        assert done.returncode == (0 if is_right else 1), done.stdout + done.stderr
+        assert ("false in 1 of 1" in done.stdout) != is_right

@@ -1,0 +1,9 @@
+- id: assertcat
+  name: Audit Antithesis assertions
+  description: Finds assertions that would not be cataloged, and test commands that would not start
+  entry: packaging/hook.sh audit
+  args: [.]
+  language: script
+  # The audit is of the whole project, which a deletion can break too.
+  pass_filenames: false
+  always_run: true

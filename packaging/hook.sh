@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The entry of the pre-commit hook: runs assertcat, which it gets the first time. pre-commit keeps one
+# clone for each revision, so the program is kept there.
+set -euo pipefail
+
+source=$(cd "$(dirname "$0")/.." && pwd)
+folder=$source/build/hook
+# While Git runs a hook, its environment may name the user's repository.
+own_git() { git --git-dir="$source/.git" "$@"; }
+
+[[ -x $folder/assertcat ]] ||
+  "$source/packaging/get-program.sh" "$folder" "$(own_git config remote.origin.url)" "$(own_git rev-parse HEAD)"
+[[ $(uname -sm) != "Linux x86_64" ]] || exec "$folder/assertcat" "$@"
+
+if ! command -v docker >/dev/null; then
+  echo "assertcat: it is a program for Linux on x86-64, and needs Docker to run on $(uname -sm)" >&2
+  exit 2
+fi
+image=assertcat-hook:$(own_git rev-parse --short HEAD)
+docker image inspect "$image" >/dev/null 2>&1 ||
+  tar -cf - -C "$folder" assertcat | docker import --platform linux/amd64 - "$image" >/dev/null
+exec docker run --rm --pull never --platform linux/amd64 --network none --user "$(id -u):$(id -g)" \
+  --volume "$PWD:$PWD:ro" --workdir "$PWD" "$image" /assertcat "$@"
