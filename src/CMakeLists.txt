@@ -1,4 +1,4 @@
-foreach(folder support model source trees languages walk scan manifest project audit
+foreach(folder support model source trees programs languages walk scan manifest project audit
                report output run cli)
   add_subdirectory(${folder})
 endforeach()

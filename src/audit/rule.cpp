@@ -22,8 +22,10 @@ std::span<const Rule* const> all_rules() {
       &kPlatformMisses,      &kConstantCondition, &kDuplicateMessage, &kInactiveSite,
       &kUnknownRule,         &kUnknownPrefix,     &kNotExecutable,    &kMissingShebang,
       &kBadInterpreter,      &kBrokenCommand,     &kMisplacedCommand, &kSetupCompleteInCommand,
-      &kCommandAsEntrypoint, &kNoDriver,          &kStopFaultsGuard,  &kRemovedProperty,
-      &kAddedProperty,       &kRewordedProperty,  &kChangedKind};
+      &kCommandAsEntrypoint, &kNoDriver,          &kStopFaultsGuard,  &kWrongArchitecture,
+      &kMissingLibrary,      &kBadImport,         &kSdkMissing,       &kPythonTooOld,
+      &kUncatalogedProgram,  &kMissingSymbols,    &kRemovedProperty,  &kAddedProperty,
+      &kRewordedProperty,    &kChangedKind};
   return kRules;
 }
 

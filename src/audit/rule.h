@@ -12,7 +12,7 @@
 
 namespace assertcat::audit {
 
-enum class Topic { kCatalog, kAssertions, kCommands, kCompose, kBaseline };
+enum class Topic { kCatalog, kAssertions, kCommands, kPrograms, kCompose, kBaseline };
 
 // What a comment `assertcat: ignore[RULE]` must stand on.
 enum class Suppression { kOnTheCall, kInTheFile, kNever };

@@ -84,6 +84,7 @@ class AuditCommand : public Command {
             {"--strict", "", "Exit 1 for warnings too", &strict_, {}, false, "strict"},
         });
     input_.add_scan_options(usage);
+    input_.reads_programs = true;
     return usage;
   }
 

@@ -40,7 +40,8 @@ std::vector<Tree> open_images(const Input& input, const Context& context) {
   const auto temporary = context.environment.find("TMPDIR");
   const bool is_set = temporary != context.environment.end() && !temporary->second.empty();
   const image::Reader reader(is_set ? temporary->second : "/tmp", bytes_to_keep(input),
-                             is_likely_read, context.workers.jobs(), context.progress);
+                             input.reads_programs ? is_likely_audited : is_likely_read,
+                             context.workers.jobs(), context.progress);
   std::vector<Tree> trees;
   for (const auto& [argument, request] : requests) {
     image::Image opened = reader.open(request);

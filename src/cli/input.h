@@ -31,6 +31,7 @@ struct Input {
   BuildOptions build;
   bool no_shortcuts = false;
   bool reads_sources = false;  // set by add_scan_options()
+  bool reads_programs = false;
 
   // CATALOG and where it lies.
   void add_tree_options(Usage& usage);

@@ -13,6 +13,7 @@ struct ImageConfig {
   std::vector<std::string> entrypoint;
   std::vector<std::string> command;
   std::string working_directory;
+  std::string platform;  // as in "linux/arm64/v8"; empty if unknown
 };
 
 }  // namespace assertcat

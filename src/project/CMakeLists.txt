@@ -1,1 +1,1 @@
-assertcat_library(assertcat_manifest assertcat_scan)
+assertcat_library(assertcat_manifest assertcat_scan assertcat_programs)

@@ -9,7 +9,8 @@
 #include "project/commands.h"
 #include "project/manifests.h"
 #include "project/outside.h"
-#include "project/python_sdk.h"
+#include "project/programs.h"
+#include "project/scripts.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -85,7 +86,9 @@ void add_denied_places(const ReadMonitor::Failures& all, const ReadMonitor::Fail
   }
 }
 
-void add_surroundings(const Workers& workers, Project& found) {
+// `files` is the tree without its monitor.
+void add_surroundings(const FileSystem& files, SdkImporters& importers, const Workers& workers,
+                      Project& found) {
   const Scope& scope = found.scope;
   Walk system;
   if (scope.extent == Extent::kEverything && scope.is_whole_system) {
@@ -96,6 +99,10 @@ void add_surroundings(const Workers& workers, Project& found) {
   add_commands(system, found);
   add_outside(system, workers, found);
   if (!system.entries.empty()) add_manifests(system, found);
+  if (scope.extent != Extent::kEverything) return;
+  found.sdk_importers = importers.take();
+  add_script_faults(system, workers, found);
+  add_programs(files, system, workers, found);
 }
 
 }  // namespace
@@ -117,13 +124,18 @@ void reanalyze_start(const Workers& workers, Project& found) {
 
 Project analyze(Scope scope, const Workers& workers) {
   const FileSystem* const files = scope.files;
-  const ReadMonitor monitor(*files);
+  SdkImporters importers;
+  ReadMonitor::Observer observer;
+  if (scope.extent == Extent::kEverything) {
+    observer = std::bind_front(&SdkImporters::observe, &importers);
+  }
+  const ReadMonitor monitor(*files, std::move(observer));
   Project found{std::move(scope)};
   found.scope.files = &monitor;
   if (!found.scope.catalog.empty()) add_catalog(workers, found);
   if (found.scope.extent != Extent::kCatalog) {
     const ReadMonitor::Failures in_the_catalog = monitor.denied();
-    add_surroundings(workers, found);
+    add_surroundings(*files, importers, workers, found);
     add_denied_places(monitor.denied(), in_the_catalog, found.unreadable_outside);
   }
   monitor.check();

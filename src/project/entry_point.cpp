@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -60,6 +61,18 @@ std::vector<std::string> exact_arguments_of(const ImageConfig& config) {
   }
   words.erase(words.begin(), std::ranges::find_if_not(words, is_init_or_option));
   return words;
+}
+
+std::vector<std::vector<std::string>> started_commands_of(const ImageConfig& config) {
+  const std::vector<std::string> exact = exact_arguments_of(config);
+  std::vector<std::vector<std::string>> commands = {
+      config.entrypoint.empty() ? config.command : config.entrypoint, exact};
+  const auto dashes = std::ranges::find(exact, "--");
+  if (dashes != exact.end() && file_name_of(exact[0]) == "assertcat") {
+    llvm::append_range(commands, started_commands_of({.command = {dashes + 1, exact.end()}}));
+  }
+  std::erase(commands, std::vector<std::string>());
+  return commands;
 }
 
 }  // namespace assertcat

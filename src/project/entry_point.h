@@ -15,4 +15,8 @@ namespace assertcat {
 // program. Empty where a shell would do more than split words.
 [[nodiscard]] std::vector<std::string> exact_arguments_of(const ImageConfig& config);
 
+// Each command line that a container is certain to start with its own environment: the first, the
+// one that an init program starts, and the one after `register`. None is empty.
+[[nodiscard]] std::vector<std::vector<std::string>> started_commands_of(const ImageConfig& config);
+
 }  // namespace assertcat

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "project/project.h"
 #include "support/text.h"
 #include "trees/dockerfile/mode.h"
 #include "trees/path.h"
@@ -56,6 +57,17 @@ std::string Launcher::find_program(const std::string& name) const {
     if (is_program(join_path(folder, name))) return join_path(folder, name);
   }
   return "";
+}
+
+std::string Launcher::script_at(const std::string& path) const {
+  if (path.empty()) return "";
+  const FileSystem& files = *scope_.files;
+  const ErrorOr<Resolved> real = resolve(files, path);
+  if (!real || real->status.type != FileType::kRegular) return "";
+  const ErrorOr<std::string> head = files.read_head(real->path, 2);
+  if (!head || *head != "#!") return "";
+  const ErrorOr<std::string> text = files.read(real->path, kMaxTextBytes);
+  return text ? *text : "";
 }
 
 std::optional<Launcher::ClosedFolder> Launcher::closed_folder_above(std::string_view path) const {

@@ -7,6 +7,7 @@
 
 #include "project/account.h"
 #include "project/scope.h"
+#include "trees/shebang.h"
 
 namespace assertcat {
 
@@ -20,6 +21,11 @@ class Launcher {
   [[nodiscard]] bool is_program(const std::string& path) const;
   // Where the shell would find it, or "".
   [[nodiscard]] std::string find_program(const std::string& name) const;
+  // The text of a script; "" for anything else, which in an image would be slow to read.
+  [[nodiscard]] std::string script_at(const std::string& path) const;
+  [[nodiscard]] std::optional<Shebang> shebang_of(const std::string& path) const {
+    return parse_shebang(script_at(path));
+  }
 
   struct ClosedFolder {
     std::string path;

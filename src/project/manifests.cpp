@@ -72,24 +72,14 @@ std::string follow_argument(const FileSystem& files, const Launcher& launcher,
   return cause.empty() ? why_closed(files, launcher, file, Access::kRead) : cause;
 }
 
-// "" for anything else, which in an image would be slow to read.
-std::string script_at(const FileSystem& files, const std::string& path) {
-  const ErrorOr<Resolved> real = resolve(files, path);
-  if (!real || real->status.type != FileType::kRegular) return "";
-  const ErrorOr<std::string> head = files.read_head(real->path, 2);
-  if (!head || *head != "#!") return "";
-  const ErrorOr<std::string> text = files.read(real->path, kMaxTextBytes);
-  return text ? *text : "";
-}
-
 // The words of the entry point, of the scripts that it names, and of the test commands.
-std::vector<std::string> words_that_run(const FileSystem& files, const Project& found) {
+std::vector<std::string> words_that_run(const Launcher& launcher, const Project& found) {
   const ImageConfig& config = *found.scope.config;
   std::string text = llvm::join(config.entrypoint, " ") + ' ' + llvm::join(config.command, " ");
   if (const std::vector<std::string> program = main_program_of(config); !program.empty()) {
     for (const std::string& folder : {join_path("/", config.working_directory),
                                       std::string("/usr/local/bin"), std::string("/usr/bin")}) {
-      text += '\n' + script_at(files, join_path(folder, program[0]));
+      text += '\n' + launcher.script_at(join_path(folder, program[0]));
     }
   }
   for (const CommandFacts& facts : found.commands) {
@@ -141,7 +131,7 @@ void check_command(std::span<const std::string> words, Registration& registratio
 Registration find_registration(const FileSystem& files, const Launcher& launcher, Project& found) {
   std::vector<std::string> words = exact_arguments_of(*found.scope.config);
   const bool is_exact = words.size() > 1 && is_register(words[0], words[1]);
-  if (!is_exact) words = words_that_run(files, found);
+  if (!is_exact) words = words_that_run(launcher, found);
   const auto call = std::ranges::adjacent_find(words, is_register);
   if (call == words.end()) return {};
   // A script may have changed its folder and its PATH.

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "languages/python_runtime.h"
 #include "manifest/manifest.h"
 #include "model/catalog.h"
+#include "project/program_facts.h"
 #include "project/scope.h"
 #include "project/templates.h"
 #include "trees/shebang.h"
@@ -24,14 +26,6 @@ struct MissingPath {
   std::optional<std::string> link_target;  // if it is a link that leads nowhere
 
   [[nodiscard]] std::string describe() const;  // as a clause
-};
-
-// One copy of it.
-struct PythonSdk {
-  std::string version;  // for people
-  std::string folder;   // that it is imported from
-  // Older than 0.4.0, which made `details` optional and brought the rich assertions.
-  bool is_old = false;
 };
 
 // A link that is one too many, and the file or folder that it would lead to.
@@ -83,7 +77,10 @@ struct Project {
   // What is not in the catalog, by real path. Exact copies of cataloged files are left out.
   Catalog outside;
   std::vector<Observation> unreadable_outside;
-  std::vector<PythonSdk> python_sdks;
+  python::SdkPlaces python_sdks;
+  std::set<std::string> sdk_importers;  // real paths of the Python files that may be
+  std::vector<python::RuntimeFault> script_faults;
+  Programs programs;
 
   Templates templates;
   std::vector<CommandFacts> commands;

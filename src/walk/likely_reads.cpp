@@ -13,6 +13,7 @@ namespace {
 // No front end reads more.
 constexpr uint64_t kMaxTextBytes = uint64_t{128} << 20;
 constexpr uint64_t kMaxCompiledBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxProgramBytes = uint64_t{4} << 30;
 
 bool is_read_by_name(std::string_view path) {
   return llvm::StringSwitch<bool>(file_name_of(path))
@@ -43,6 +44,19 @@ bool is_likely_read(std::string_view path, std::string_view head, uint64_t size)
          without_bom(head).starts_with("#!") || language_of_script(head) != nullptr ||
          is_within(path, kDefaultTemplates) ||
          (contains(path, "/include/") && head.find('\0') == std::string_view::npos);
+}
+
+bool is_likely_audited(std::string_view path, std::string_view head, uint64_t size) {
+  if (head.starts_with("\177ELF")) {
+    // Only dlopen() or a linker asks for these.
+    const bool is_never_needed = contains(path, ".cpython-") || path.ends_with(".abi3.so") ||
+                                 path.ends_with(".o") || path.ends_with(".node") ||
+                                 contains(path, "/gconv/") || is_within(path, "/usr/lib/debug");
+    return !is_never_needed && size <= kMaxProgramBytes;
+  }
+  return is_likely_read(path, head, size) ||
+         (size <= kMaxTextBytes &&
+          (path.starts_with("/etc/ld") || path.ends_with(".pth") || path.ends_with("/pyvenv.cfg")));
 }
 
 }  // namespace assertcat

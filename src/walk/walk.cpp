@@ -95,7 +95,7 @@ class Walker {
   [[nodiscard]] bool keeps(const WalkEntry& entry) const {
     if (entry.type == FileType::kDirectory) return !options_.walked_folders.contains(entry.target);
     return options_.mode == WalkOptions::Mode::kCatalog || entry.ignored != Ignored::kOtherType ||
-           entry.has_shebang || is_shell_by_name(entry.path);
+           entry.has_shebang || entry.is_elf || is_shell_by_name(entry.path);
   }
 
   void judge(WalkEntry& entry) const {
@@ -216,6 +216,7 @@ class Walker {
         return;
       }
       entry.has_shebang = without_bom(*head).starts_with("#!");
+      entry.is_elf = head->starts_with("\177ELF");
       entry.language = language_of_script(*head);
     }
     if (!entry.language) entry.ignored = Ignored::kOtherType;
@@ -255,6 +256,12 @@ Walk walk(const FileSystem& files, const std::string& catalog, const WalkOptions
     if (top.path.empty()) top.path = file_name_of(catalog);
     walker.judge(top);
     if (walker.keeps(top)) result.entries.push_back(std::move(top));
+  }
+  for (const WalkEntry& entry : result.entries) {
+    if (entry.is_elf) result.elf_files.push_back(entry.target);
+  }
+  if (options.mode == WalkOptions::Mode::kSources) {
+    std::erase_if(result.entries, std::mem_fn(&WalkEntry::is_elf));
   }
   return result;
 }

@@ -39,6 +39,7 @@ struct WalkEntry {
   const Language* language = nullptr;
   bool crossed_link = false;  // it is a link that was followed, or lies below one
   bool has_shebang = false;   // looked for only where the name gives no language
+  bool is_elf = false;        // likewise
 
   [[nodiscard]] bool selected() const { return !ignored && type == FileType::kRegular; }
   [[nodiscard]] bool is_top_level() const { return path.find('/') == std::string::npos; }
@@ -48,6 +49,7 @@ struct Walk {
   std::string catalog;  // its real path
   // With the folders that were entered. In byte order, where a folder's path ends in "/".
   std::vector<WalkEntry> entries;
+  std::vector<std::string> elf_files;  // real paths
 };
 
 struct WalkOptions {

@@ -11,11 +11,12 @@ USES = {
     "model": ["support"],
     "source": ["model"],
     "trees": ["source"],
+    "programs": ["trees"],
     "languages": ["trees"],
     "walk": ["languages"],
     "scan": ["walk"],
     "manifest": ["trees"],
-    "project": ["scan", "manifest"],
+    "project": ["scan", "manifest", "programs"],
     "audit": ["project"],
     "report": ["manifest", "walk"],
     "output": ["audit", "report"],
@@ -36,7 +37,7 @@ SUBFOLDER_USES = {
 STAGES = {
     "cpp": ["text", "files", "flags", "index", "clang", "schedule"],
     "go": ["text", "program", "resolve", "sites"],
-    "python": ["syntax", "values", "program", "resolve", "evaluate", "sites"],
+    "python": ["syntax", "values", "program", "resolve", "evaluate", "sites", "runtime"],
     "rust": ["syntax", "cargo", "crates", "sites"],
 }
 LIBRARY_HOMES = {

@@ -14,8 +14,9 @@ namespace {
 using audit::Rule;
 
 std::string_view title_of(audit::Topic topic) {
-  constexpr std::array kTitles = {"The catalog", "Assertions", "Test commands", "Compose files",
-                                  "Changes since a baseline"};
+  constexpr std::array kTitles = {"The catalog",   "Assertions",
+                                  "Test commands", "Programs and their Python",
+                                  "Compose files", "Changes since a baseline"};
   return kTitles[static_cast<size_t>(topic)];
 }
 

@@ -109,6 +109,13 @@ ErrorOr<std::string> Disk::read_head(const std::string& path, size_t count) cons
   return read_up_to(file, count);
 }
 
+ErrorOr<std::string> Disk::read_range(const std::string& path, uint64_t offset,
+                                      uint64_t count) const {
+  const Descriptor file = open(path, 0);
+  if (!file || lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0) return last_error();
+  return read_up_to(file, count);
+}
+
 std::string read_host_file(const std::string& path) {
   const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
                                                 /*RequiresNullTerminator=*/false,

@@ -203,6 +203,7 @@ class ImageList {
     with_document(saved_, config_path, [&](const json& config) {
       image.platform = platform_of(config, listing);
       image.config = config_of(optional_field<json>(config, "config"));
+      image.config.platform = image.platform;
       const Strings diff_ids = diff_ids_of(config.at("rootfs"), layers.size());
       for (const auto& [path, diff_id] : llvm::zip(layers, diff_ids)) {
         image.layers.push_back({path, diff_id});

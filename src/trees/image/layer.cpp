@@ -105,6 +105,14 @@ std::string Layer::read(const Entry& entry, uint64_t count) const {
   return bytes;
 }
 
+std::optional<std::string> Layer::read_range(const Entry& entry, uint64_t offset,
+                                             uint64_t count) const {
+  if (entry.bytes == Entry::Bytes::kHeadKept) return std::nullopt;
+  return entry.bytes == Entry::Bytes::kKept
+             ? spool_.read(entry.offset + offset, count)
+             : blob_.range->part(entry.offset + offset, count).read();
+}
+
 std::string Layer::read_again(const Entry& entry) const {
   if (!blob_.reopen) {
     throw Error(

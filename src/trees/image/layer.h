@@ -56,6 +56,9 @@ class Layer {
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
   // The first `count` bytes of a regular file that has so many. Any thread may call. Throws Error.
   [[nodiscard]] std::string read(const Entry& entry, uint64_t count) const;
+  // Nothing if the file would have to be decompressed again.
+  [[nodiscard]] std::optional<std::string> read_range(const Entry& entry, uint64_t offset,
+                                                      uint64_t count) const;
 
  private:
   // A second pass over the blob, which stands before the entry `next`.

@@ -176,4 +176,14 @@ ErrorOr<std::string> LayeredFileSystem::read_head(const std::string& path, size_
   }
 }
 
+ErrorOr<std::string> LayeredFileSystem::read_range(const std::string& path, uint64_t offset,
+                                                   uint64_t count) const {
+  const auto node = find(path);
+  if (!node) return node.getError();
+  if (node->type() != FileType::kRegular) return std::errc::invalid_argument;
+  std::optional<std::string> bytes = node->layer->read_range(*node->entry, offset, count);
+  if (!bytes) return std::errc::not_supported;
+  return std::move(*bytes);
+}
+
 }  // namespace assertcat::image

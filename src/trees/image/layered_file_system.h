@@ -8,12 +8,13 @@
 
 #include "trees/file_system.h"
 #include "trees/image/layer.h"
+#include "trees/range_reader.h"
 
 namespace assertcat::image {
 
 // Unlike a disk, it throws Error where it cannot give a file's bytes: that is no fault of the file,
 // and a scan that went on would differ from one of the unpacked image.
-class LayeredFileSystem : public FileSystem {
+class LayeredFileSystem : public FileSystem, public RangeReader {
  public:
   // Throws Error.
   void apply(std::shared_ptr<const Layer> layer);
@@ -24,6 +25,8 @@ class LayeredFileSystem : public FileSystem {
   [[nodiscard]] ErrorOr<std::string> read(const std::string& path, uint64_t limit) const override;
   [[nodiscard]] ErrorOr<std::string> read_head(const std::string& path,
                                                size_t count) const override;
+  [[nodiscard]] ErrorOr<std::string> read_range(const std::string& path, uint64_t offset,
+                                                uint64_t count) const override;
 
  private:
   struct Node {

@@ -10,6 +10,7 @@ namespace {
 // Past these, what is kept in memory stops growing. Only a missing temporary file leads there.
 constexpr uint64_t kComfortableMemory = 160 * kMiB;
 constexpr uint64_t kMaxMemory = 1280 * kMiB;
+constexpr uint64_t kMaxMemoryWithPrograms = 96 * kMiB;
 
 // Of files that only a link or an #include could bring into a scan.
 constexpr uint64_t kMaxInCaseFromPipe = 64 * kMiB;
@@ -33,6 +34,12 @@ bool Retention::keeps(std::string_view path, std::string_view head, uint64_t siz
                       Rereadable rereadable) {
   if (keep_ == Keep::kHeads) return false;
   const uint64_t memory = scratch_->memory_used();
+  if (head.starts_with("\177ELF")) {
+    // Programs must not crowd out sources, so they are kept only in a file or while there is room.
+    const bool has_room = memory + size < kMaxMemoryWithPrograms || scratch_->has_file();
+    return has_room && memory < kMaxMemoryWithPrograms && is_likely_read_(path, head, size) &&
+           (rereadable == Rereadable::kNo || keep_ == Keep::kLikelyFiles);
+  }
   if (rereadable == Rereadable::kNo) {
     if (is_likely_read_(path, head, size)) return memory < kMaxMemory;
     return memory < kComfortableMemory && size <= kMaxInCaseFromPipe &&

@@ -39,14 +39,19 @@ Scratch::Block Scratch::put(std::string_view bytes) {
   return block;
 }
 
-std::optional<uint64_t> Scratch::write_to_file(std::string_view bytes) {
+bool Scratch::has_file() {
   std::call_once(opened_, [this] {
     std::string path = folder_ + "/assertcat-XXXXXX";
     file_.file = std::make_shared<Descriptor>(mkostemp(path.data(), O_CLOEXEC));
     if (*file_.file) unlink(path.c_str());
   });
+  return static_cast<bool>(*file_.file);
+}
+
+std::optional<uint64_t> Scratch::write_to_file(std::string_view bytes) {
+  if (!has_file()) return std::nullopt;
   const uint64_t offset = file_size_.fetch_add(bytes.size());
-  if (!*file_.file || offset > kMaxFileBytes ||
+  if (offset > kMaxFileBytes ||
       pwrite(file_.file->get(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
     return std::nullopt;
   }

@@ -31,6 +31,8 @@ class Scratch {
   [[nodiscard]] Block put(std::string_view bytes);
   void get(const Block& block, size_t from, size_t count, char* destination) const;
   [[nodiscard]] uint64_t memory_used() const { return memory_used_; }
+  // Makes it, if that has not been tried.
+  [[nodiscard]] bool has_file();
 
   static constexpr size_t kBlockBytes = 64 << 10;
 

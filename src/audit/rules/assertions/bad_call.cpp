@@ -15,10 +15,10 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                         .help = "Pass the condition or the operands first, if it takes any, then "
                                 "the message, then the details."});
   }
-  const std::vector<PythonSdk>& sdks = project.python_sdks;
-  const auto old = std::ranges::find(sdks, true, &PythonSdk::is_old);
+  const std::vector<python::Sdk>& sdks = project.python_sdks.sdks;
+  const auto old = std::ranges::find(sdks, true, &python::Sdk::is_old);
   if (old == sdks.end()) return;
-  const auto newer = std::ranges::find(sdks, false, &PythonSdk::is_old);
+  const auto newer = std::ranges::find(sdks, false, &python::Sdk::is_old);
   const std::string where =
       newer == sdks.end() ? "the installed SDK, " + old->version
                           : fmt::format("the SDK {} in {}, though not on {} in {}", old->version,

@@ -1,0 +1,1 @@
+assertcat_library(assertcat_trees)
