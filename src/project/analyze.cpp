@@ -120,6 +120,8 @@ void reanalyze_start(const Workers& workers, Project& found) {
   add_commands(system, found);
   for (auto [now, old] : llvm::zip(found.commands, before)) now.setup_calls = old.setup_calls;
   add_manifests(system, found);
+  add_script_faults(system, workers, found);
+  add_programs(*found.scope.files, system, workers, found);
 }
 
 Project analyze(Scope scope, const Workers& workers) {

@@ -6,6 +6,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "languages/python_plan.h"
 #include "project/entry_point.h"
 #include "project/launcher.h"
 #include "support/text.h"
@@ -19,13 +20,21 @@ using Interpreters = std::vector<python::Interpreter>;
 
 class Pythons {
  public:
-  Pythons(const Walk& system, const Project& found)
-      : system_(system), found_(found), launcher_(found.scope, system) {}
+  Pythons(const Walk& system, Project& found)
+      : system_(system), found_(found), launcher_(found.scope, system) {
+    if (found.scope.plan == nullptr) return;
+    planned_ = python::plan_interpreter(*found.scope.plan, found.python_sdks);
+    all_ = named("python3");
+  }
 
   // Those that a command's first word may start.
   Interpreters named(const std::string& word) {
     if (!found_.scope.is_whole_system || !python::is_interpreter_name(file_name_of(word)))
       return {};
+    if (found_.scope.plan != nullptr) {
+      const bool starts_it = planned_ && llvm::is_contained(planned_->commands, word);
+      return starts_it ? Interpreters{planned_->interpreter} : Interpreters();
+    }
     if (contains(word, "/") || found_.scope.search_path) {
       const std::string path = launcher_.find_program(word);
       return path.empty() ? Interpreters() : Interpreters{at(path)};
@@ -78,6 +87,7 @@ class Pythons {
   const Project& found_;
   Launcher launcher_;
   std::map<std::string, python::Interpreter> known_;
+  std::optional<python::PlannedInterpreter> planned_;
   std::optional<Interpreters> all_;
 };
 

@@ -48,6 +48,5 @@ def test_every_rule_that_needs_only_files_has_a_fixture():
     rules = {rule["rule"] for rule in assertcat_json("explain")["rules"]}
     assert rules - stated == {
         *("command-as-entrypoint", "platform-variable"),
-        *("wrong-architecture", "missing-library", "uncataloged-program", "missing-symbols"),
         *("removed-property", "added-property", "reworded-property", "changed-kind"),
     }

@@ -295,3 +295,34 @@ def test_a_rust_program_that_never_calls_init(tmp_path):
         assert sdk_rules(tmp_path) == ["uncataloged-program"] * (not declares)
         run("strip", program)
         assert sdk_rules(tmp_path) == []
+
+
+@pytest.mark.skipif(not go_corpus.has_instrumentor(), reason="the instrumentor needs Go 1.24")
+@pytest.mark.parametrize("is_old", [False, True], ids=["new SDK", "old SDK"])
+def test_the_fix_for_a_dockerfile_gives_its_programs_a_catalog(is_old, tmp_path):
+    build = (
+        f"RUN go build -o {tmp_path}/out/a a/main.go && go build -o {tmp_path}/out/b ./b/main.go"
+    )
+    lines = ["FROM golang:1.24", f"WORKDIR {tmp_path}/shop", "COPY . .", build]
+    lines += [f"RUN mkdir -p {Path(COMMAND).parent} && cp {tmp_path}/out/a {COMMAND}"]
+    files = {"go.mod": "module shop\n\ngo 1.24\n", "Dockerfile": "\n".join(lines)}
+    module = write_tree(tmp_path / "shop", files | {"a/main.go": SHOP, "b/main.go": SHOP})
+    go_corpus.add_sdk(module, is_old)
+    [found] = audit(module)
+    assert (found["rule"], found["file"], found["line"]) == ("uncataloged-program", "Dockerfile", 4)
+
+    lines[3:4] = steps = [line for line in found["help"].splitlines() if line.startswith("RUN ")]
+    (module / "Dockerfile").write_text("\n".join(lines))
+    assert audit(module) == []
+    for step in steps:
+        run("sh", "-c", step[4:], cwd=module, env=os.environ | go_corpus.SETTINGS)
+    for name in "ab":
+        run(tmp_path / "out" / name, env={"ANTITHESIS_SDK_LOCAL_OUTPUT": (log := tmp_path / name)})
+        assert '"hit":false' in log.read_text()
+
+
+def test_a_checked_in_program_is_judged_only_by_what_the_dockerfile_shows(tmp_path):
+    compile_c(tmp_path, "program", "int main() {}")
+    for base, expected in {"debian:12": [], "scratch": [("missing-library", "error")]}.items():
+        (tmp_path / "Dockerfile").write_text(f"FROM {base}\nCOPY program {COMMAND}\n")
+        assert summary(audit(tmp_path)) == expected

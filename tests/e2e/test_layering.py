@@ -36,7 +36,7 @@ SUBFOLDER_USES = {
 # The stages of a front end. Each may use those before it.
 STAGES = {
     "cpp": ["text", "files", "flags", "index", "clang", "schedule"],
-    "go": ["text", "program", "resolve", "sites"],
+    "go": ["text", "program", "resolve", "sites", "build"],
     "python": ["syntax", "values", "program", "resolve", "evaluate", "sites", "runtime"],
     "rust": ["syntax", "cargo", "crates", "sites"],
 }

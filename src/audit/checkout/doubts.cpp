@@ -149,7 +149,7 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
     return about_existence(files.look_up(path, FollowLast::kNo));
   }
   if (is_of({&kNotExecutable})) return about_permission(files, path, project);
-  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand})) {
+  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand, &kBadImport, &kSdkMissing, &kPythonTooOld})) {
     return about_content(files.look_up(path));
   }
   if (is_of({&kNoDriver})) return about_drivers(path, group, checkout);

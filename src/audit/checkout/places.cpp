@@ -70,6 +70,12 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
   if (finding.first) move(finding.first->location, FollowLast::kYes, checkout);
   if (container == nullptr) return true;
   const Plan& plan = *container->plan;
+  // What a step builds is reported at that step.
+  if (location.line > 0 && finding.rule->topic == Topic::kPrograms &&
+      finding.rule->suppression == Suppression::kNever) {
+    location = {.file = shown_path(checkout, location.file), .line = location.line};
+    return true;
+  }
   say_where_to_paste(finding, plan, checkout);
   if (finding.rule == &kPlatformVariable) {
     for (const auto& [name, step] : plan.set_variables) {

@@ -44,8 +44,7 @@ Finding advise(const Project& project, const LoadFault& fault) {
             .severity = Severity::kWarning};
   }
   if (fault.type == Type::kNoLoader) {
-    return {.help = fmt::format("Use a base image that has {}, as the one that built it does.",
-                                contains(fault.name, "musl") ? "musl" : "glibc")};
+    return {.help = "Use a base image with the same C library as the one that built it."};
   }
   if (fault.type == Type::kNoVersion) {
     return {.help = "Use a base image at least as new as the one that built it."};

@@ -18,11 +18,12 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   }
   for (const auto& [name, faults] : by_interpreter) {
     const python::Interpreter& python = faults.begin()->second->interpreter;
-    Finding finding{.place = {faults.begin()->first},
-                    .message = fmt::format("{} cannot import the SDK", name),
-                    .help = "Install it for that Python:",
-                    .paste = {fmt::format("RUN {} -m pip install antithesis",
-                                          name.starts_with('/') ? shell_word(name) : "python3")}};
+    Finding finding{
+        .place = {faults.begin()->first},
+        .message = fmt::format("{} cannot import the SDK", name),
+        .help = "Install it for that Python:",
+        .paste = {fmt::format("RUN PIP_BREAK_SYSTEM_PACKAGES=1 {} -m pip install antithesis",
+                              name.starts_with('/') ? shell_word(name) : "python3")}};
     if (faults.size() > 1) {
       finding.message += fmt::format(", here and in {}", counted(faults.size() - 1, "more file"));
     }
@@ -52,8 +53,8 @@ constinit const Rule kSdkMissing = {
     .details =
         "A command or entry point is judged by the Python that its `#!` line starts, with that "
         "one's virtual environment, `.pth` files, user site and `PYTHONPATH`. Any other file is "
-        "reported only if no Python in the image has the SDK. In a Dockerfile the base must be an "
-        "official `python` image, and no step may be able to have installed it.",
+        "reported only if no Python in the image has the SDK. In a Dockerfile the base must be "
+        "`python`, `debian` or `ubuntu`, and no step may be able to have installed it.",
     .example_language = "dockerfile",
     .bad = "RUN python3 -m venv /venv && /venv/bin/pip install antithesis",
     .good =

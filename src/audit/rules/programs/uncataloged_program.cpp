@@ -33,14 +33,20 @@ Finding diagnose(Declares declares, const ProgramGroup& group) {
   return finding;
 }
 
+bool may_declare_go(const Project& image) {
+  if (image.scope.plan != nullptr) return !image.manifests.empty();
+  return image.scope.is_whole_system &&
+         llvm::any_of(declared_by_manifest(image), [](const Declaration* declared) {
+           return declared->location.file.ends_with(".go");
+         });
+}
+
 void check(const Facts& facts, const Project& project, Findings& findings) {
   // One container may declare for all. A manifest that nothing loads is manifest-not-loaded.
-  for (const Project& other : facts.projects) {
-    if (&other != &project && llvm::any_of(declared_by_manifest(other), [](const auto* declared) {
-          return declared->location.file.ends_with(".go");
-        })) {
-      return;
-    }
+  if (llvm::any_of(facts.projects, [&](const Project& other) {
+        return &other != &project && may_declare_go(other);
+      })) {
+    return;
   }
   std::map<Declares, ProgramGroup> by_cause;
   for (const ProgramFacts& program : project.programs.all) {
@@ -57,9 +63,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
       }
     }
     if (!steps.empty()) {
-      finding.help =
-          "Run the platform's instrumentor first. In place of the steps that build "
-          "them, write:";
+      finding.help = "Run the platform's instrumentor first, and build whole packages:";
       finding.paste = std::move(steps);
     }
     findings.push_back(std::move(finding));

@@ -128,6 +128,7 @@ const Module* Modules::owner_of(const std::string& folder) {
     if (words[0] == "replace" || words[0] == "require") {
       module.sdk_is_off_by_default = words.back().ends_with("-default-no-op");
     }
+    if (words[0] == "require") module.sdk_version = words[2];
     if (words[0] == "replace") break;
   }
   return owners_[folder] = &module;

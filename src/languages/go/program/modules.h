@@ -14,6 +14,7 @@ inline constexpr std::string_view kSdkModule = "github.com/antithesishq/antithes
 struct Module {
   std::string folder;
   std::string path;
+  std::string sdk_version;             // that it requires
   bool sdk_is_off_by_default = false;  // it requires a version that ends in -default-no-op
   // The folder of each module that its build takes from the tree, by module path.
   std::map<std::string, std::string, std::less<>> local_modules;

@@ -1,0 +1,192 @@
+#include "project/planned_programs.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "languages/go_build.h"
+#include "project/entry_point.h"
+#include "project/launcher.h"
+#include "support/text.h"
+#include "trees/dockerfile/base_images.h"
+
+namespace assertcat {
+namespace {
+
+using dockerfile::Entry;
+using dockerfile::Plan;
+using dockerfile::Step;
+using llvm::StringRef;
+using programs::LoadFault;
+
+Location location_of(const Step& step) { return {.file = step.dockerfile, .line = step.line}; }
+
+bool is_in_last_stage(const Plan& plan, const Step& step) {
+  return step.dockerfile == plan.from->dockerfile && step.line > plan.from->line &&
+         step.line <= plan.last->line;
+}
+
+bool copies_folder(const Step* step, StringRef folder) {
+  return step != nullptr && contains(step->text, "--from") &&
+         llvm::any_of(llvm::split(step->text, ' '),
+                      [&](StringRef word) { return word.rtrim("/*.") == folder; });
+}
+
+bool has_no_loader(const Plan& plan) {
+  const std::string base = dockerfile::repository_of(plan.base);
+  if (base != "scratch" && !contains(base, "distroless/static")) return false;
+  bool may_have_one = plan.files.root().opening.reaches_anything() || plan.files.root().is_opaque();
+  for_each_entry(plan.files.root(), "/", [&](StringRef path, const Entry& entry) {
+    const bool is_system = path.starts_with("/lib") || path.starts_with("/usr/lib") ||
+                           path.starts_with("/nix") || path == "/usr";
+    may_have_one = may_have_one || (is_system && entry.placed_by != plan.from) ||
+                   (is_system && entry.opening.step != nullptr && entry.opening.step != plan.from);
+  });
+  const Step* opener = plan.files.root().opening.step;
+  return !may_have_one && (opener == nullptr || opener == plan.from);
+}
+
+// Where the last stage has it.
+std::vector<std::string> paths_of(const go::BuiltProgram& program, const Plan& plan) {
+  const Step* step = program.command->step;
+  std::vector<std::string> paths;
+  std::string in_copied_folder;
+  for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
+    if (entry.command == program.command || (entry.is_opaque() && entry.data == program.output)) {
+      if (entry.changes.removal == nullptr) paths.push_back(path);
+    } else if (in_copied_folder.empty() && (entry.is_opaque() || entry.opening.step == step) &&
+               copies_folder(entry.placed_by, parent_of(program.output))) {
+      in_copied_folder = join_path(path, file_name_of(program.output));
+    }
+  });
+  if (!paths.empty() || program.is_named) return paths;
+  if (!in_copied_folder.empty()) return {in_copied_folder};
+  if (is_in_last_stage(plan, *step)) return {program.output};
+  return {};
+}
+
+std::set<std::string> started_paths(const Plan& plan, const Walk& system, const Project& found) {
+  std::set<std::string> paths;
+  for (const CommandFacts& facts : found.commands) paths.insert(facts.command.real_path);
+  const Launcher launcher(found.scope, system);
+  for (const std::vector<std::string>& words : started_commands_of(*found.scope.config)) {
+    const std::string& word = words.front();
+    const std::string path =
+        contains(word, "/") ? launcher.in_working_directory(word) : launcher.find_program(word);
+    if (!path.empty()) paths.insert(plan.files.look_up(path).path);
+  }
+  return paths;
+}
+
+// Unless the last stage makes it of a catalog that has no such source, it may.
+bool may_have_manifest_of_programs(const Plan& plan, const Project& found) {
+  if (found.manifests.empty()) return found.registration && found.registration->is_run;
+  const bool has_built_sites = llvm::any_of(found.catalog.sites, [](const Site& site) {
+    return site.language->form == Language::Form::kBuilt;
+  });
+  return has_built_sites || llvm::any_of(found.manifests, [&](const ManifestFacts& manifest) {
+           const auto file = plan.files.look_up(manifest.file).entry;
+           if (!file || file->command == nullptr) return true;
+           const auto operands = llvm::count_if(
+               file->command->arguments, [](const auto& word) { return !word.starts_with('-'); });
+           return operands > 3 || !is_in_last_stage(plan, *file->command->step);
+         });
+}
+
+std::vector<std::string> steps_with_catalog(const go::BuiltProgram& built) {
+  if (built.cataloging_step.empty()) return {};
+  const Step& step = *built.command->step;
+  const std::string lines = step.last_line > step.line
+                                ? fmt::format("lines {} to {}", step.line, step.last_line)
+                                : fmt::format("line {}", step.line);
+  return {"# in place of " + lines, built.cataloging_step, built.building_step};
+}
+
+void add_built_programs(const Plan& plan, const Walk& system, Project& found) {
+  const std::vector<go::BuiltProgram> all = go::find_built_programs(plan.history);
+  if (all.empty()) return;
+  const std::set<std::string> started = started_paths(plan, system, found);
+  const bool lacks_loader = has_no_loader(plan);
+  const bool is_in_a_manifest = may_have_manifest_of_programs(plan, found);
+  for (const go::BuiltProgram& built : all) {
+    const std::vector<std::string> paths = paths_of(built, plan);
+    if (paths.empty()) continue;
+    const auto is_started = [&](const std::string& path) { return started.contains(path); };
+    const auto start = std::ranges::find_if(paths, is_started);
+    ProgramFacts program{.path = start == paths.end() ? paths.front() : *start,
+                         .location = location_of(*built.command->step),
+                         .start = start == paths.end() ? ProgramFacts::Start::kUnknown
+                                                       : ProgramFacts::Start::kByThePlatform,
+                         .architecture = built.architecture,
+                         .traces = {.uses_sdk = built.uses_sdk},
+                         .is_in_a_manifest = is_in_a_manifest,
+                         .steps_with_catalog = steps_with_catalog(built)};
+    if (built.lacks_catalog) program.traces.declares = programs::Declares::kNoGoCatalog;
+    // toolexec fills /symbols in the stage that it runs in.
+    const auto file = plan.files.look_up(program.path).entry;
+    if (built.has_coverage && file && file->placed_by != nullptr &&
+        contains(file->placed_by->text, "--from")) {
+      program.traces.has_coverage = true;
+      program.traces.symbol_tables.emplace(programs::kSymbolTableEnding);
+    }
+    if (built.needs_loader && lacks_loader) {
+      program.load_faults = {{LoadFault::Type::kNoLoader, "that cgo needs"}};
+    }
+    found.programs.all.push_back(std::move(program));
+  }
+}
+
+// Whatever builds in the instrumentor's output, it makes instrumented programs.
+void add_instrumented_copies(const Plan& plan, Project& found) {
+  for (const auto& [command, folder] : go::find_instrumented_copies(plan.history)) {
+    const Step* copy = nullptr;
+    std::string program;
+    for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
+      const bool is_from_there =
+          (entry.command != nullptr && is_within(entry.command->working_directory, folder)) ||
+          (entry.is_opaque() && is_within(entry.data, folder + "/customer") &&
+           extension_of(entry.data).empty()) ||
+          copies_folder(entry.placed_by, folder);
+      if (!is_from_there || copy != nullptr) return;
+      copy = entry.placed_by;
+      program = entry.is_folder() && !entry.is_opaque() ? "the code in " + folder.substr(1) : path;
+    });
+    if (copy == nullptr) continue;
+    found.programs.all.push_back(
+        {.path = program,
+         .location = location_of(*copy),
+         .traces = {.has_coverage = true,
+                    .symbol_tables = {std::string(programs::kSymbolTableEnding)}}});
+  }
+}
+
+}  // namespace
+
+void add_planned_programs(const Walk& system, Project& found) {
+  const Plan& plan = *found.scope.plan;
+  if (dockerfile::is_known(plan.platform)) found.scope.config->platform = plan.platform;
+  std::vector<ProgramFacts>& all = found.programs.all;
+  std::erase_if(all, [&](const ProgramFacts& program) {
+    const dockerfile::Lookup file = plan.files.look_up(program.path);
+    return !file.entry || !file.entry->has_known_content() || file.doubt.step != nullptr ||
+           file.entry->changes.edit != nullptr;
+  });
+  for (ProgramFacts& program : all) {
+    program.is_in_a_manifest = may_have_manifest_of_programs(plan, found);
+    std::erase_if(program.load_faults, [&](const LoadFault& fault) {
+      return fault.type != LoadFault::Type::kNoLoader || !has_no_loader(plan);
+    });
+  }
+  add_built_programs(plan, system, found);
+  add_instrumented_copies(plan, found);
+
+  const dockerfile::Lookup symbols = plan.files.look_up(programs::kSymbolsFolder);
+  const bool is_unknown =
+      symbols.entry && (!symbols.is_folder() || symbols.entry->is_opaque() ||
+                        symbols.entry->opening.step != nullptr || !symbols.entry->children.empty());
+  if (is_unknown) found.programs.symbols.push_back({.is_unknown = true});
+  if (symbols.doubt.step == nullptr) return;
+  for (ProgramFacts& program : all) program.traces.has_coverage = false;
+}
+
+}  // namespace assertcat
