@@ -64,8 +64,8 @@ struct Script {
 
 struct RuntimeFault {
   enum class Type {
-    kNoSuchName,     // in any SDK
-    kNameTooNew,     // for the SDK that is installed
+    kNoSuchName,  // in any SDK
+    kNameTooNew,  // for the SDK that is installed
     kSdkMissing,
     kSyntaxTooNew,
   };

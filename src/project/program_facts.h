@@ -27,7 +27,7 @@ struct ProgramFacts {
 // A file in /symbols.
 struct SymbolFile {
   std::string name;
-  std::string build_id;  // empty if it has none, or is no program
+  std::string build_id;     // empty if it has none, or is no program
   bool is_unknown = false;  // it stands for whatever a build step puts there
 };
 

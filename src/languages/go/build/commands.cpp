@@ -177,6 +177,20 @@ class Build {
     programs.push_back(std::move(program));
   }
 
+  // It is on by default where there is a C compiler, as in Go's Debian images.
+  [[nodiscard]] bool has_cgo() const {
+    const std::string chosen = variable_of(command_, "CGO_ENABLED");
+    if (line_.flags.contains("race") || chosen == "1") return true;
+    const auto of_base = command_.files.look_up("/usr/include").entry;
+    if (!chosen.empty() || !variable_of(command_, "GOARCH").empty() || !of_base ||
+        of_base->made_by == nullptr) {
+      return false;
+    }
+    const StringRef from = of_base->made_by->text;
+    return (from.contains(" golang:") || from.contains("/library/golang:")) &&
+           !from.contains("alpine") && !from.contains('$');
+  }
+
   void judge(const std::vector<std::string>& sources, BuiltProgram& program) {
     const LinkedSdk sdk = find_linked_sdk(command_.files, modules_, sources, tags_);
     const std::string folder(parent_of(sources.front()));
@@ -184,11 +198,9 @@ class Build {
     program.uses_sdk = sdk.is_linked && module != nullptr && !tags_.contains("no_antithesis_sdk") &&
                        (!module->sdk_is_off_by_default || tags_.contains("enable_antithesis_sdk"));
     // The SDK calls C.
-    const bool has_cgo =
-        line_.flags.contains("race") || variable_of(command_, "CGO_ENABLED") == "1";
     const std::string linking =
         line_.value("ldflags") + variable_of(command_, "CGO_LDFLAGS") + variable_of(command_, "CC");
-    program.needs_loader = program.uses_sdk && has_cgo && is_known(linking) &&
+    program.needs_loader = program.uses_sdk && has_cgo() && is_known(linking) &&
                            !contains(linking, "static") && !contains(linking, "zig");
     if (line_.flags.contains("toolexec")) {
       program.has_coverage = contains(line_.value("toolexec"), "antithesis-go-toolexec") &&
@@ -251,7 +263,7 @@ std::vector<BuiltProgram> find_built_programs(const dockerfile::History& history
   std::map<const dockerfile::Step*, std::string> steps;
   for (const RanCommand* command : history.commands) {
     if (runs_instrumentor(*command)) preparation.ran_instrumentor = true;
-    if (is_go(*command, "env") && mentions(*command, "GOFLAGS"))
+    if (is_go(*command, "env") && (mentions(*command, "GOFLAGS=") || mentions(*command, "CGO_")))
       preparation.changed_settings = true;
     if (!command->is_certain || (!is_go(*command, "build") && !is_go(*command, "install")))
       continue;
