@@ -100,6 +100,18 @@ def test_a_flood_keeps_its_start_its_end_and_every_event(tmp_path, flood):
     assert len(start) + left_out + len(end) == 50_000_000 + len("first\n\ncause\n\nlast\n")
 
 
+def test_commands_that_all_flood_meet_the_timelines_cap(tmp_path):
+    flood = "tr '\\0' x < /dev/zero | head -c 18000000; echo; echo last; touch done-$$"
+    others = "until [ $(ls done-* | wc -l) = 5 ]; do sleep 0.02; done 2> /dev/null"
+    checks = {
+        f"anytime_{name}": f"[ -e {name} ] && exit; touch {name}; {flood}" for name in "abcde"
+    }
+    shell_template(tmp_path / "t", **checks, singleton_driver_a=others, finally_a=flood)
+    run_json(tmp_path, *ONCE)
+    (late,) = tmp_path.glob("out/timeline-1/*finally_a.log")
+    assert late.stat().st_size < 30_000 and late.read_text().endswith("x\nlast\n")
+
+
 def test_a_failure_tells_where_when_and_after_what(tmp_path):
     restarted = 'until [ $(wc -l < "$ASSERTCAT_DATA_DIR/../data/db/n") -gt 1 ]; do sleep 0.01; done'
     drivers = {"singleton_driver_a": f"{restarted}; echo '<short>'; {FAIL}; echo by 3"}

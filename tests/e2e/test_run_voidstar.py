@@ -1,4 +1,4 @@
-"""The SDKs log through the run's own libvoidstar.so, and take their random numbers from its seed."""
+"""The SDKs log through the run's own libvoidstar.so, and draw their numbers from its seed."""
 
 import json
 import os
@@ -115,7 +115,8 @@ class Draw { public static void main(String[] words) {
 } }"""
     write_tree(tmp_path, {"Draw.java": source})
     compiled.javac(tmp_path / "classes", [tmp_path / "Draw.java"])
-    java = f"java -XX:TieredStopAtLevel=1 -cp {compiled.class_path('classes')} Draw | grep drew"
+    java = f"java -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=. -cp {compiled.class_path('classes')}"
+    java += " Draw 2>&1 | grep drew"
     shell_template(tmp_path / "t", singleton_driver_a=java)
     check_seeded(tmp_path)
 

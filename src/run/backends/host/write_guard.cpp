@@ -126,7 +126,7 @@ bool is_harmless(std::string_view path) {
   return (is_within(path, "/dev") && !is_within(path, "/dev/shm")) || is_within(path, "/proc") ||
          is_within(path, VOIDSTAR_FOLDER) || is_within(path, "/run/nscd") ||
          is_within(path, "/run/systemd") || contains(path, "/__pycache__") ||
-         contains(path, "/hsperfdata_");
+         contains(path, "/hsperfdata_") || contains(path, "/libFfiWrapper");
 }
 
 std::optional<std::string> shared_path_in(const seccomp_notif& request, const Call& call,
@@ -142,7 +142,7 @@ std::optional<std::string> shared_path_in(const seccomp_notif& request, const Ca
       host::read_symlink(fmt::format("/proc/{}/{}", request.pid,
                                      folder == AT_FDCWD ? "cwd" : fmt::format("fd/{}", folder)),
                          error);
-  const std::string path = host::weakly_canonical(base / *name, error);
+  std::string path = host::weakly_canonical(base / *name, error);
   // What cannot be resolved cannot be written either.
   if (error || is_within(path, own_folder) || is_harmless(path)) return {};
   const bool is_present = host::exists(host::symlink_status(path, error));
