@@ -47,7 +47,7 @@ fetch_release() {
 unpack_release() {
   local sum=(sha256sum)
   command -v sha256sum >/dev/null || sum=(shasum -a 256)
-  (cd "$work" && "${sum[@]}" "$name.tar.gz") | grep -Fxf - "$work/SHA256SUMS" >/dev/null ||
+  "${sum[@]}" <"$work/$name.tar.gz" | cut -c 1-64 | grep -Fif - "$work/SHA256SUMS" >/dev/null ||
     fail "$name.tar.gz does not have the checksum that SHA256SUMS gives, so it was not used"
   tar -xzf "$work/$name.tar.gz" -C "$work" --strip-components 2 "$name/bin/assertcat"
 }

@@ -132,6 +132,13 @@ def test_a_release_with_the_wrong_checksum_is_refused(machine, sums):
     assert list(machine.folder.glob("assertcat.*/*")) == []
 
 
+def test_checksums_as_another_system_saves_them(machine):
+    sums = (machine.release / "SHA256SUMS").read_text()
+    (machine.release / "SHA256SUMS").unlink()
+    write_tree(machine.release, {"SHA256SUMS": "\ufeff" + sums.upper().replace("\n", "\r\n")})
+    machine.action()
+
+
 def test_an_installed_program_is_used_if_it_has_this_version(machine):
     write_tree(machine.folder, {"bin/assertcat": "#!/bin/sh\necho assertcat 0.0.0\n"})
     machine.action(ref=machine.unreleased, code=2)

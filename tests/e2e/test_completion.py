@@ -13,6 +13,10 @@ from harness import PROGRAM, assertcat, write_tree
 SHELLS = {
     "bash": (["bash", "--norc"], "source <(assertcat completion bash)"),
     "zsh": (["zsh", "-f"], "autoload compinit; compinit -uD; source <(assertcat completion zsh)"),
+    "zsh from fpath": (
+        ["zsh", "-f"],
+        "assertcat completion zsh > bin/_assertcat; fpath+=(bin); autoload compinit; compinit -uD",
+    ),
     "fish": (
         ["fish", "-NC", "function fish_prompt; echo @@; end"],
         "assertcat completion fish | source",
@@ -78,7 +82,7 @@ def prompt_of(shell, folder):
 
     try:
         read_until("@@")
-        enter(setup.replace("assertcat", str(PROGRAM)) + "; assertcat ready")
+        enter(setup.replace("assertcat completion", f"{PROGRAM} completion") + "; assertcat ready")
         yield lambda line: enter(f"assertcat {line}\t")
     finally:
         process.kill()
