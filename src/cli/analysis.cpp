@@ -59,8 +59,14 @@ Analysis::Analysis(const Input& input, Extent extent, const Context& context,
                    std::span<const std::string> template_folders)
     : context_(context), trees_(input.open(context)) {
   for (const Tree& tree : trees_) {
-    facts_.projects.push_back(analyze(scope_of(input, tree, extent, template_folders), context.workers));
+    facts_.projects.push_back(
+        analyze(scope_of(input, tree, extent, template_folders), context.workers));
   }
+}
+
+Analysis::Analysis(const Tree& tree, const Input& input, Extent extent, const Context& context)
+    : context_(context) {
+  facts_.projects.push_back(analyze(scope_of(input, tree, extent, {}), context.workers));
 }
 
 Analysis::Analysis(OrCheckout /*tag*/, const Input& input, const Context& context,
@@ -77,7 +83,8 @@ Analysis::Analysis(OrCheckout /*tag*/, const Input& input, const Context& contex
       here.is_plain_folder = true;
       checkout_ = analyze_checkout(std::move(here), IfNothingFound::kGiveNull, context.workers);
     }
-    facts_.projects.push_back(checkout_ ? checkout_->sources : analyze(std::move(scope), context.workers));
+    facts_.projects.push_back(checkout_ ? checkout_->sources
+                                        : analyze(std::move(scope), context.workers));
   }
 }
 
@@ -91,7 +98,9 @@ Scope Analysis::scope_of(const Input& input, const Tree& tree, Extent extent,
 }
 
 const Checkout* Analysis::checkout() const {
-  return checkout_ && (checkout_->describes_images() || checkout_->found_templates) ? checkout_.get() : nullptr;
+  return checkout_ && (checkout_->describes_images() || checkout_->found_templates)
+             ? checkout_.get()
+             : nullptr;
 }
 
 Analysis::Analysis(std::span<const std::string> template_folders, const Context& context)
@@ -103,7 +112,10 @@ Analysis::Analysis(std::span<const std::string> template_folders, const Context&
 }
 
 audit::Findings Analysis::apply(const audit::Rules& rules) const {
-  audit::Findings findings = checkout_ && checkout_->describes_images() ? audit::audit_checkout(rules, *checkout_, facts_, context_.workers) : audit::apply_rules(rules, facts_, context_.workers);
+  audit::Findings findings =
+      checkout_ && checkout_->describes_images()
+          ? audit::audit_checkout(rules, *checkout_, facts_, context_.workers)
+          : audit::apply_rules(rules, facts_, context_.workers);
   context_.progress.clear();
   return findings;
 }

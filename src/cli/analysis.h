@@ -18,6 +18,8 @@ class Analysis {
   struct OrCheckout {};
   Analysis(OrCheckout, const Input& input, const Context& context,
            std::span<const std::string> template_folders);
+  // Of the input's catalog in a tree that is open already, and that outlives this.
+  Analysis(const Tree& tree, const Input& input, Extent extent, const Context& context);
   // Of test templates alone, as they would run on the host.
   Analysis(std::span<const std::string> template_folders, const Context& context);
 

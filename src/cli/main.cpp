@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "cli/arguments.h"
+#include "run/backends/compose/guest.h"
 #include "support/exhaustion.h"
 #include "support/text.h"
 
@@ -37,6 +38,9 @@ ExitCode run_program(std::span<const char* const> arguments,
   const Environment environment = read_environment();
   CommonOptions options;
   try {
+    if (arguments.size() > 1 && arguments[1] == run::compose::kGuestCommand) {
+      return static_cast<ExitCode>(run::compose::run_as_guest(arguments.subspan(2)));
+    }
     Command* command = parse_arguments(arguments, commands, options, out);
     if (command == nullptr) return ExitCode::kDone;
     Progress progress(is_capable_terminal(err, environment) && !options.quiet ? &err : nullptr);

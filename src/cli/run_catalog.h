@@ -7,9 +7,11 @@
 
 namespace assertcat::cli {
 
+// `images` are those of --compose, whose commands are checked too.
 // Prints the findings to stderr. Gives nothing if they stop the run. Throws Error.
 [[nodiscard]] std::optional<Catalog> catalog_for_run(const RunOptions& options,
-                                                     const Context& context);
+                                                     const Context& context,
+                                                     std::span<const Tree> images);
 
 [[nodiscard]] bool sends_setup_complete(const Catalog& catalog);
 

@@ -5,6 +5,7 @@
 
 #include "cli/report_printing.h"
 #include "cli/run_catalog.h"
+#include "cli/run_images.h"
 #include "cli/run_isolation.h"
 #include "cli/run_options.h"
 #include "cli/template_check.h"
@@ -64,6 +65,7 @@ class RunCommand : public Command {
     Usage usage{.name = "run",
                 .summary = "Run a test template locally, with faults, and report",
                 .examples = fmt::format(
+                    "  assertcat run --compose config/docker-compose.yaml\n"
                     "  assertcat run test/v1/bank --seed 7 --timelines 20 --duration 2\n"
                     "  assertcat run test/v1 --catalog src/ --port db=6379 \\\n"
                     "    --service 'db=redis-server --dir \"$ASSERTCAT_DATA_DIR\"'\n\n{}",
@@ -75,15 +77,22 @@ class RunCommand : public Command {
 
   ExitCode run(Context& context) override {
     const Tree host = std::move(Input().open(context).front());
-    if (!check_host_templates(context, options_.templates))
+    options_.require_one_backend();
+    std::optional<ComposeImages> images;
+    if (!options_.compose_files.empty()) {
+      images.emplace(options_, context);
+    } else if (check_host_templates(context, options_.templates)) {
+      options_.settings.templates = runnable_templates(host);
+      drop_excluded(options_.settings.templates, context, options_.templates);
+    } else {
       return refuse(context, "; --exclude NAME leaves a template or a command out");
-    options_.settings.templates = runnable_templates(host);
-    drop_excluded(options_.settings.templates, context, options_.templates);
+    }
     options_.complete_settings(context);
     options_.settings.start_folder = host.working_directory;
-    std::optional<Catalog> catalog = catalog_for_run(options_, context);
+    std::optional<Catalog> catalog = catalog_for_run(
+        options_, context, images ? std::span(images->trees()) : std::span<const Tree>());
     if (!catalog) return refuse(context, "; --keep-going runs with what there is");
-    isolate_on_host(options_.settings, *catalog, context);
+    if (!images) isolate_on_host(options_.settings, *catalog, context);
     if (options_.ready.empty() && sends_setup_complete(*catalog)) {
       options_.settings.ready = run::Ready::kSetup;
     }
@@ -109,7 +118,9 @@ class RunCommand : public Command {
         arguments,
         run::unused_path(own_name(host, fmt::format("assertcat-run-repeat-{}", settings.seed))));
     const std::string breakdown = run::run_templates(
-        {settings, run::make_host_backend, repeat, arguments, declarations, folder}, interrupts,
+        {settings, images ? std::move(*images).start_backend(folder) : run::make_host_backend,
+         repeat, arguments, declarations, folder},
+        interrupts,
         {.progress = context.progress,
          .note = [&](const std::string& text) { context.note(text); },
          .timeline_ended = [&](const std::string& text) { print_timeline(context, text); }});

@@ -25,19 +25,23 @@ using run::Settings;
 constexpr uint64_t kDefaultTimelines = 8;
 constexpr uint64_t kMaxTimelines = 1'000'000;
 
+constexpr double kNotGiven = std::numeric_limits<double>::lowest();
+
 struct TimeOption {
   const char* name;
   double Settings::* value;
   double least;
   const char* help;
+  double for_containers = 0;  // its default there, if that is another
 };
 
 constexpr std::array<TimeOption, 4> kTimeOptions = {{
-    {"duration", &Settings::duration, 0, "For how long each timeline starts drivers"},
+    {"duration", &Settings::duration, 0, "For how long each timeline starts drivers", 6},
     {"fault-interval", &Settings::fault_interval, 0.001, "The mean time from fault to fault"},
     {"timeout", &Settings::command_timeout, 0.001,
      "A command that takes longer is killed and fails"},
-    {"setup-timeout", &Settings::setup_timeout, 0.001, "How long services may take to be ready"},
+    {"setup-timeout", &Settings::setup_timeout, 0.001, "How long services may take to be ready",
+     120},
 }};
 
 Option with_setting(const std::string& name, std::string value_name, std::string help,
@@ -119,17 +123,23 @@ run::Lengths parse_fault_length(const std::string& text) {
 
 void exclude_from_faults(std::vector<Service>& services, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    const auto service = std::ranges::find(services, name, &Service::name);
-    if (service == services.end()) {
-      throw Error(fmt::format("--exclude-from-faults: no service is named {}", in_quotes(name)));
+    bool is_known = false;
+    for (Service& service : services) {
+      if (service.name != name && !service.other_names.contains(name)) continue;
+      service.spared_from = run::kAllFaults;
+      is_known = true;
     }
-    service->spared_from = run::kAllFaults;
+    if (is_known) continue;
+    throw Error(fmt::format("--exclude-from-faults: no service is named {}", in_quotes(name)));
   }
 }
 
 // By default a run has every fault that can work. One that was asked for by name must work.
 std::set<FaultType> choose_faults(const RunOptions& options, const Context& context) {
   const bool were_named = !options.faults.empty();
+  if (options.settings.has_containers) {
+    return were_named ? parse_faults(options.faults) : run::kAllFaults;
+  }
   std::set<FaultType> faults =
       were_named ? parse_faults(options.faults)
                  : std::set{FaultType::kKill, FaultType::kPause, FaultType::kNetwork};
@@ -194,8 +204,10 @@ void RunOptions::add_options(Usage& usage) {
   options = {
       {.names = "TEMPLATE_DIR",
        .help = "A test template, or a folder of them",
-       .target = &templates,
-       .required = true},
+       .target = &templates},
+      with_setting("compose", "FILE",
+                   "Run this project on Docker, with the templates in its images (repeatable)",
+                   &compose_files),
       with_setting("service", "NAME=COMMAND",
                    "Start this shell command for each timeline; its data folder is "
                    "$ASSERTCAT_DATA_DIR (repeatable)",
@@ -217,6 +229,8 @@ void RunOptions::add_options(Usage& usage) {
                    &fault_length),
       with_setting("exclude-from-faults", "NAME", "Spare this service (repeatable)",
                    &excluded_from_faults),
+      with_setting("kill-command-containers", "", "Also kill the containers that hold commands",
+                   &kills_command_containers),
       with_setting("catalog", "DIR", "Also catalog the assertions in this folder (repeatable)",
                    &catalogs),
       with_setting("seed", "N", "Where the choices come from (default: a new one)", &seed),
@@ -233,9 +247,13 @@ void RunOptions::add_options(Usage& usage) {
       {"--only-timeline", "N", "Run only this timeline of the seed", &only_timeline},
   };
   for (const TimeOption& time : kTimeOptions) {
-    options.push_back(with_setting(
-        time.name, "SECONDS", fmt::format("{} (default: {})", time.help, Settings().*time.value),
-        &(settings.*time.value)));
+    settings.*time.value = kNotGiven;
+    const std::string other =
+        time.for_containers > 0 ? fmt::format(", or {} with --compose", time.for_containers) : "";
+    options.push_back(
+        with_setting(time.name, "SECONDS",
+                     fmt::format("{} (default: {}{})", time.help, Settings().*time.value, other),
+                     &(settings.*time.value)));
   }
   options.push_back({.names = "-o,--output",
                      .value_name = "DIR",
@@ -246,9 +264,24 @@ void RunOptions::add_options(Usage& usage) {
   input.add_scan_options(usage);
 }
 
+void RunOptions::require_one_backend() const {
+  if (compose_files.empty()) {
+    if (templates.empty())
+      throw Error("give a TEMPLATE_DIR or --compose; see `assertcat run --help`");
+  } else if (!templates.empty() || !services.empty() || !ports.empty() || ready == "ports") {
+    throw Error(
+        "--compose takes the templates and services from its project, so give no TEMPLATE_DIR, "
+        "--service or --port with it");
+  }
+}
+
 void RunOptions::complete_settings(const Context& context) {
   for (const TimeOption& time : kTimeOptions) {
-    const double value = settings.*time.value;
+    double& value = settings.*time.value;
+    if (value == kNotGiven) {
+      const bool has_other = settings.has_containers && time.for_containers > 0;
+      value = has_other ? time.for_containers : Settings().*time.value;
+    }
     if (std::isfinite(value) && value >= time.least) continue;
     throw Error(
         fmt::format("--{} takes at least {} seconds, not {}", time.name, time.least, value));
@@ -266,7 +299,16 @@ void RunOptions::complete_settings(const Context& context) {
                            ? 1
                            : timelines.value_or(std::max(
                                  kDefaultTimelines, run::timelines_to_cover(settings.templates)));
-  settings.services = parse_services(services);
+  if (settings.has_containers) {
+    settings.ready = run::Ready::kSetup;
+    for (Service& service : settings.services) {
+      if (service.holds_commands && !kills_command_containers) {
+        service.spared_from.insert(FaultType::kKill);
+      }
+    }
+  } else {
+    settings.services = parse_services(services);
+  }
   add_ports(settings.services, ports);
   if (ready == "ports" && ports.empty()) throw Error("--ready ports needs a --port to wait for");
   if (!ready.empty()) settings.ready = ready == "setup" ? run::Ready::kSetup : run::Ready::kPorts;
@@ -291,6 +333,8 @@ std::vector<std::string> RunOptions::repeat_arguments(const Context& context) co
     for (const std::string& value : values) add(name, value);
   };
   add("--config", context.options.config_file);
+  add_each("--compose", compose_files);
+  if (kills_command_containers) words.emplace_back("--kill-command-containers");
   add_each("--service", services);
   add_each("--port", ports);
   add("--ready", ready);
@@ -308,7 +352,7 @@ std::vector<std::string> RunOptions::repeat_arguments(const Context& context) co
   if (checks.keep_going) words.emplace_back("--keep-going");
   add_each("--template", template_names);
   if (has_no_voidstar) words.emplace_back("--no-libvoidstar");
-  if (!services.empty()) {
+  if (!settings.services.empty()) {
     std::vector<std::string> names;
     names.reserve(settings.faults.size());
     for (const FaultType type : settings.faults) {

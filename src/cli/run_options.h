@@ -9,6 +9,8 @@ namespace assertcat::cli {
 
 struct RunOptions {
   std::vector<std::string> templates;
+  std::vector<std::string> compose_files;
+  bool kills_command_containers = false;
   std::vector<std::string> catalogs;
   Input input;  // how sources are read
   ManifestChecks checks;
@@ -28,6 +30,9 @@ struct RunOptions {
   run::Settings settings;  // takes the times directly
 
   void add_options(Usage& usage);
+
+  // Whether they name either templates or a compose file. Throws Error if not.
+  void require_one_backend() const;
 
   // Fills in the rest of `settings`, whose templates are known by now. Throws Error.
   void complete_settings(const Context& context);

@@ -7,12 +7,16 @@
 
 namespace assertcat::cli {
 
-bool check_host_templates(const Context& context, std::span<const std::string> folders) {
+audit::Rules command_rules() {
   audit::Rules rules;
   for (const audit::Rule* rule : audit::all_rules()) {
     if (rule->topic == audit::Topic::kCommands) rules.push_back(rule);
   }
-  audit::Findings findings = Analysis(folders, context).apply(rules);
+  return rules;
+}
+
+bool check_host_templates(const Context& context, std::span<const std::string> folders) {
+  audit::Findings findings = Analysis(folders, context).apply(command_rules());
   const bool is_sound = count_of(findings, audit::Severity::kError) == 0;
   print_findings(context, context.err, std::move(findings));
   return is_sound;

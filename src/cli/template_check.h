@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "audit/audit.h"
 #include "cli/command.h"
 #include "project/templates.h"
 
 namespace assertcat::cli {
+
+[[nodiscard]] audit::Rules command_rules();
 
 // Applies the audit's rules about test commands to folders of the host, and prints the findings to
 // stderr. Each folder is one template or a folder of templates, and may be relative. Interpreters

@@ -19,6 +19,7 @@ RunRecord record_of(const Job& job) {
                    .command = job.command,
                    .arguments = job.arguments,
                    .start_folder = settings.start_folder,
+                   .images = settings.images,
                    .is_one_timeline = settings.is_one_timeline,
                    .folder = job.folder.path()};
   for (const TestTemplate& test_template : settings.templates) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <csignal>
@@ -47,15 +48,22 @@ bool is_readable(const Descriptor& descriptor) {
   return poll(&watched, 1, 0) > 0;
 }
 
+std::pair<Descriptor, Descriptor> output_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  fchmod(ends[1], 0622);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 Descriptor open_to_append(const std::string& path) {
   return Descriptor(
       checked(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "write " + path));
 }
 
-void write_all(const Descriptor& file, std::string_view bytes) {
+void write_all(const Descriptor& file, std::string_view bytes, std::string_view action) {
   while (!bytes.empty()) {
-    bytes.remove_prefix(
-        checked(write(file.get(), bytes.data(), bytes.size()), "write a run's log"));
+    bytes.remove_prefix(checked(write(file.get(), bytes.data(), bytes.size()), action));
   }
 }
 

@@ -29,8 +29,12 @@ bool send_message(const Descriptor& socket, std::string_view message, int flags 
 [[nodiscard]] std::string receive_message(const Descriptor& socket);
 [[nodiscard]] bool is_readable(const Descriptor& descriptor);
 
+// The end to read and the end to write. A process that changes its user may open /dev/stdout.
+[[nodiscard]] std::pair<Descriptor, Descriptor> output_pipe();
+
 [[nodiscard]] Descriptor open_to_append(const std::string& path);
-void write_all(const Descriptor& file, std::string_view bytes);
+void write_all(const Descriptor& file, std::string_view bytes,
+               std::string_view action = "write a run's log");
 void make_folder(const std::string& path);
 
 }  // namespace assertcat::run

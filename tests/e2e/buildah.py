@@ -35,18 +35,22 @@ ENV PATH=/stubs:/usr/bin HOME=/home PYTHONUSERBASE=/home/python
 """
 
 
+def program_context(folder):
+    """Only the last stage: the program under test stands in for the one that the first compiles."""
+    shutil.copytree(PROGRAM.parent / "licenses", folder / "src/build/licenses")
+    shutil.copy(PROGRAM, folder / "src/build")
+    stage = (ROOT / "packaging/Dockerfile").read_text().rpartition("\nFROM ")[2]
+    return write_tree(folder, {"Dockerfile": "FROM " + stage.replace("--from=build ", "")})
+
+
 class Buildah:
     def __init__(self, folder):
         self.folder = folder
         self.command = ["buildah", "--storage-driver", "vfs"]
         self.command += ["--root", folder / "root", "--runroot", folder / "run"]
         self.mounts = []
-        # Only the last stage: the program under test stands in for the one that the first compiles.
-        context = folder / "compiled"
-        shutil.copytree(PROGRAM.parent / "licenses", context / "src/build/licenses")
-        shutil.copy(PROGRAM, context / "src/build")
-        stage = (ROOT / "packaging/Dockerfile").read_text().rpartition("\nFROM ")[2]
-        self.build("assertcat", context, "FROM " + stage.replace("--from=build ", ""))
+        context = program_context(folder / "compiled")
+        self.build("assertcat", context, (context / "Dockerfile").read_text())
 
     def __call__(self, *arguments, code=0):
         environment = os.environ | {"BUILDAH_ISOLATION": "chroot"}

@@ -48,7 +48,7 @@ def write_tree(folder, files):
 
 
 @cache
-def python_sdk(version):
+def python_sdk(version: str) -> Path:
     """A folder for PYTHONPATH that holds this version of the real SDK."""
     folder = CACHE / f"antithesis-{version}"
     if not (folder / "antithesis").is_dir():

@@ -32,6 +32,7 @@ SUBFOLDER_USES = {
     "run/record": [],
     "run/voidstar": ["run/record"],
     "run/backends/host": ["run/plan", "run/record", "run/voidstar"],
+    "run/backends/compose": ["run/plan", "run/record", "run/voidstar", "run/backends/host"],
 }
 # The stages of a front end. Each may use those before it.
 STAGES = {

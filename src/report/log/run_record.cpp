@@ -124,6 +124,7 @@ TimelineRecord read_timeline(const std::string& folder) {
            .output = span.value("output", ""),
            .tail = span.value("tail", ""),
            .effect = read_effect(span),
+           .container = span.value("container", ""),
            .is_retried = span.value("retried", false),
            .number = span.value("number", uint64_t{0}),
            .stream = std::stoull(span.value("stream", "0"), nullptr, 16),
@@ -203,6 +204,7 @@ void write_record(const RunRecord& run) {
                                                {"arguments", run.arguments},
                                                {"start_folder", run.start_folder},
                                                {"commands", run.commands},
+                                               {"images", run.images},
                                                {"only_timeline", run.is_one_timeline},
                                                {"state", kStates[static_cast<size_t>(run.state)]},
                                                {"error", run.error}});
@@ -230,6 +232,7 @@ void write_record(const TimelineRecord& timeline) {
     if (span.completed()) entry["code"] = span.code;
     if (!span.output.empty()) entry["output"] = span.output;
     if (!span.tail.empty()) entry["tail"] = span.tail;
+    if (!span.container.empty()) entry["container"] = span.container;
     if (span.is_retried) entry["retried"] = true;
     write_effect(span.effect, entry);
     if (span.number > 0) {
@@ -261,6 +264,7 @@ RunRecord read_run(const std::string& folder) {
     run.arguments = document.value("arguments", run.arguments);
     run.start_folder = document.value("start_folder", "");
     document.at("commands").get_to(run.commands);
+    run.images = document.value("images", run.images);
     run.is_one_timeline = document.value("only_timeline", false);
     run.state = from_name<RunRecord::State>(kStates, document.at("state"));
     run.error = document.value("error", "");

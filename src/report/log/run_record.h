@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -66,6 +67,7 @@ struct Span {
   std::string output;       // the file in the timeline's folder that holds it, if there was any
   std::string tail;         // the end of that file, for the first failure of each name
   Effect effect;            // of a fault
+  std::string container;    // that a command ran in
   bool is_retried = false;  // a service's exit during setup, which its restart policy allows
   // Of a process: which start of its name, from 1, and the stream of its SDK's random numbers.
   uint64_t number = 0;
@@ -123,11 +125,12 @@ struct RunRecord {
   enum class State { kRunning, kFinished, kInterrupted, kBroken };
 
   uint64_t seed = 0;
-  std::string command;                 // a shell command that makes the same choices
-  std::vector<std::string> arguments;  // its words after "run", unquoted and without -o
-  std::string start_folder;            // where it was given
-  std::vector<std::string> commands;   // "template/name" of each
-  bool is_one_timeline = false;        // picked out of a longer run
+  std::string command;                        // a shell command that makes the same choices
+  std::vector<std::string> arguments;         // its words after "run", unquoted and without -o
+  std::string start_folder;                   // where it was given
+  std::vector<std::string> commands;          // "template/name" of each
+  std::map<std::string, std::string> images;  // their ids, by name
+  bool is_one_timeline = false;               // picked out of a longer run
   State state = State::kRunning;
   std::string error;                      // what broke it
   std::string folder;                     // not stored

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "run/plan/container_command.h"
+
 namespace assertcat::run {
 namespace {
 
@@ -49,9 +51,12 @@ SpanId Processes::start(const Service& service) {
 }
 
 SpanId Processes::start(const TestCommand& command, Seconds time_limit) {
-  return launch(command, Span::Type::kCommand,
-                fmt::format("{:04}-{:.200}.log", ++commands_started_, command.name),
-                {.deadline = backend_.now() + time_limit, .repeats = command.role != Role::kFirst});
+  const SpanId id =
+      launch(command, Span::Type::kCommand,
+             fmt::format("{:04}-{:.200}.log", ++commands_started_, command.name),
+             {.deadline = backend_.now() + time_limit, .repeats = command.role != Role::kFirst});
+  recorder_.span(id).container = place_of(command).first;
+  return id;
 }
 
 void Processes::kill(SpanId id, Span::Outcome outcome) {
@@ -100,7 +105,8 @@ void Processes::exited(ProcessId id, Exit exit) {
   if (recorder_.has_ended(id) || life.failed()) return;
   State& state = states_.at(id);
   if (exit.outcome == Span::Outcome::kStopped) {
-    life.outcome = state.killed_as;
+    // A command also stops with its container.
+    life.outcome = state.killed_as != Span::Outcome::kNone ? state.killed_as : exit.outcome;
     return;
   }
   life.outcome = exit.outcome;

@@ -51,6 +51,7 @@ struct Service {
   std::set<FaultType> spared_from;
 
   // Of a container.
+  std::set<std::string> other_names;  // its container_name, and the service that it is a replica of
   std::vector<Dependency> dependencies;
   Restart restart = Restart::kNo;
   bool holds_commands = false;
@@ -72,6 +73,7 @@ struct Settings {
   Seconds setup_timeout = 30;
   std::vector<Service> services;
   bool has_containers = false;  // the services are containers, and the commands run in them
+  std::map<std::string, std::string> images;  // their ids, by name
   Ready ready = Ready::kUnknown;
   std::set<FaultType> faults;  // with kNetwork, the run gets a network of its own
   Seconds fault_interval = 1;

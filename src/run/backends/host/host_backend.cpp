@@ -71,15 +71,6 @@ std::optional<PrivateNetwork> network_for(const Settings& settings) {
   return network;
 }
 
-// The end to read and the end to write. A process that changes its user may open /dev/stdout.
-std::pair<Descriptor, Descriptor> output_pipe() {
-  std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-  fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  fchmod(ends[1], 0622);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 // Without privileges the library's mount takes a user namespace, in which sudo cannot work.
 bool shows_refusal_by_sudo(std::string_view output) {
   return contains(output, "sudo must be owned by uid 0");

@@ -20,14 +20,6 @@
 namespace assertcat::run {
 namespace {
 
-std::optional<Seconds> seconds_in(std::string_view text) {
-  Seconds seconds = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
-  const bool is_valid =
-      error == std::errc() && end == text.end() && std::isfinite(seconds) && seconds >= 0;
-  return is_valid ? std::optional(seconds) : std::nullopt;
-}
-
 // `attach` is bind or connect.
 Descriptor open_socket(const std::string& name, int flags, decltype(connect) attach,
                        std::string_view action) {
@@ -59,11 +51,22 @@ std::string stop_faults_script(const std::string& address) {
 
 }  // namespace
 
+std::optional<Seconds> quiet_length(std::string_view text) {
+  Seconds seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  const bool is_valid =
+      error == std::errc() && end == text.end() && std::isfinite(seconds) && seconds >= 0;
+  return is_valid ? std::optional(seconds) : std::nullopt;
+}
+
+void require_quiet_length(std::string_view text) {
+  if (quiet_length(text)) return;
+  throw Error(
+      fmt::format("{} is no number of seconds; give one such as 30 or 0.5", in_quotes(text)));
+}
+
 void request_quiet(const std::string& address, const std::string& seconds) {
-  if (!seconds_in(seconds)) {
-    throw Error(
-        fmt::format("{} is no number of seconds; give one such as 30 or 0.5", in_quotes(seconds)));
-  }
+  require_quiet_length(seconds);
   const Descriptor run = open_socket(address, 0, connect, "reach the run, which may have ended");
   if (!send_message(run, seconds) || receive_message(run).empty()) {
     throw Error("the run ended before it could stop its faults");
@@ -95,7 +98,7 @@ std::vector<Seconds> QuietRequests::take() {
   for (Descriptor& connection : std::exchange(connected_, {})) {
     if (!is_readable(connection)) {
       connected_.push_back(std::move(connection));
-    } else if (const std::optional<Seconds> length = seconds_in(receive_message(connection))) {
+    } else if (const std::optional<Seconds> length = quiet_length(receive_message(connection))) {
       lengths.push_back(*length);
       unconfirmed_.push_back(std::move(connection));
     }

@@ -2,6 +2,7 @@
 // name, which has no limit on the folder's path and leaves no file behind.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,10 @@
 #include "trees/descriptor.h"
 
 namespace assertcat::run {
+
+[[nodiscard]] std::optional<Seconds> quiet_length(std::string_view text);
+// Throws Error if there is none.
+void require_quiet_length(std::string_view text);
 
 // Returns once the faults have ended. Throws Error if `seconds` is no number of seconds, or the run
 // is over.

@@ -1,0 +1,105 @@
+#include "run/backends/compose/config.h"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "source/yaml.h"
+#include "support/error.h"
+
+namespace assertcat::run::compose {
+namespace {
+
+// Compose 1 prints the text "1e3" without quotes, as its YAML has no such number.
+void keep_text(yaml::Node& node, bool is_text) {
+  constexpr std::array<std::string_view, 8> kTexts = {
+      "environment", "labels", "command", "entrypoint", "test", "hostname", "aliases", "image"};
+  if (is_text && node.is(yaml::Node::Type::kScalar)) node.is_plain = false;
+  for (yaml::Node& child : node.children) {
+    keep_text(child, is_text || llvm::is_contained(kTexts, child.key));
+  }
+}
+
+void replace_in_strings(json& value, llvm::StringRef from, llvm::StringRef to) {
+  if (value.is_string()) {
+    const std::string text = value;
+    value = llvm::join(llvm::to_vector(llvm::split(text, from)), to);
+  } else if (value.is_structured()) {
+    for (json& child : value) replace_in_strings(child, from, to);
+  }
+}
+
+json long_form_of(const json& volume) {
+  if (!volume.is_string()) return volume;
+  const std::string text = volume;
+  const auto parts = llvm::to_vector(llvm::split(text, ':'));
+  if (parts.size() == 1) return {{"type", "volume"}, {"target", text}};
+  return {{"type", text.starts_with('/') ? "bind" : "volume"},
+          {"source", parts[0].str()},
+          {"target", parts[1].str()},
+          {"read_only", parts.size() > 2 && llvm::is_contained(llvm::split(parts[2], ','), "ro")}};
+}
+
+std::string variable(const Tools& tools, std::string_view name) {
+  const auto found = tools.environment().find(name);
+  return found == tools.environment().end() ? "" : found->second;
+}
+
+// What Compose 1 leaves undone.
+void complete(json& config, const Tools& tools, const std::string& file) {
+  std::string name = variable(tools, "COMPOSE_PROJECT_NAME");
+  if (name.empty())
+    name = std::filesystem::absolute(file).lexically_normal().parent_path().filename();
+  std::erase_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-' && c != '_'; });
+  config["name"] = llvm::StringRef(name).lower();
+
+  const std::string profiles = variable(tools, "COMPOSE_PROFILES");
+  json active = json::object();
+  for (const auto& [key, service] : config["services"].items()) {
+    const json& own = member(service, "profiles");
+    const bool is_on =
+        own.empty() || llvm::any_of(own, [&](const json& profile) {
+          return llvm::is_contained(llvm::split(profiles, ','), profile.get<std::string>());
+        });
+    if (is_on) active[key] = service;
+  }
+  config["services"] = std::move(active);
+}
+
+}  // namespace
+
+json read_config(const Tools& tools, std::span<const std::string> files) {
+  std::vector<std::string> arguments;
+  for (const std::string& file : files) {
+    if (!std::filesystem::is_regular_file(file)) {
+      throw Error(fmt::format("--compose takes a compose file, and {} is none", file));
+    }
+    arguments.insert(arguments.end(), {"-f", file});
+  }
+  arguments.emplace_back("config");
+  yaml::Stream stream = yaml::parse(tools.compose(arguments, "read " + files.front()));
+  if (stream.documents.empty()) {
+    throw Error(fmt::format("cannot read what Compose makes of {}: {}", files.front(),
+                            stream.fault ? stream.fault->cause : "it is empty"));
+  }
+  for (yaml::Node& section : stream.documents[0].children) {
+    for (yaml::Node& entry : section.children) keep_text(entry, false);
+  }
+  json config = yaml::to_json(stream.documents[0]);
+  replace_in_strings(config, "$$", "$");
+  if (!config.contains("name")) complete(config, tools, files.front());
+  if (config["services"].empty()) throw Error(files.front() + " has no service");
+  for (json& service : config["services"]) {
+    for (json& volume : service["volumes"]) volume = long_form_of(volume);
+  }
+  return config;
+}
+
+std::string config_text(json config) {
+  replace_in_strings(config, "$", "$$");
+  return config.dump(1) + '\n';
+}
+
+}  // namespace assertcat::run::compose
