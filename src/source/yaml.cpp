@@ -71,7 +71,7 @@ class Builder {
     void* cursor = nullptr;
     const fy_diag_error* error = fy_diag_errors_iterate(diagnostics_.get(), &cursor);
     if (error == nullptr) throw Fault{last_, "it is not valid YAML"};
-    throw Fault{{std::clamp(error->line + 1, 1, lines_.line_count()), error->column + 1},
+    throw Fault{{std::clamp(error->line, 1, lines_.line_count()), std::max(error->column, 1)},
                 fmt::format("it is not valid YAML: {}", error->msg)};
   }
 
@@ -169,6 +169,20 @@ class Builder {
   size_t bytes_ = 0;
 };
 
+// Compose takes two things that YAML forbids: `[wget, -O, -, url]`, and `"text"#comment`.
+bool mend(std::string& text, Position fault) {
+  const size_t at = LineIndex(text).offset_of(fault);
+  const std::string_view rest = std::string_view(text).substr(at);
+  if (rest.starts_with("-,") || rest.starts_with("-]")) {
+    text.replace(at, 1, "'-'");
+  } else if (rest.starts_with('#') && at > 0 && !llvm::isSpace(text[at - 1])) {
+    text.insert(at, " ");
+  } else {
+    return false;
+  }
+  return true;
+}
+
 nlohmann::json plain_to_json(const std::string& text) {
   if (text == "true" || text == "True" || text == "TRUE") return true;
   if (text == "false" || text == "False" || text == "FALSE") return false;
@@ -201,7 +215,7 @@ std::string decode(std::string_view bytes) {
 Stream parse(std::string_view bytes) {
   if (bytes.size() > kMaxBytes)
     return {.fault = Fault{{}, "it is larger than the limit of 1 MiB", true}};
-  const std::string text = decode(bytes);
+  std::string text = decode(bytes);
   int number = 0;
   for (const llvm::StringRef line : llvm::split(text, '\n')) {
     ++number;
@@ -209,11 +223,15 @@ Stream parse(std::string_view bytes) {
     if (line.contains('\0') || !is_utf8(line))
       return {.fault = Fault{{number, 1}, "it is not text in UTF-8"}};
   }
-  try {
-    return {.documents = Builder(text).read()};
-  } catch (const Fault& fault) {
-    return {.fault = fault};
+  for (size_t work = 0; work <= kMaxExpandedBytes; work += text.size()) {
+    try {
+      return {.documents = Builder(text).read()};
+    } catch (const Fault& fault) {
+      if (fault.is_limit || !mend(text, fault.position)) return {.fault = fault};
+    }
   }
+  return {.fault =
+              Fault{{}, "it has more unquoted dashes and unspaced comments than the limit", true}};
 }
 
 nlohmann::json to_json(const Node& node) {

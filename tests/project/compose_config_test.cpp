@@ -186,14 +186,14 @@ services:
   a:
     image: ${COMPOSE_PROJECT_NAME}	# after a tab
     entrypoint: [
-  "sh", "-c",
-    ]
+  "é", -, "-c",
+    -]#no space
     command: >
       echo "$ $1
         ${A:-{b}}"
 ---
 services:
-  a: {user: "1"}
+  a: {user: "1"}#either
 )"}});
 }
 

@@ -47,7 +47,8 @@ TEST(Yaml, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Yaml, NamesTheLineOfAFault) {
-  EXPECT_EQ(fault("a: 1\nb: 2\n  c: 3\n").position.line, 3);
+  EXPECT_EQ(fault("a: 1\nb: 2\n  c: 3\nd: 4\n").position.line, 3);
+  EXPECT_EQ(fault("a: 1\nb: \"open\nc: 3\n").position.line, 2);
   EXPECT_EQ(fault("a: 1\nb: *none\n").position.line, 2);
   EXPECT_EQ(fault("a: 1\nb: 2\na: 3\n").position.line, 3);
   EXPECT_EQ(fault("a: 1\nb: \xFF\n").position.line, 2);
