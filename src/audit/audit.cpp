@@ -4,11 +4,14 @@
 #include <map>
 #include <tuple>
 
+#include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/excerpts.h"
 #include "audit/rules/rules.h"
 #include "audit/suppression.h"
+#include "support/text.h"
 
 namespace assertcat::audit {
 namespace {
@@ -41,6 +44,34 @@ void sort_and_drop_repeats(Findings& findings) {
   findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
 }
 
+// After the suppression, so that a comment on one call silences no other.
+void merge_those_with_one_culprit(Findings& findings) {
+  constexpr size_t kMostNamed = 3;
+  std::map<std::tuple<const Rule*, std::string, Location, std::string>, std::vector<Finding*>>
+      groups;
+  for (Finding& finding : findings) {
+    if (!finding.culprit) continue;
+    groups[{finding.rule, finding.place.location.image, *finding.culprit, finding.full_help()}]
+        .push_back(&finding);
+  }
+  for (const auto& [key, group] : groups) {
+    if (group.size() == 1) continue;
+    std::vector<std::string> places;
+    for (Finding* other : llvm::drop_begin(group)) {
+      if (places.size() < kMostNamed) places.push_back(to_string(other->place.location));
+      other->rule = nullptr;
+    }
+    Finding& kept = *group.front();
+    const Location& culprit = std::get<Location>(key);
+    const bool is_elsewhere = culprit.line > 0 && culprit.line != kept.place.location.line;
+    kept.message += fmt::format(" (the same cause{} affects {}: {}{})",
+                                is_elsewhere ? ", at " + to_string(culprit) + ',' : "",
+                                counted(group.size() - 1, "more place"), llvm::join(places, ", "),
+                                group.size() - 1 > kMostNamed ? ", ..." : "");
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.rule == nullptr; });
+}
+
 }  // namespace
 
 Findings apply_rules(const Rules& rules, const Facts& facts, const Workers& workers) {
@@ -63,6 +94,7 @@ Findings complete_findings(Findings findings, const Rules& rules, const Facts& f
   }
   add_excerpts(findings, facts, workers);
   sort_and_drop_repeats(findings);
+  merge_those_with_one_culprit(findings);
   return findings;
 }
 

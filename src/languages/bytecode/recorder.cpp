@@ -27,7 +27,7 @@ void Recorder::add_call(const Origin& origin, const Assertion& assertion, const 
                         TextOf text_of) {
   Form form{sdk_.spellings.of(assertion), assertion.kind, &assertion};
   if (call.arguments.size() <= assertion.message_index()) {
-    add_unresolved(origin, form.call, "the call has no message; build against a released SDK");
+    add_unresolved(origin, form.call, "the call has no message", "build against a released SDK");
     return;
   }
   if (assertion.operands == Operands::kCondition) form.condition = condition_of(call.arguments[0]);
@@ -43,10 +43,8 @@ void Recorder::add_raw_call(const Origin& origin, std::string_view assert_type, 
                                  : Condition::kVaries;
   const std::optional<RawForm> raw = raw_form(assert_type, must_hit == Condition::kTrue);
   if (!raw || must_hit == Condition::kVaries) {
-    return add_unresolved(
-        origin, name,
-        fmt::format("the kind is only known at run time; pass {}, and true or false for mustHit",
-                    sdk_.raw_kinds));
+    return add_unresolved(origin, name, "the kind is only known at run time",
+                          fmt::format("pass {}, and true or false for mustHit", sdk_.raw_kinds));
   }
   Form form{.call = name, .kind = raw->kind, .left_out = raw->left_out};
   // The condition of a declaration, which is a call without `hit`, means nothing.
@@ -60,8 +58,8 @@ void Recorder::add_sites(const Origin& origin, const Form& form, const Value& me
                          TextOf text_of) {
   if (message.too_many) {
     add_unresolved(origin, form.call,
-                   fmt::format("the message is one of more than {} strings; split the call",
-                               kMaxAlternatives));
+                   fmt::format("the message is one of more than {} strings", kMaxAlternatives),
+                   "split the call");
     return;
   }
   // The SDKs throw on a null message, so a path that brings one makes no property.
@@ -69,17 +67,25 @@ void Recorder::add_sites(const Origin& origin, const Form& form, const Value& me
   const bool has_null = std::erase(texts, Constant{Constant::Type::kNull}) > 0;
   const auto is_text = [](Constant constant) { return constant.type == Constant::Type::kText; };
   if (texts.empty() || !std::ranges::all_of(texts, is_text)) {
-    add_unresolved(
-        origin, form.call,
-        fmt::format("the message is {}; pass a string literal or a {}, and put what varies in the "
-                    "details",
-                    texts.empty() && has_null ? "null" : "only known at run time", sdk_.constant));
+    add_unresolved(origin, form.call,
+                   fmt::format("the message is {}",
+                               texts.empty() && has_null ? "null" : "only known at run time"),
+                   fmt::format("pass a string literal or a {}, and put what varies in the details",
+                               sdk_.constant));
     return;
   }
   if (texts.size() > 1 && message.retested) {
+    std::vector<PossibleMessage> possible;
+    possible.reserve(texts.size());
+    for (const Constant text : texts) {
+      possible.push_back({text_of(text.value), form.kind});
+      budget_.spend_on_results(sizeof(PossibleMessage) + possible.back().message.size());
+    }
+    std::ranges::sort(possible);
     return add_unresolved(origin, form.call,
                           "a test chooses the message, and another of the same variable may rule "
-                          "some out; give each message its own call");
+                          "some out",
+                          "give each message its own call", std::move(possible));
   }
   for (const Constant text : texts) {
     Site site{.location = location_of(origin),
@@ -102,23 +108,26 @@ void Recorder::add_sites(const Origin& origin, const Form& form, const Value& me
 void Recorder::add_indirect_use(const Origin& origin, std::string_view call) {
   add_unresolved(origin, call,
                  "the assertion is called through a reference to its method, which hides the "
-                 "message; call it directly, with a string literal");
+                 "message",
+                 "call it directly, with a string literal");
 }
 
 void Recorder::add_unknown_use(const Origin& origin) {
-  add_unresolved(origin, "Assert",
-                 "the class Assert is used with no assertion's name in sight; call its assertions "
-                 "directly, with a string literal");
+  add_unresolved(origin, "Assert", "the class Assert is used with no assertion's name in sight",
+                 "call its assertions directly, with a string literal");
 }
 
-void Recorder::add_unresolved(const Origin& origin, std::string_view call, std::string_view why) {
+void Recorder::add_unresolved(const Origin& origin, std::string_view call, std::string_view why,
+                              std::string advice, std::vector<PossibleMessage> possible) {
   const std::string offset = origin.line > 0 ? "" : fmt::format(" at offset {}", origin.offset);
   std::string reason = fmt::format("in {}{}, {}", origin.describe(), offset, why);
-  budget_.spend_on_results(sizeof(UnresolvedSite) + reason.size());
+  budget_.spend_on_results(sizeof(UnresolvedSite) + reason.size() + advice.size());
   catalog_.unresolved.push_back({.location = location_of(origin),
                                  .call = call,
                                  .reason = std::move(reason),
-                                 .class_name = origin.class_name});
+                                 .advice = std::move(advice),
+                                 .class_name = origin.class_name,
+                                 .possible = std::move(possible)});
 }
 
 void Recorder::add_setup_complete(const Origin& origin) {

@@ -67,7 +67,8 @@ class Recorder {
   // The class Assert is used, but by no name of an assertion: at run time, or as a later SDK
   // allows.
   void add_unknown_use(const Origin& origin);
-  void add_unresolved(const Origin& origin, std::string_view call, std::string_view why);
+  void add_unresolved(const Origin& origin, std::string_view call, std::string_view why,
+                      std::string advice, std::vector<PossibleMessage> possible = {});
   void add_setup_complete(const Origin& origin);
   void add_unreadable(std::string detail);
 

@@ -87,7 +87,8 @@ void print_list_table(const Terminal& out, const Catalog& catalog) {
     out.stream << out.paint(Paint::kYellow, "Unresolved") << '\n';
     for (const UnresolvedSite& site : catalog.unresolved) {
       out.stream << fmt::format("  {}  {}  {}\n", to_string(site.location),
-                                out.paint(Paint::kCyan, site.call), printable(site.reason));
+                                out.paint(Paint::kCyan, site.call),
+                                printable(site.reason_and_advice()));
     }
     out.stream << '\n';
   }
@@ -110,7 +111,7 @@ void print_list_json(llvm::raw_ostream& out, const Catalog& catalog) {
           write_text(json, "call", site.call);
           write_text(json, "language", site.language->name);
           write_place(json, site.location);
-          write_text(json, "reason", site.reason);
+          write_text(json, "reason", site.reason_and_advice());
         });
       }
     });

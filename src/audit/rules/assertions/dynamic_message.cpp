@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include <fmt/core.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "audit/queries.h"
@@ -8,21 +11,33 @@ namespace assertcat::audit {
 namespace {
 
 Finding finding_for(const UnresolvedSite& site) {
-  // A reason may end in what to change.
-  auto [cause, advice] = llvm::StringRef(site.reason).rsplit("; ");
-  if (advice.count('`') % 2 != 0)
-    std::tie(cause, advice) = std::pair(llvm::StringRef(site.reason), "");
-  if (advice.empty()) advice = site.language->advice;
-  return {.place = {site.location},
-          .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, cause.str()),
-          .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
+  const llvm::StringRef advice =
+      site.advice.empty() ? site.language->advice : std::string_view(site.advice);
+  Finding finding{
+      .place = {site.location},
+      .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
+      .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
+  if (!site.culprit.file.empty()) finding.culprit = site.culprit;
+  return finding;
 }
 
 void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
+  if (project.catalog.unresolved.empty() && project.outside.unresolved.empty()) return;
+  // The first site of a message decides its kind in a manifest.
+  llvm::DenseMap<llvm::StringRef, Kind> declared;
+  for (const Site& site : project.catalog.sites) {
+    if (site.in_manifest()) declared.try_emplace(site.message, site.kind);
+  }
+  const auto is_declared = [&](const PossibleMessage& possible) {
+    const auto found = declared.find(possible.message);
+    return found != declared.end() && found->second == possible.kind;
+  };
   const std::set<Location> bad_calls = bad_calls_of(project);
   for (const Catalog* catalog : {&project.catalog, &project.outside}) {
     for (const UnresolvedSite& site : catalog->unresolved) {
-      if (!bad_calls.contains(site.location)) findings.push_back(finding_for(site));
+      if (site.left_out != LeftOut::kNo || bad_calls.contains(site.location)) continue;
+      if (site.possible.empty() || !std::ranges::all_of(site.possible, is_declared))
+        findings.push_back(finding_for(site));
     }
   }
 }
@@ -39,7 +54,13 @@ constinit const Rule kDynamicMessage = {
         "different message also becomes a property of its own.",
     .details =
         "Constants, simple string operations, loops over literals and wrappers are followed. The "
-        "message says what stopped that here.",
+        "message says what stopped that here. Calls that one condition or one wrapper stops are "
+        "one finding. A call "
+        "is not reported if every message that it may have is in the manifest anyway, with the "
+        "same "
+        "kind, or if it is in code that no program is built from, such as a Go test. `assertcat "
+        "list` "
+        "shows them all.",
     .example_language = "python",
     .bad = "always(ok, f\"order {order.id} was paid\", {})",
     .good = "always(ok, \"every order was paid\", {\"order\": order.id})",

@@ -84,12 +84,14 @@ bool UnitState::report_missing_value(const Assumptions& assumed, const Place& pl
                                      std::string_view call) {
   depend_on(assumed, *place.file);
   if (assumed.missing_value.empty()) return false;
+  const std::string_view name = assumed.missing_value;
   reading.provisional.push_back(
-      {place.location, call,
-       fmt::format(
-           "an #if needs the value of {0}, which a missing header may define: pass -D{0}=VALUE, "
-           "-U{0}, or -I for that header",
-           std::string_view(assumed.missing_value))});
+      {.location = place.location,
+       .call = call,
+       .reason =
+           fmt::format("an #if needs the value of {}, which a missing header may define", name),
+       .advice = fmt::format("pass -D{0}=VALUE, -U{0}, or -I for that header", name),
+       .culprit = {.file = place.location.file}});
   return true;
 }
 

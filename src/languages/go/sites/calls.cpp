@@ -72,10 +72,9 @@ bool is_proved(Code reference) {
 void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
   if (std::optional<Use> call = call_of(reference)) {
     if (!is_proved(reference)) {
-      call->obstacle = fmt::format(
-          "no go.mod or go.work says that {} is the wrapper in this tree; add a `replace` or `use` "
-          "line for its module",
-          quote(reference.node));
+      call->obstacle = fmt::format("no go.mod or go.work says that {} is the wrapper in this tree",
+                                   quote(reference.node));
+      call->advice = "add a `replace` or `use` line for its module";
     }
     call->left_out = left_out_of(reference.file());
     uses.push_back(std::move(*call));
@@ -95,9 +94,9 @@ void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
     }
   }
   uses.push_back({.code = reference,
-                  .obstacle = fmt::format("{} is used as a value, so its calls cannot be found; "
-                                          "call it by its name",
-                                          quote(reference.node))});
+                  .obstacle = fmt::format("{} is used as a value, so its calls cannot be found",
+                                          quote(reference.node)),
+                  .advice = "call it by its name"});
 }
 
 void Calls::add_uses_of_method(Code method, std::vector<Use>& uses) {
@@ -123,11 +122,12 @@ void Calls::add_uses_of_method(Code method, std::vector<Use>& uses) {
       if (call && !may_fit(call->arguments, method.node)) continue;
       uses.push_back(
           {.code = call ? call->code : selector,
-           .obstacle = fmt::format(
-               "{} may be the wrapper {}.{}, but {}; call it on a variable of that type",
-               quote(selector.node), receiver_type_of(method.node), name,
-               member.form == Member::Form::kOfInterface ? "goes through an interface"
-                                                         : "the receiver's type is not evident")});
+           .obstacle = fmt::format("{} may be the wrapper {}.{}, but {}", quote(selector.node),
+                                   receiver_type_of(method.node), name,
+                                   member.form == Member::Form::kOfInterface
+                                       ? "goes through an interface"
+                                       : "the receiver's type is not evident"),
+           .advice = "call it on a variable of that type"});
     }
   }
 }

@@ -11,6 +11,7 @@ struct Use {
   std::vector<Node> arguments;
   LeftOut left_out = LeftOut::kNo;  // of the call, or of a variable that it goes through
   std::string obstacle;             // a reason for the user; empty for a call that is proved
+  std::string_view advice;          // how to remove the obstacle
 };
 
 class Calls {

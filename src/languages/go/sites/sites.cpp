@@ -106,9 +106,10 @@ class SiteFinder {
     signature_ = &signature;
     sdk_call_ = &use;
     rows_ = 0;
-    if (!use.obstacle.empty()) return add_unresolved(use.code, use.obstacle);
+    if (!use.obstacle.empty()) return add_obstacle(use);
     if (use.arguments.size() < signature.argument_count) {
-      return add_unresolved(use.code, "it has too few arguments; pass each one by itself");
+      return add_unresolved(
+          use.code, {.reason = "it has too few arguments", .advice = "pass each one by itself"});
     }
     view_ = signature.assertion == nullptr
                 ? InstrumentorView{.why_wrong = "it is a raw call"}
@@ -117,9 +118,10 @@ class SiteFinder {
     note_phantom();
     follow();
     if (rows_ == 0) {
-      add_unresolved(use.code,
-                     "the message comes from a parameter, and no call that was read gets here; "
-                     "scan the callers too");
+      add_unresolved(
+          use.code,
+          {.reason = "the message comes from a parameter, and no call that was read gets here",
+           .advice = "scan the callers too"});
     }
   }
 
@@ -157,13 +159,19 @@ class SiteFinder {
     const Value reached = is_reached_through_chain();
     if (reached.is(false)) return;
     if (!all.is_known()) {
-      return add_unresolved(outermost().code, fmt::format("{} {}", quote(all.cause.node), all.why));
+      return add_unresolved(outermost().code,
+                            {.reason = fmt::format("{} {}", quote(all.cause.node), all.why),
+                             .advice = std::string(all.advice)});
     }
     if (reached.form == kUnmodelled) {
-      return add_unresolved(outermost().code,
-                            fmt::format("whether the wrapper asserts depends on {}, which was not "
-                                        "worked out; give each assertion a wrapper of its own",
-                                        quote(reached.cause.node)));
+      return add_unresolved(
+          outermost().code,
+          {.reason =
+               fmt::format("whether the wrapper asserts depends on {}, which was not worked out",
+                           quote(reached.cause.node)),
+           .advice = "give each assertion a wrapper of its own",
+           .culprit = names_.location_of(reached.cause),
+           .possible = possible_of(values)});
     }
     add_site(values);
   }
@@ -177,17 +185,19 @@ class SiteFinder {
           std::ranges::equal(values, *inner_values_, {}, &Value::text, &Value::text);
       if (is_same && !depends_on_recursion(function)) return;
       return add_unresolved(outermost().code,
-                            fmt::format("{} calls itself", name_of_wrapper(function)));
+                            {.reason = fmt::format("{} calls itself", name_of_wrapper(function))});
     }
     if (chain_.size() == kMaxWrapperDepth || (!chain_.empty() && ++visits_ > kMaxWrapperVisits)) {
-      return add_unresolved(outermost().code,
-                            fmt::format("it is past the limits of {} wrappers in a row and {} "
-                                        "paths through them; use fewer layers of wrappers",
-                                        kMaxWrapperDepth, kMaxWrapperVisits));
+      return add_unresolved(
+          outermost().code,
+          {.reason = fmt::format(
+               "it is past the limits of {} wrappers in a row and {} paths through them",
+               kMaxWrapperDepth, kMaxWrapperVisits),
+           .advice = "use fewer layers of wrappers"});
     }
     for (const Use& use : calls_.uses_of(function)) {
       if (!use.obstacle.empty()) {
-        add_unresolved(use.code, use.obstacle);
+        add_obstacle(use);
         continue;
       }
       chain_.push_back({function, &use});
@@ -234,15 +244,25 @@ class SiteFinder {
     return is_reported(file);
   }
 
+  [[nodiscard]] std::optional<RawForm> form_of(const std::vector<Value>& values) const {
+    return signature_->assertion != nullptr ? RawForm{signature_->assertion->kind}
+                                            : raw_form(values[1].text, values[2].is(true));
+  }
+
+  [[nodiscard]] std::vector<PossibleMessage> possible_of(const std::vector<Value>& values) const {
+    const std::optional<RawForm> form = form_of(values);
+    if (!form || values[0].form != kString) return {};
+    return {{values[0].text, form->kind}};
+  }
+
   void add_site(const std::vector<Value>& values) {
     const Code call = outermost().code;
     const Assertion* assertion = signature_->assertion;
-    const std::optional<RawForm> form = assertion != nullptr
-                                            ? RawForm{assertion->kind}
-                                            : raw_form(values[1].text, values[2].is(true));
-    if (!form) return add_unresolved(call, "its assertType is none that the platform knows");
+    const std::optional<RawForm> form = form_of(values);
+    if (!form)
+      return add_unresolved(call, {.reason = "its assertType is none that the platform knows"});
     if (values[0].form != kString || !is_utf8(values[0].text)) {
-      return add_unresolved(call, "the message is not a string of valid UTF-8");
+      return add_unresolved(call, {.reason = "the message is not a string of valid UTF-8"});
     }
     if (!takes_row(call.file())) return;
     const Node function = named_function_around(call.node);
@@ -277,9 +297,17 @@ class SiteFinder {
     catalog_.sites.push_back(std::move(site));
   }
 
-  void add_unresolved(Code place, std::string reason) {
+  void add_obstacle(const Use& use) {
+    add_unresolved(use.code, {.reason = use.obstacle, .advice = std::string(use.advice)});
+  }
+
+  void add_unresolved(Code place, UnresolvedSite site) {
     if (!takes_row(place.file())) return;
-    catalog_.unresolved.push_back({names_.location_of(place), signature_->name, std::move(reason)});
+    site.location = names_.location_of(place);
+    site.call = signature_->name;
+    site.left_out = left_out_of(place.file());
+    if (site.left_out == LeftOut::kNo) site.left_out = left_out_of_chain();
+    catalog_.unresolved.push_back(std::move(site));
   }
 
   Program& program_;

@@ -17,8 +17,8 @@ using Declared = Declaration::Form;
 constexpr int kMaxSteps = 5000;
 constexpr size_t kMaxTextBytes = size_t{1} << 20;
 
-Value varies(Code cause, std::string_view why = "is not a constant") {
-  return {.cause = cause, .why = why};
+Value varies(Code cause, std::string_view why = "is not a constant", std::string_view advice = "") {
+  return {.cause = cause, .why = why, .advice = advice};
 }
 
 Value unmodelled(Code cause) {
@@ -97,7 +97,7 @@ class Evaluator {
       return value;
     }
     if (declared.form == Declared::kVariable && !declared.scope) {
-      return varies(use, "is a variable of the package; make it a constant");
+      return varies(use, "is a variable of the package", "make it a constant");
     }
     if (may_change(declared)) return varies(use, "may change after it is declared");
     if (declared.form != Declared::kParameter) {

@@ -35,6 +35,7 @@ struct Value {
   bool has_named_type = false;  // whose String method could change how it prints
   Code cause;
   std::string_view why;  // what to say after `cause`, if it is not known
+  std::string_view advice;
 
   [[nodiscard]] bool is_known() const { return form < Form::kUnmodelled; }
   [[nodiscard]] bool is(bool truth) const;

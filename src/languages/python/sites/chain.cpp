@@ -46,13 +46,13 @@ class ChainReader {
     } while (!reading_.gap && state_.choices.next());
     for (const Reading::Row& row : reading_.rows) unproved_.erase(row.message);
     if (!reading_.gap && !unproved_.empty()) {
-      for (const Reading::Row& row : reading_.rows) unproved_.insert(row.message);
       reading_.gap = {
           .reason = fmt::format(
-              "{} at {} decides whether this message occurs, and assertcat cannot evaluate it; "
-              "assert outside that condition, or write the message out at the SDK's call",
+              "{} at {} decides whether this message occurs, and assertcat cannot evaluate it",
               quote(*guard_), place_of(*guard_)),
-          .messages = std::move(unproved_)};
+          .advice = "assert outside that condition, or write the message out at the SDK's call",
+          .messages = std::move(possible_),
+          .culprit = guard_};
     }
     if (reading_.gap) reading_.rows.clear();
     reading_.assumed = state_.assumed;
@@ -69,11 +69,11 @@ class ChainReader {
           : value.is<Foreign>() ? fmt::format("what `{}` gives {}", value.as<Foreign>()->maker,
                                               describe(Cause::kRunTime))
                                 : "the message is not a string";
-      return {fmt::format("{}; {}", cause, advice)};
+      return {cause, advice};
     }
-    return {fmt::format("{} {}; {}", unknown->culprit != nullptr ? quote(*unknown->culprit) : "it",
-                        describe(unknown->cause), advice),
-            unknown->parameter, unknown->callers_may_settle()};
+    return {fmt::format("{} {}", unknown->culprit != nullptr ? quote(*unknown->culprit) : "it",
+                        describe(unknown->cause)),
+            advice, unknown->parameter, unknown->callers_may_settle()};
   }
 
   // `function` is what the call would have to run; null for an assertion.
@@ -84,7 +84,8 @@ class ChainReader {
     const Node* owner =
         function != nullptr && call[0].is(kAttribute) ? class_of_method(*function) : nullptr;
     if (call[0].is(kAttribute) && callee.cause <= Cause::kRunTime) {
-      gap.reason = fmt::format("the class of {} is not evident; annotate it", quote(call[0][0]));
+      gap.reason = fmt::format("the class of {} is not evident", quote(call[0][0]));
+      gap.advice = "annotate it";
     }
     gap.reason = fmt::format(
         "this may be {}, but {}",
@@ -148,7 +149,12 @@ class ChainReader {
       gap =
           gap_for(message,
                   "write the message as a literal or a constant, and put what varies in `details`");
-      if (!reading_.fault.empty() && !gap->callers_may_settle) gap->reason = reading_.fault;
+      if (!reading_.fault.empty() && !gap->callers_may_settle) {
+        gap->reason = reading_.fault;
+        gap->advice = "";
+      }
+      // A wrapper that takes its messages from a container is at fault, whichever it is given.
+      if (message.is(Cause::kMayChange) && chain_.size() > 1) gap->culprit = &node;
     }
     const std::optional<RawForm> form =
         call.assertion() != nullptr ? RawForm{call.assertion()->kind} : form_of_raw(call, gap);
@@ -158,8 +164,11 @@ class ChainReader {
     if (guards.is_ruled_out()) return;
     if (gap) {
       reading_.gap = std::move(gap);
-    } else if (const Node* guard =
-                   guards.unproved() != nullptr ? guards.unproved() : call_that_only_prepares()) {
+      return;
+    }
+    possible_.insert({*message.text(), form->kind});
+    if (const Node* guard =
+            guards.unproved() != nullptr ? guards.unproved() : call_that_only_prepares()) {
       guard_ = guard;
       unproved_.insert(*message.text());
     } else if (seen_.emplace(*message.text(), form->kind).second) {
@@ -212,6 +221,7 @@ class ChainReader {
   FinishedTurns finished_turns_;
   Reading reading_;
   std::set<std::pair<std::string, Kind>> seen_;
+  std::set<PossibleMessage> possible_;
   std::set<std::string> unproved_;
   const Node* guard_ = nullptr;  // that leaves the last of those unproved
 };

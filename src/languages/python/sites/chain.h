@@ -20,6 +20,7 @@ using Chain = std::vector<Link>;
 // Why a chain's messages are not known.
 struct Gap {
   std::string reason;
+  std::string_view advice;
   const Node* parameter = nullptr;  // that the unknown value is made from
   bool callers_may_settle = false;
   const Node* unknown_callee = nullptr;  // the link's call, if it is its callee that is unknown
@@ -27,7 +28,8 @@ struct Gap {
   const Node* receiver = nullptr;
   bool is_only_annotated = false;  // an annotation says that it calls something else
   // Where only a guard is unproved: all the messages that may occur.
-  std::set<std::string> messages;
+  std::set<PossibleMessage> messages;
+  const Node* culprit = nullptr;  // as in UnresolvedSite
 };
 
 // What a chain asserts, over all the values that it may see.

@@ -50,7 +50,7 @@ void Findings::add_sites(const Chain& chain, const Reading& reading) {
 void Findings::add_unresolved(const Chain& chain, std::string_view call, const Gap& gap) {
   const Node& outermost = *chain.back().call;
   if (gap.unknown_callee != nullptr && is_in_catalog(*gap.unknown_callee))
-    return add_unresolved(*gap.unknown_callee, call, gap.reason);
+    return add_unresolved(*gap.unknown_callee, call, gap);
   if (!gap.messages.empty() && is_in_catalog(outermost))
     return unproved_.push_back({&outermost, call, gap});
   for (const Link& link : llvm::reverse(chain)) {
@@ -58,18 +58,34 @@ void Findings::add_unresolved(const Chain& chain, std::string_view call, const G
     return add_unresolved(
         *link.call, call,
         link.call == &outermost
-            ? gap.reason
-            : fmt::format("the message comes from {}, which is not in the catalog; add that file",
-                          place_of(outermost)));
+            ? gap
+            : Gap{fmt::format("the message comes from {}, which is not in the catalog",
+                              place_of(outermost)),
+                  "add that file"});
   }
 }
 
-void Findings::add_unresolved(const Node& at, std::string_view call, std::string reason) {
+void Findings::add_unresolved(const Node& at, std::string_view call, const Gap& gap) {
   if (!is_in_catalog(at)) return;
-  const UnresolvedSite site{at.module->location_of(at), call.empty() ? kAnyAssertion : call,
-                            std::move(reason)};
+  const UnresolvedSite site{.location = at.module->location_of(at),
+                            .call = call.empty() ? kAnyAssertion : call,
+                            .reason = gap.reason,
+                            .advice = std::string(gap.advice),
+                            .culprit = gap.culprit != nullptr
+                                           ? gap.culprit->module->location_of(*gap.culprit)
+                                           : Location(),
+                            .possible = {gap.messages.begin(), gap.messages.end()}};
   const auto [entry, is_new] = unresolved_.try_emplace(&at, site);
-  entry->second = std::min(entry->second, site);
+  if (is_new) return;
+  // A call has one row. It tells of a way with no list of messages, if there is one.
+  UnresolvedSite& kept = entry->second;
+  std::vector<PossibleMessage> both;
+  if (!kept.possible.empty() && !site.possible.empty())
+    std::ranges::set_union(kept.possible, site.possible, std::back_inserter(both));
+  const bool is_better =
+      kept.possible.empty() == site.possible.empty() ? site < kept : site.possible.empty();
+  if (is_better) kept = site;
+  kept.possible = std::move(both);
 }
 
 void Findings::observe(const Node& at, Observation::Type type, const std::string& detail) {
@@ -86,12 +102,13 @@ Catalog Findings::take() {
   std::set<const Node*> has_unproved_way;
   for (const auto& [call, name, gap] : unproved_) {
     const Location location = call->module->location_of(*call);
-    const auto is_listed = [&](const std::string& message) {
-      const auto same = std::ranges::equal_range(found_, std::tie(location, message), {}, key);
+    const auto is_listed = [&](const PossibleMessage& possible) {
+      const auto same =
+          std::ranges::equal_range(found_, std::tie(location, possible.message), {}, key);
       return std::ranges::any_of(same, [&](const Found& each) { return each.site.call == name; });
     };
     if (std::ranges::all_of(gap.messages, is_listed)) continue;
-    add_unresolved(*call, name, gap.reason);
+    add_unresolved(*call, name, gap);
     has_unproved_way.insert(call);
   }
   catalog_.sites.reserve(found_.size());
@@ -102,13 +119,17 @@ Catalog Findings::take() {
     if (std::ranges::any_of(same, [&](auto& each) { return each.site.kind != first->site.kind; }) &&
         std::ranges::any_of(same, &Found::is_conditional)) {
       add_unresolved(*first->call, first->site.call,
-                     "which kind of assertion this makes is decided at run time; give each kind a "
-                     "message and a call of its own");
+                     {"which kind of assertion this makes is decided at run time",
+                      "give each kind a message and a call of its own"});
     } else {
       for (Found& each : same) {
         // The branch that we could not weigh may be the one that is taken instead.
-        if (!each.is_conditional || !has_unproved_way.contains(each.call))
+        if (!each.is_conditional || !has_unproved_way.contains(each.call)) {
           catalog_.sites.push_back(std::move(each.site));
+        } else if (auto& possible = unresolved_.at(each.call).possible; !possible.empty()) {
+          const PossibleMessage dropped{each.site.message, each.site.kind};
+          possible.insert(std::ranges::lower_bound(possible, dropped), dropped);
+        }
       }
     }
     first += std::ssize(same);

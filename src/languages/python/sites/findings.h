@@ -19,7 +19,7 @@ class Findings {
   void add_sites(const Chain& chain, const Reading& reading);
   // At the call whose callee is unknown, or else the outermost one that lies in the catalog.
   void add_unresolved(const Chain& chain, std::string_view call, const Gap& gap);
-  void add_unresolved(const Node& at, std::string_view call, std::string reason);
+  void add_unresolved(const Node& at, std::string_view call, const Gap& gap);
   void observe(const Node& at, Observation::Type type, const std::string& detail);
 
   Catalog take();

@@ -14,36 +14,38 @@ namespace {
 
 using enum NodeKind;
 
+constexpr std::string_view kCallByName = "call it by name";
+constexpr std::string_view kUsePlainFunction = "assert in a plain function";
+
 std::string name_of_function(const Node& function) {
   return function.is(kLambda) ? "this lambda" : fmt::format("`{}`", function.text);
 }
 
-// A clause about a wrapper.
-std::string describe(const Escape& escape) {
+// Its reason is a clause about a wrapper.
+Gap describe(const Escape& escape) {
   const std::string place = place_of(*escape.node);
   using enum Escape::Type;
   switch (escape.type) {
     case kPassedOn:
-      return fmt::format("which is passed on as a value at {}; call it by name", place);
+      return {fmt::format("which is passed on as a value at {}", place), kCallByName};
     case kModulePassedOn:
-      return fmt::format("whose module is passed on as a value at {}; import it where it is used",
-                         place);
+      return {fmt::format("whose module is passed on as a value at {}", place),
+              "import it where it is used"};
     case kLookedUp:
-      return fmt::format("which {} at {} may look up by its name; call it by name",
-                         quote(*escape.node), place);
+      return {fmt::format("which {} at {} may look up by its name", quote(*escape.node), place),
+              kCallByName};
     case kGivenToLibrary:
-      return fmt::format(
-          "whose object is given at {} to a library that may call it; assert in a plain function",
-          place);
+      return {fmt::format("whose object is given at {} to a library that may call it", place),
+              kUsePlainFunction};
     case kLibraryBase:
-      return fmt::format("which the base class {} may call; assert in a plain function",
-                         quote(*escape.node));
+      return {fmt::format("which the base class {} may call", quote(*escape.node)),
+              kUsePlainFunction};
     case kCalledByPython:
-      return "which Python calls by itself; assert in a function that is called by name";
+      return {"which Python calls by itself", "assert in a function that is called by name"};
     case Escape::Type::kUnparsed:
-      return fmt::format("and at {} {}", place, escape.node->text);
+      return {fmt::format("and at {} {}", place, escape.node->text)};
   }
-  return "";
+  return {};
 }
 
 Chain extended(const Chain& chain, const Node& wrapper, const Node& call) {
@@ -88,12 +90,11 @@ class SiteFinder {
                                  : quote(node);
     findings_.add_unresolved(
         node, name,
-        node.is(kUnparsed) ? std::string(node.text)
+        node.is(kUnparsed) ? Gap{std::string(node.text)}
         : escape.type == Escape::Type::kLookedUp
-            ? fmt::format("{} may look an assertion up by its name; call it by name", what)
-            : fmt::format(
-                  "{} is passed on as a value, so its calls cannot be followed; call it by name",
-                  what));
+            ? Gap{fmt::format("{} may look an assertion up by its name", what), kCallByName}
+            : Gap{fmt::format("{} is passed on as a value, so its calls cannot be followed", what),
+                  kCallByName});
   }
 
   Reading read(const Chain& chain) {
@@ -170,21 +171,21 @@ class SiteFinder {
   void extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending) {
     const Gap& gap = *reading.gap;
     const Node& wrapper = next_wrapper(*chain.back().call, *gap.parameter);
-    const auto give_up = [&](const std::string& why) {
-      const std::string reason = fmt::format("the message comes from the callers of {}, {}",
-                                             name_of_function(wrapper), why);
+    const auto give_up = [&](Gap why) {
+      why.reason = fmt::format("the message comes from the callers of {}, {}",
+                               name_of_function(wrapper), why.reason);
+
       if (!gap.is_only_annotated)
-        findings_.add_unresolved(chain, reading.call,
-                                 gap.unknown_callee != nullptr ? gap : Gap{reason});
-      return reason;
+        findings_.add_unresolved(chain, reading.call, gap.unknown_callee != nullptr ? gap : why);
+      return why;
     };
     const Uses& uses = uses_.uses_of(wrapper);
     const Node* decorator = opaque_decorator(resolver_.classes, wrapper);
     if (decorator != nullptr || !uses.escapes.empty()) {
-      const std::string reason =
+      const Gap reason =
           give_up(decorator != nullptr
-                      ? fmt::format("whose decorator {} may change it; assert in a plain function",
-                                    quote(*decorator))
+                      ? Gap{fmt::format("whose decorator {} may change it", quote(*decorator)),
+                            kUsePlainFunction}
                       : describe(uses.escapes.front()));
       for (const Escape& escape : uses.escapes) {
         if (!findings_.is_in_catalog(wrapper))
@@ -200,9 +201,9 @@ class SiteFinder {
       const Node* receiver = receiver_of(*node);
       findings_.add_unresolved(
           *node, reading.call,
-          fmt::format(
-              "this may be the wrapper at {}, but the class of {} is not evident; annotate it",
-              place_of(wrapper), receiver != nullptr ? quote(*receiver) : "its object"));
+          {fmt::format("this may be the wrapper at {}, but the class of {} is not evident",
+                       place_of(wrapper), receiver != nullptr ? quote(*receiver) : "its object"),
+           "annotate it"});
     }
     const bool is_by_class = gap.receiver != nullptr && &wrapper == gap.parameter->parent;
     bool has_caller = !uses.possible.empty() || std::ranges::any_of(chain, &Link::is_recursive) ||
@@ -215,7 +216,7 @@ class SiteFinder {
       has_caller = has_caller || !pending.back()[chain.size() - 1].is_recursive;
     }
     if (!has_caller && uses.escapes.empty())
-      give_up("and none is in sight; add the files that call it to the catalog");
+      give_up({"and none is in sight", "add the files that call it to the catalog"});
   }
 
   Resolver resolver_;

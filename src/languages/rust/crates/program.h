@@ -41,7 +41,11 @@ struct Program {
   void add_unresolved(const Call& call, std::string_view sdk_name, std::string reason) {
     const StringRef span = call.context.origin.text;
     if (!is_scanned(span)) return;
-    catalog.unresolved.push_back({location_of(span), sdk_name, std::move(reason)});
+    const LeftOut left_out = call.context.left_out;
+    catalog.unresolved.push_back({.location = location_of(span),
+                                  .call = sdk_name,
+                                  .reason = std::move(reason),
+                                  .left_out = may_be_on(left_out) ? LeftOut::kNo : left_out});
   }
 };
 
