@@ -26,6 +26,7 @@ std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
        {},
        false,
        "exclude"},
+      {.target = &common.waivers, .setting = "waiver"},
       {"-j,--jobs", "N",
        "Threads to use; for run, also timelines at a time (default: one for each core)",
        &common.jobs},
@@ -61,7 +62,7 @@ void add_option(CLI::App& app, const Option& option) {
 // A faulty file must not stop a command that has no use for it, such as `register`.
 bool reads_config_file(const Usage& usage) {
   return std::ranges::any_of(usage.options, [](const Option& option) {
-    return !option.setting.empty() || option.names == "CATALOG";
+    return !option.setting.empty() || option.names == "CATALOG" || option.names == "LOG";
   });
 }
 
@@ -85,6 +86,9 @@ void configure(const CLI::App& app, std::vector<Option> options, std::span<const
     known.insert(known.end(), usage.options.begin(), usage.options.end());
   std::erase_if(options,
                 [&](const Option& option) { return !given_value(app, option.names).empty(); });
+  // The file's `exclude` is about code, and must hide no log.
+  if (app.get_option_no_throw("LOG") != nullptr)
+    std::erase_if(options, [](const Option& option) { return option.setting == "exclude"; });
   apply_config_file(path, options, known);
 }
 

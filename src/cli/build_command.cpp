@@ -6,6 +6,7 @@
 
 #include "audit/dockerfile_lines.h"
 #include "cli/manifest_checks.h"
+#include "manifest/waivers.h"
 #include "output/scan/build_output.h"
 #include "output/scan/findings_text.h"
 #include "support/text.h"
@@ -38,6 +39,21 @@ void note_sites_left_out(const Context& context, const Catalog& catalog) {
   }
 }
 
+// False if some waiver matches nothing.
+bool tell_of_waivers(const Context& context, std::span<const Declaration> declarations) {
+  std::vector<std::string_view> messages;
+  messages.reserve(declarations.size());
+  for (const Declaration& declaration : declarations) {
+    messages.emplace_back(declaration.message);
+    if (declaration.waiver.empty()) continue;
+    context.note(fmt::format("{}: {} is waived: {}", to_string(declaration.location),
+                             in_quotes(declaration.message), declaration.waiver));
+  }
+  const std::vector<std::string> warnings = unused_waivers(context.options.waivers, messages);
+  for (const std::string& warning : warnings) context.warn(warning);
+  return warnings.empty();
+}
+
 class BuildCommand : public Command {
  public:
   Usage usage() override {
@@ -60,7 +76,7 @@ class BuildCommand : public Command {
   ExitCode run(Context& context) override {
     Analysis analysis(input_, Extent::kLinksAndTemplates, context);
     BuildResult result{.findings = checks_.find_faults(analysis)};
-    const bool fails = any_fails(result.findings, checks_.strict);
+    const bool has_faults = any_fails(result.findings, checks_.strict);
     print_findings(context, context.err, result.findings);
 
     analysis.print_notes();
@@ -68,12 +84,18 @@ class BuildCommand : public Command {
 
     const Catalog catalog = analysis.take_catalog();
     if (context.options.verbose) note_sites_left_out(context, catalog);
-    const std::vector<Declaration> declarations = declarations_of(catalog.sites);
-    result.count(catalog, declarations.size());
+    const std::vector<Declaration> declarations =
+        with_waivers(declarations_of(catalog.sites), context.options.waivers);
+    const bool are_waivers_used = tell_of_waivers(context, declarations);
+    const bool fails = has_faults || (checks_.strict && !are_waivers_used);
+    result.waived = std::ranges::count_if(
+        declarations, [](const Declaration& each) { return !each.waiver.empty(); });
+    result.count(catalog, declarations.size() - result.waived);
     if (fails && !checks_.keep_going) {
       context.err.stream << fmt::format(
           "{}: no manifest was written, because of {}; --keep-going writes what there is\n",
-          context.err.paint(Paint::kRed, "error"), summarize(result.findings));
+          context.err.paint(Paint::kRed, "error"),
+          has_faults ? summarize(result.findings) : "an unused waiver");
     } else {
       write(context, declarations, result);
     }

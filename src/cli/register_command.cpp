@@ -84,8 +84,9 @@ class RegisterCommand : public Command {
                                          llvm::sys::fs::is_other(file)) {
       throw Error(fmt::format("{} is a pipe or a device, which may never end", manifest_));
     }
-    append_lines(join_path(folder->second, "sdk.jsonl"),
-                 format_wire_records(read_manifest(manifest_)));
+    std::vector<Declaration> declarations = read_manifest(manifest_);
+    std::erase_if(declarations, [](const Declaration& each) { return !each.waiver.empty(); });
+    append_lines(join_path(folder->second, "sdk.jsonl"), format_wire_records(declarations));
     return true;
   }
 

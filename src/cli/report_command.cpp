@@ -35,6 +35,7 @@ class ReportCommand : public Command {
     for (const std::string& manifest : manifests_) {
       std::ranges::move(read_manifest(manifest), std::back_inserter(sources.declarations));
     }
+    sources.waivers = context.options.waivers;
     return print_report(context, report::make_report(std::move(sources), context.workers));
   }
 

@@ -9,6 +9,7 @@
 #include "cli/run_isolation.h"
 #include "cli/run_options.h"
 #include "cli/template_check.h"
+#include "manifest/waivers.h"
 #include "output/report/output.h"
 #include "output/report/wording.h"
 #include "run/backends/host/host_backend.h"
@@ -29,7 +30,9 @@ void write_page(const std::string& path, const report::Report& report) {
 }
 
 report::Report report_of(const std::string& folder, const Context& context) {
-  return make_report(report::find_sources({&folder, 1}), context.workers);
+  report::Sources sources = report::find_sources({&folder, 1});
+  sources.waivers = context.options.waivers;
+  return make_report(std::move(sources), context.workers);
 }
 
 bool may_hold_failure(const std::string& folder, const Context& context) {
@@ -96,7 +99,8 @@ class RunCommand : public Command {
     if (options_.ready.empty() && sends_setup_complete(*catalog)) {
       options_.settings.ready = run::Ready::kSetup;
     }
-    const std::vector<Declaration> declarations = declarations_of(catalog->sites);
+    const std::vector<Declaration> declarations =
+        with_waivers(declarations_of(catalog->sites), context.options.waivers);
     // Each start of a command copies our page tables.
     catalog.reset();
 

@@ -9,6 +9,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "manifest/manifest.h"
+#include "manifest/waivers.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
 #include "trees/disk/disk.h"
@@ -65,8 +66,11 @@ void make_folder(const std::string& folder, timespec time) {
 }  // namespace
 
 std::string write_manifest(const std::string& folder, std::span<const Declaration> declarations) {
-  const std::string text = format_manifest(declarations);
-  const timespec time = time_for(text);
+  std::string text;
+  std::string waived;
+  for (const Declaration& declaration : declarations)
+    (declaration.waiver.empty() ? text : waived) += format_manifest({&declaration, 1});
+  const timespec time = time_for(text + waived);
   make_folder(folder, time);
   for (const std::string& name : subfolders_of(folder)) {
     if (name == kManifestFolder) continue;
@@ -81,7 +85,14 @@ std::string write_manifest(const std::string& folder, std::span<const Declaratio
   const std::string modules = join_path(subfolder, "coverage_modules.json");
   write_file_atomically(path, text, folder);
   write_file_atomically(modules, "{\"module_list\":[]}\n", folder);
-  for (const std::string& written : {path, modules, subfolder, folder}) set_time(written, time);
+  const std::string waived_path = join_path(subfolder, kWaivedFile);
+  if (!waived.empty()) {
+    write_file_atomically(waived_path, waived, folder);
+  } else if (const auto error = host::remove(waived_path)) {
+    throw Error(fmt::format("cannot remove {}: {}", waived_path, error.message()));
+  }
+  for (const std::string& written : {path, modules, waived_path, subfolder, folder})
+    set_time(written, time);
   return path;
 }
 
@@ -95,7 +106,13 @@ std::vector<Declaration> read_manifest(const std::string& path) {
     }
     file = join_path(subfolders.empty() ? path : join_path(path, subfolders[0]), kManifestFile);
   }
-  return parse_manifest(read_host_file(file), file);
+  std::vector<Declaration> declarations = parse_manifest(read_host_file(file), file);
+  const std::string waived = join_path(parent_of(file), kWaivedFile);
+  if (file_name_of(file) == kManifestFile && host::exists(waived)) {
+    std::ranges::move(parse_manifest(read_host_file(waived), waived),
+                      std::back_inserter(declarations));
+  }
+  return declarations;
 }
 
 }  // namespace assertcat

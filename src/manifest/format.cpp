@@ -49,6 +49,7 @@ std::string format_manifest(std::span<const Declaration> declarations) {
   text.reserve(declarations.size() * kUsualLineBytes);
   for (const Declaration& declaration : declarations) {
     append_record(text, declaration);
+    if (!declaration.waiver.empty()) text += R"(,"waiver":)" + json_string(declaration.waiver);
     text += "}\n";
     if (declaration.guidance_type.empty()) continue;
     // SDK 0.4.0 reads a line with guidance as guidance only, so the assertion needs its own.

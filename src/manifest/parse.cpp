@@ -45,7 +45,8 @@ class ManifestReader {
                                           .column = place.value("begin_column", 0)},
                              .function = place.value("function", ""),
                              .class_name = place.value("class", ""),
-                             .is_optional = form->left_out == LeftOut::kOptionalSometimes});
+                             .is_optional = form->left_out == LeftOut::kOptionalSometimes,
+                             .waiver = record.value("waiver", "")});
   }
 
   void add_guidance(const json& record) {

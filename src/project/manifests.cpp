@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "manifest/waivers.h"
 #include "project/entry_point.h"
 #include "project/launcher.h"
 #include "support/error.h"
@@ -29,6 +30,11 @@ ManifestFacts read_manifest_at(const FileSystem& files, std::string folder, std:
   }
   try {
     manifest.declarations = parse_manifest(*text, std::string(file_name_of(manifest.file)));
+    const std::string waived = join_path(parent_of(manifest.file), kWaivedFile);
+    if (const ErrorOr<std::string> more = read_through_links(files, waived)) {
+      std::ranges::move(parse_manifest(*more, std::string(kWaivedFile)),
+                        std::back_inserter(manifest.declarations));
+    }
   } catch (const Error& error) {
     manifest.read_error = error.what();
   }

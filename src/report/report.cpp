@@ -5,10 +5,13 @@
 #include "report/judge/assertions.h"
 #include "report/judge/logs.h"
 #include "report/judge/runs.h"
+#include "report/judge/waivers.h"
 
 namespace assertcat::report {
 
 size_t Report::failures() const { return std::ranges::count(properties, false, &Property::passed); }
+
+size_t Report::waived() const { return std::ranges::count(properties, true, &Property::is_waived); }
 
 Report make_report(Sources sources, const Workers& workers) {
   std::vector<std::string> paths;
@@ -18,6 +21,7 @@ Report make_report(Sources sources, const Workers& workers) {
 
   Report report{judge_runs(sources.runs, judge_assertions(tally, sources))};
   report.append(judge_logs(tally, sources.logs));
+  apply_waivers(sources, report);
   report.runs = std::move(sources.runs);
   report.log_count = sources.logs.size();
   report.blank_lines = tally.blank_lines;
@@ -28,7 +32,8 @@ Report make_report(Sources sources, const Workers& workers) {
                                  .is_default = true});
   }
   std::ranges::sort(report.properties, {}, [](const Property& property) {
-    return std::tie(property.passed, property.is_default, property.message);
+    return std::tuple(property.passed, !property.is_waived, property.is_default,
+                      std::string_view(property.message));
   });
   return report;
 }

@@ -12,13 +12,14 @@
 
 namespace assertcat::report {
 
-// Its properties are in order: failures first, then by message.
+// Its properties are in order: failures, the waived, then the rest, each by message.
 struct Report : Judgement {
   std::vector<RunRecord> runs;
   size_t log_count = 0;
   uint64_t blank_lines = 0;
 
   [[nodiscard]] size_t failures() const;
+  [[nodiscard]] size_t waived() const;
 };
 
 // Throws Error for a log that cannot be read or holds no SDK record.

@@ -21,7 +21,9 @@ void print_filters(llvm::raw_ostream& out, const Report& report) {
   out << "<nav>";
   button("property", "All", [](const Property&) { return true; });
   button("fail", "Failed", [](const Property& property) { return !property.passed; });
-  button("pass", "Passed", [](const Property& property) { return property.passed; });
+  button("pass", "Passed",
+         [](const Property& property) { return property.passed && !property.is_waived; });
+  button("waived", "Waived", [](const Property& property) { return property.is_waived; });
   button("unreached", "Never reached", [](const Property& p) { return p.hits() == 0; });
   button("undeclared", "Not cataloged", [](const Property& p) { return !p.is_declared; });
   out << R"(<select id="kind" aria-label="Kind"><option value="">Every kind</option>)";
@@ -39,10 +41,10 @@ void print_property(llvm::raw_ostream& out, const Property& property) {
       R"(<span class="verdict">{0}</span> <span class="message">{5}</span> )"
       R"(<span class="dim">{6} true · {7} false</span> <span class="dim kind">{3}</span>)"
       "</summary><dl>",
-      property.passed ? "pass" : "fail", property.hits() == 0 ? " unreached" : "",
+      verdict_of(property), property.hits() == 0 ? " unreached" : "",
       property.is_declared ? "" : " undeclared", name_of(property.kind),
-      property.passed ? "" : " open", markup(property.message), property.true_hits,
-      property.false_hits);
+      property.passed && !property.is_waived ? "" : " open", markup(property.message),
+      property.true_hits, property.false_hits);
   for (const auto& [label, text] : facts_of(property)) {
     out << "<dt>" << label << "</dt> <dd>" << markup_lines(text) << "</dd> ";
   }

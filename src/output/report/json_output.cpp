@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "output/report/output.h"
+#include "output/report/wording.h"
 #include "support/json_writer.h"
 #include "support/text.h"
 
@@ -57,10 +58,11 @@ void write_incidents(JsonWriter& json, const Incidents& incidents) {
 void write_property(JsonWriter& json, const Property& property) {
   write_text(json, "message", property.message);
   write_text(json, "kind", name_of(property.kind));
-  json.attribute("verdict", property.passed ? "pass" : "fail");
+  write_text(json, "verdict", verdict_of(property));
   json.attribute("true_hits", property.true_hits);
   json.attribute("false_hits", property.false_hits);
   write_text(json, "reason", property.reason);
+  if (!property.waiver.empty()) write_text(json, "waiver", property.waiver);
   json.attribute("declared", property.is_declared);
   json.attribute("default", property.is_default);
   if (const Location& location = property.place.location; !location.file.empty()) {

@@ -26,6 +26,11 @@ void print_case(llvm::raw_ostream& out, const Report& report, const Property& pr
     out << fmt::format(R"( file="{}" line="{}")", markup(location.file), location.line);
   }
   out << time_attribute(report, property.seconds);
+  if (property.is_waived) {
+    out << fmt::format(">\n      <skipped message=\"{}; waived: {}\"/>\n    </testcase>\n",
+                       markup(property.reason), markup(property.waiver));
+    return;
+  }
   if (property.passed) {
     out << "/>\n";
     return;
@@ -41,9 +46,10 @@ void print_case(llvm::raw_ostream& out, const Report& report, const Property& pr
 }  // namespace
 
 void print_junit(llvm::raw_ostream& out, const Report& report) {
-  const std::string counts = fmt::format(
-      R"(name="assertcat" tests="{}" failures="{}" errors="0"{})", report.properties.size(),
-      report.failures(), time_attribute(report, seconds_of(report)));
+  const std::string counts =
+      fmt::format(R"(name="assertcat" tests="{}" failures="{}" errors="0" skipped="{}"{})",
+                  report.properties.size(), report.failures(), report.waived(),
+                  time_attribute(report, seconds_of(report)));
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       << "<testsuites " << counts << ">\n  <testsuite " << counts << ">\n";
   for (const Property& property : report.properties) print_case(out, report, property);

@@ -10,8 +10,10 @@
 namespace assertcat::report {
 namespace {
 
-void print_failure(const Terminal& out, const Property& property) {
-  out.stream << out.paint(Paint::kRed, "FAIL") << "  " << name_of(property.kind) << "  "
+void print_in_full(const Terminal& out, const Property& property) {
+  out.stream << (property.is_waived ? out.paint(Paint::kYellow, "WAIVED")
+                                    : out.paint(Paint::kRed, "FAIL"))
+             << "  " << name_of(property.kind) << "  "
              << out.paint(Paint::kBold, in_quotes(property.message)) << '\n';
   for (const auto& [label, text] : facts_of(property)) {
     std::string margin = out.paint(Paint::kDim, fmt::format("{:>9}:", label));
@@ -28,6 +30,7 @@ void print_pass(const Terminal& out, const Property& property, size_t kind_width
              << fmt::format("  {:<{}}  ", name_of(property.kind), kind_width)
              << in_quotes(property.message);
   if (property.hits() == 0) out.stream << out.paint(Paint::kDim, "  (never reached)");
+  if (!property.waiver.empty()) out.stream << out.paint(Paint::kDim, "  (needed no waiver)");
   if (!property.is_declared) {
     out.stream << out.paint(Paint::kYellow, fmt::format("  ({})", kUndeclared));
   }
@@ -38,9 +41,9 @@ void print_pass(const Terminal& out, const Property& property, size_t kind_width
 
 void print_text(const Terminal& out, const Report& report) {
   const size_t failures = report.failures();
-  const std::span passes = std::span(report.properties).subspan(failures);
-  for (const Property& property : std::span(report.properties).first(failures)) {
-    print_failure(out, property);
+  const std::span passes = std::span(report.properties).subspan(failures + report.waived());
+  for (const Property& property : std::span(report.properties).first(failures + report.waived())) {
+    print_in_full(out, property);
   }
   size_t kind_width = 0;
   for (const Property& property : passes) {

@@ -50,10 +50,16 @@ std::string faults_text(const Incidents& incidents) {
 
 }  // namespace
 
+std::string_view verdict_of(const Property& property) {
+  return property.is_waived ? "waived" : property.passed ? "pass" : "fail";
+}
+
 std::string headline(const Report& report) {
   const std::string all = counted(report.properties.size(), "property", "properties");
-  if (report.failures() > 0) return fmt::format("{} of {} failed", report.failures(), all);
-  return fmt::format("{} passed", all);
+  const size_t waived = report.waived();
+  const std::string rest = waived > 0 ? fmt::format(", {} waived", waived) : "";
+  if (report.failures() > 0) return fmt::format("{} of {} failed{}", report.failures(), all, rest);
+  return counted(report.properties.size() - waived, "property", "properties") + " passed" + rest;
 }
 
 std::string extent(const Report& report) {
@@ -90,6 +96,7 @@ std::vector<std::pair<std::string_view, std::string>> facts_of(const Property& p
   };
   add("at", printable(where(property)));
   add("why", printable(property.reason));
+  add("waiver", printable(property.waiver));
   if (!property.is_declared) add("note", std::string(kUndeclared));
   if (property.incidents) {
     add("failed", timelines_text(*property.incidents));

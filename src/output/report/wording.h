@@ -15,6 +15,9 @@ inline constexpr std::string_view kNotDeterministic =
 
 inline constexpr std::string_view kUndeclared = "hit, but never cataloged or declared";
 
+// "pass", "fail" or "waived".
+[[nodiscard]] std::string_view verdict_of(const Property& property);
+
 // "2 of 9 properties failed".
 [[nodiscard]] std::string headline(const Report& report);
 

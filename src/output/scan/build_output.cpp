@@ -36,6 +36,7 @@ void print_build_summary(const Terminal& out, const BuildResult& result) {
     if (count > 0) rest += fmt::format("{} {} {}", rest.empty() ? ";" : ",", count, what);
   };
   add(result.unresolved, "unresolved");
+  add(result.waived, "waived");
   add(result.left_out, "left out");
   add(result.inactive, "in branches not taken");
   add(result.not_read, result.not_read == 1 ? "file not read" : "files not read");
@@ -63,6 +64,7 @@ void print_build_json(llvm::raw_ostream& out, const BuildResult& result) {
     json.attribute("sites", result.sites);
     json.attribute("files", result.files);
     json.attribute("unresolved", result.unresolved);
+    json.attribute("waived", result.waived);
     json.attribute("left_out", result.left_out);
     json.attribute("inactive", result.inactive);
     json.attribute("not_read", result.not_read);

@@ -15,6 +15,7 @@ struct BuildResult {
   size_t sites = 0;  // those that are not left out
   size_t files = 0;
   size_t unresolved = 0;
+  size_t waived = 0;
   size_t left_out = 0;
   size_t inactive = 0;
   size_t not_read = 0;  // files

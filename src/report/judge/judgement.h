@@ -49,7 +49,9 @@ struct Property {
   std::optional<Example> example;
   std::string repeat;  // for a failure in a run: the command that makes the same choices
   std::optional<Incidents> incidents;
-  double seconds = 0;  // in runs: how long its command or service ran, or else until it failed
+  double seconds = 0;      // in runs: how long its command or service ran, or else until it failed
+  std::string waiver;      // the user's reason, if it has one
+  bool is_waived = false;  // it counts as passed only for that
 
   [[nodiscard]] uint64_t hits() const { return true_hits + false_hits; }
 };

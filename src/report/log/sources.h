@@ -8,6 +8,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "manifest/manifest.h"
+#include "model/waiver.h"
 #include "report/log/chunk_reader.h"
 #include "report/log/run_record.h"
 
@@ -27,6 +28,7 @@ struct Sources {
   std::vector<Log> logs;  // each file once
   std::vector<RunRecord> runs;
   std::vector<Declaration> declarations;  // from the runs' manifests
+  std::vector<Waiver> waivers;
 };
 
 // Each path is a file, "-", a run folder, or a folder with logs or run folders at any depth.
