@@ -14,17 +14,22 @@ namespace assertcat::audit {
 
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules = {
-      &kBadDockerfile, &kUnfollowedStep,
-      &kMissingCatalog,      &kEmptyCatalog,      &kBrokenEntry,      &kUnreadableSource,
-      &kSyntaxError,         &kSdkCompiledOut,    &kNotRead,          &kUncatalogedFile,
-      &kHiddenAssertions,    &kDanglingLink,      &kPlatformVariable, &kManifestNotLoaded,
-      &kConflictingKinds,    &kEmptyMessage,      &kBadCall,          &kDynamicMessage,
-      &kPlatformMisses,      &kConstantCondition, &kDuplicateMessage, &kInactiveSite,
-      &kUnknownRule,         &kUnknownPrefix,     &kNotExecutable,    &kMissingShebang,
-      &kBadInterpreter,      &kBrokenCommand,     &kMisplacedCommand, &kSetupCompleteInCommand,
-      &kCommandAsEntrypoint, &kNoDriver,          &kStopFaultsGuard,  &kWrongArchitecture,
-      &kMissingLibrary,      &kBadImport,         &kSdkMissing,       &kPythonTooOld,
-      &kUncatalogedProgram,  &kMissingSymbols,    &kRemovedProperty,  &kAddedProperty,
+      &kBadDockerfile,       &kUnfollowedStep,    &kMissingCatalog,
+      &kEmptyCatalog,        &kBrokenEntry,       &kUnreadableSource,
+      &kSyntaxError,         &kSdkCompiledOut,    &kNotRead,
+      &kUncatalogedFile,     &kHiddenAssertions,  &kDanglingLink,
+      &kPlatformVariable,    &kManifestNotLoaded, &kConflictingKinds,
+      &kEmptyMessage,        &kBadCall,           &kDynamicMessage,
+      &kPlatformMisses,      &kConstantCondition, &kDuplicateMessage,
+      &kInactiveSite,        &kUnknownRule,       &kUnknownPrefix,
+      &kNotExecutable,       &kMissingShebang,    &kBadInterpreter,
+      &kBrokenCommand,       &kMisplacedCommand,  &kSetupCompleteInCommand,
+      &kCommandAsEntrypoint, &kNoDriver,          &kStopFaultsGuard,
+      &kWrongArchitecture,   &kMissingLibrary,    &kBadImport,
+      &kSdkMissing,          &kPythonTooOld,      &kUncatalogedProgram,
+      &kMissingSymbols,      &kComposeImage,      &kComposeHostname,
+      &kComposeNetwork,      &kComposeLogging,    &kComposeVariable,
+      &kComposeMount,        &kRemovedProperty,   &kAddedProperty,
       &kRewordedProperty,    &kChangedKind};
   return kRules;
 }

@@ -47,6 +47,6 @@ def test_every_rule_that_needs_only_files_has_a_fixture():
     stated = {finding[0] for fixture in FIXTURES for finding in stated_findings(fixture)}
     rules = {rule["rule"] for rule in assertcat_json("explain")["rules"]}
     assert rules - stated == {
-        *("command-as-entrypoint", "platform-variable"),
+        "command-as-entrypoint",
         *("removed-property", "added-property", "reworded-property", "changed-kind"),
     }

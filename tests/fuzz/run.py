@@ -34,7 +34,7 @@ def write_seeds(language, folder):
         members = [member for each in fixture_files.load("audit") for member in each.members]
         texts = ["\n".join(member.lines) + "\n" for member in members]
         for number, text in enumerate(text for text in texts if "services:" in text):
-            (folder / str(number)).write_text(text + "\fA=1\nB=\"${A:-$C}\\n\" # note\n")
+            (folder / str(number)).write_text(text + '\fA=1\nB="${A:-$C}\\n" # note\n')
     elif language == "trees":
         saved_images.write_seeds(folder)
     else:

@@ -1,3 +1,4 @@
+#include "audit/compose_queries.h"
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
 
@@ -12,6 +13,14 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                                 "procedural macro as a [[wrapper]] in assertcat.toml. Otherwise "
                                 "see that the program declares these assertions itself, and leave "
                                 "the file out with --exclude."});
+  }
+}
+
+void check_compose_files(const Facts& facts, Findings& findings) {
+  for (const compose::Fault* fault : faults_of(facts, compose::Fault::Type::kNotRead)) {
+    findings.push_back({.place = {fault->location},
+                        .message = fault->cause,
+                        .help = "Check this part by other means: the audit has not judged it."});
   }
 }
 
@@ -31,11 +40,13 @@ constinit const Rule kNotRead = {
         "compiled form is not in the catalog; and any script or source that writes "
         "`antithesis_assert` records itself. Outside the catalog only scripts are searched. "
         "Comments, the SDKs' own sources, installed packages, and files that use only an SDK's "
-        "random numbers or lifecycle are left alone.",
+        "random numbers or lifecycle are left alone. It also reports a compose file that is "
+        "unreadable, remote or past a limit.",
     .example_language = "sh",
     .bad = "assertcat audit src/main/java/",
     .good = "mvn package && assertcat audit .",
     .check = check,
+    .compare = check_compose_files,
 };
 
 }  // namespace assertcat::audit

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "audit/compose_queries.h"
 #include "audit/dockerfile_lines.h"
 #include "audit/rules/rules.h"
 
@@ -31,7 +32,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
     if (value.empty()) continue;
     if (name == kManifestVariable) {
       findings.push_back(about_the_manifest_variable(project));
-    } else if (name == "ANTITHESIS_OUTPUT_DIR" || name == "ANTITHESIS_STOP_FAULTS") {
+    } else if (is_set_by_platform(name)) {
       findings.push_back(
           {.message = fmt::format("the image sets {}, which is the platform's to set", name),
            .help = "Remove that ENV line. For a local run, set it when you start the container."});
@@ -42,6 +43,19 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   }
 }
 
+void check_services(const Facts& facts, Findings& findings) {
+  for_each_service(facts, [&](const compose::System& /*system*/, const compose::Service& service) {
+    for (const auto& [name, value] : service.environment) {
+      if (!value || !is_set_by_platform(name)) continue;
+      findings.push_back(
+          {.place = {value->location},
+           .message = fmt::format("a service sets {}, which is the platform's to set", name),
+           .help = "Remove it. For a local run, set it in an override file.",
+           .severity = name == kManifestVariable ? Severity::kWarning : Severity::kError});
+    }
+  });
+}
+
 }  // namespace
 
 constinit const Rule kPlatformVariable = {
@@ -49,18 +63,20 @@ constinit const Rule kPlatformVariable = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
-    .summary = "The image sets a variable that the platform sets",
+    .summary = "An image or a service sets a variable that the platform sets",
     .why =
-        "If the image's value wins, what the platform meant to pass is lost without a word. If the "
+        "If your value wins, what the platform meant to pass is lost without a word. If the "
         "platform's wins, the line does nothing.",
     .details =
-        "It needs `--image`. `ANTITHESIS_OUTPUT_DIR` and `ANTITHESIS_STOP_FAULTS` are errors. "
+        "It looks at an image's `ENV`, and at a service's `environment` and `env_file`. "
+        "`ANTITHESIS_OUTPUT_DIR` and `ANTITHESIS_STOP_FAULTS` are errors. "
         "`ANTITHESIS_ASSERTION_CATALOG` is a warning: it costs either Python coverage or the "
         "manifest that it names.",
     .example_language = "dockerfile",
     .bad = "ENV ANTITHESIS_ASSERTION_CATALOG=/antithesis-manifest",
     .good = "ENTRYPOINT [\"/assertcat\", \"register\", \"/antithesis-manifest\", \"--\"]",
     .check = check,
+    .compare = check_services,
 };
 
 }  // namespace assertcat::audit

@@ -1,3 +1,4 @@
+#include "audit/compose_queries.h"
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
 
@@ -13,6 +14,14 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   }
 }
 
+void check_compose_files(const Facts& facts, Findings& findings) {
+  for (const compose::Fault* fault : faults_of(facts, compose::Fault::Type::kInvalid)) {
+    findings.push_back({.place = {fault->location},
+                        .message = fault->cause,
+                        .help = "Correct it. `docker compose config` checks the file too."});
+  }
+}
+
 }  // namespace
 
 constinit const Rule kSyntaxError = {
@@ -20,11 +29,12 @@ constinit const Rule kSyntaxError = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
-    .summary = "A file that uses the SDK does not parse",
-    .why = "The file cannot run, and the platform's tools skip it with all its assertions.",
+    .summary = "A file that uses the SDK, or a compose file, does not parse",
+    .why = "The file cannot run, and the platform's tools skip it with all that it holds.",
     .details =
         "Only what is provably broken counts: brackets, strings and indentation. Files that do not "
-        "use the SDK are not checked.",
+        "use the SDK are not checked. In a compose file it reports broken YAML, a field of the "
+        "wrong form, and an `include` or `extends` that leads back to itself.",
     .example_language = "python",
     .bad =
         "def pay(:\n"
@@ -33,6 +43,7 @@ constinit const Rule kSyntaxError = {
         "def pay():\n"
         "    reachable(\"paid\", {})",
     .check = check,
+    .compare = check_compose_files,
 };
 
 }  // namespace assertcat::audit

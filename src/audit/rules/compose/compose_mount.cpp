@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "audit/compose_queries.h"
+#include "audit/rules/rules.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::audit {
+namespace {
+
+void check_path(const compose::System& system, const compose::Value& path, Findings& findings) {
+  if (path.lacks_variable || is_within(path.text, parent_of(system.path))) return;
+  findings.push_back({.place = {path.location},
+                      .message = fmt::format("{} lies outside the compose file's folder",
+                                             in_quotes(file_name_of(path.text))),
+                      .help = "Move it into that folder, or copy it into the image. For an empty "
+                              "folder, use a named volume."});
+}
+
+// Any other absolute path becomes an empty folder, which is often all that is wanted.
+bool is_in_a_home(std::string_view path) {
+  return path.starts_with('~') || path.starts_with("/home/") || path.starts_with("/Users/");
+}
+
+void check_mount(const compose::System& system, const compose::Mount& mount, Findings& findings) {
+  using enum compose::Mount::Type;
+  if (mount.type == kBind && (mount.is_relative || is_in_a_home(mount.source)))
+    check_path(system, {mount.source, mount.location, mount.lacks_variable}, findings);
+  if (mount.type != kConfig && mount.type != kSecret) return;
+  const compose::Values& files = mount.type == kConfig ? system.config_files : system.secret_files;
+  if (const auto file = files.find(mount.source); file != files.end())
+    check_path(system, file->second, findings);
+}
+
+void compare(const Facts& facts, Findings& findings) {
+  for_each_service(facts, [&](const compose::System& system, const compose::Service& service) {
+    for (const compose::Mount& mount : service.mounts) check_mount(system, mount, findings);
+    for (const compose::EnvFile& file : service.env_files) {
+      const auto is_about_it = [&](const compose::Fault& fault) {
+        return fault.path == file.path.text;
+      };
+      if (file.is_required && std::ranges::none_of(system.faults, is_about_it))
+        check_path(system, file.path, findings);
+    }
+  });
+  for (const compose::Fault* fault : faults_of(facts, compose::Fault::Type::kMissingFile)) {
+    findings.push_back({.place = {fault->location},
+                        .message = fault->cause + ", so Compose stops",
+                        .help = "Add the file, or correct its path.",
+                        .severity = Severity::kWarning});
+  }
+}
+
+}  // namespace
+
+constinit const Rule kComposeMount = {
+    .id = "compose-mount",
+    .severity = Severity::kError,
+    .topic = Topic::kCompose,
+    .summary = "A service needs a file that the platform does not get",
+    .why =
+        "The platform gets the compose file's folder and the images, and nothing else of your "
+        "machine.",
+    .details =
+        "It reports a bind mount of a relative path outside that folder or of a home folder, and a "
+        "config, secret or `env_file` outside it. Other absolute paths are left alone: they become "
+        "empty folders. A file that `env_file`, `include` or `extends` names is a warning if it is "
+        "absent and no script of the checkout writes it.",
+    .example_language = "yaml",
+    .bad =
+        "volumes:\n"
+        "  - ../data/seed.sql:/seed.sql",
+    .good =
+        "volumes:\n"
+        "  - ./seed.sql:/seed.sql",
+    .compare = compare,
+};
+
+}  // namespace assertcat::audit

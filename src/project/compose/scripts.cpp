@@ -1,0 +1,181 @@
+#include "project/compose/scripts.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "project/compose/compose.h"
+#include "project/compose/fields.h"
+#include "source/source_text.h"
+#include "support/text.h"
+#include "trees/path.h"
+
+namespace assertcat::compose {
+namespace {
+
+using llvm::StringRef;
+
+bool is_dockerfile(std::string_view path) {
+  const std::string name = StringRef(file_name_of(path)).lower();
+  return contains(name, "dockerfile") || contains(name, "containerfile");
+}
+
+bool may_be_script(std::string_view path) {
+  return is_dockerfile(path) ||
+         llvm::is_contained<std::string_view>(
+             {"", ".sh", ".bash", ".mk", ".just", ".yml", ".yaml", ".py", ".nix"},
+             extension_of(path));
+}
+
+std::vector<std::string> words_of(StringRef line) {
+  std::string plain;
+  while (!line.empty()) {
+    if (line.starts_with("${") || line.starts_with("$(") || line.starts_with("{{")) {
+      line = line.drop_until([](char c) { return c == '}' || c == ')'; }).ltrim("})");
+      plain += '*';
+    } else if (line.consume_front("$")) {
+      line = line.drop_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+      plain += '*';
+    } else {
+      if (line.front() != '"' && line.front() != '\'') plain += line.front();
+      line = line.drop_front();
+    }
+  }
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(plain, words, " \t<>|;&=,()[]@\\");
+  return {words.begin(), words.end()};
+}
+
+bool matches(const std::string& pattern, const std::string& path, int flags) {
+  return fnmatch(pattern.c_str(), path.c_str(), flags) == 0;
+}
+
+}  // namespace
+
+bool Scripts::Line::has(std::initializer_list<std::string_view> any) const {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return llvm::any_of(any,
+                        [&](StringRef one) { return one.equals_insensitive(file_name_of(word)); });
+  });
+}
+
+// By the end of its path, since a script may run in any folder.
+bool Scripts::Line::names(const std::string& path) const {
+  return std::ranges::any_of(words, [&](StringRef word) {
+    while (word.consume_front("../") || word.consume_front("./") || word.consume_front("/") ||
+           word.consume_front("*/")) {
+    }
+    for (const char* ending : {".template", ".tmpl", ".in"}) word.consume_back(ending);
+    return !word.starts_with("*") && matches("*/" + word.str(), path, 0);
+  });
+}
+
+bool Scripts::Line::writes(const std::string& path) const {
+  return (contains(text, ">") || has({"cp", "mv", "ln", "tee", "touch", "open"})) && names(path);
+}
+
+bool Scripts::Script::makes_config_image() const {
+  bool is_bare =
+      contains(file_name_of(path), "config") || file_name_of(parent_of(path)) == "config";
+  for (const Line& line : lines) {
+    const StringRef instruction = line.words.front();
+    if (instruction.equals_insensitive("cmd") || instruction.equals_insensitive("entrypoint"))
+      return false;
+    is_bare = is_bare || (instruction.equals_insensitive("from") && line.has({"scratch"}));
+  }
+  return is_bare && is_dockerfile(path);
+}
+
+Scripts::Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths)
+    : root_(std::move(root)) {
+  constexpr uint64_t kMaxScriptBytes = 256 << 10;
+  for (const std::string& path : paths) {
+    if (!may_be_script(path)) continue;
+    ErrorOr<std::string> bytes = files.read(path, kMaxScriptBytes);
+    if (!bytes || bytes->find('\0') != std::string::npos) continue;
+    const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };
+    if (!is_dockerfile(path) &&
+        std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty"}, is_there))
+      continue;
+    if (is_compose_file(path, *bytes)) continue;
+    Script& script = scripts_.emplace_back(Script{path});
+    const std::string text = normalize_source(std::move(*bytes)).text;
+    std::string whole;
+    for (StringRef line : llvm::split(text, '\n')) {
+      if (line.ltrim().starts_with("#")) continue;
+      whole += line;
+      if (line.ends_with("\\")) continue;
+      if (std::vector<std::string> words = words_of(whole); !words.empty())
+        script.lines.push_back({whole, std::move(words)});
+      whole.clear();
+    }
+  }
+}
+
+// From the nearest folder above the script in which the word names a compose file, or its folder.
+void Scripts::add_nearest(const Script& script, const std::string& word,
+                          std::span<const std::string> compose_files,
+                          std::set<std::string>& found) const {
+  const bool is_file = has_yaml_ending(word);
+  if (!is_file && contains(word, "*")) return;
+  for (std::string_view folder = parent_of(script.path); is_within(folder, root_);
+       folder = parent_of(folder)) {
+    const std::string named = absolute_path(folder, word);
+    const std::string pattern = is_file ? named : join_path(named, "docker-compose.y*ml");
+    bool is_here = false;
+    for (const std::string& path : compose_files) {
+      if (!matches(pattern, path, FNM_PATHNAME)) continue;
+      found.insert(path);
+      is_here = true;
+    }
+    if (is_here || named == folder || folder == root_) return;
+  }
+}
+
+std::set<std::string> Scripts::shipped(std::span<const std::string> compose_files) const {
+  std::set<std::string> found;
+  for (const Script& script : scripts_) {
+    const bool is_config = script.makes_config_image();
+    for (const Line& line : script.lines) {
+      std::span<const std::string> words = line.words;
+      if (is_config && words.size() > 2 && line.has({"copy", "add"}) && !line.has({"--from"})) {
+        words = words.subspan(1, words.size() - 2);
+      } else if (!line.has({"snouty"})) {
+        continue;
+      }
+      for (const std::string& word : words) add_nearest(script, word, compose_files, found);
+    }
+  }
+  return found;
+}
+
+bool Scripts::may_fill_in(const std::string& compose_file, std::string_view variable) const {
+  const std::string env_file = join_path(parent_of(compose_file), ".env");
+  const auto mentions = [&](const Line& line) { return contains(line.text, variable); };
+  const auto names_file = [&](const Line& line) { return line.names(compose_file); };
+  const auto rewrites = [&](const Line& line) {
+    const bool renders = line.has({"compose", "docker-compose"}) && line.has({"config"}) &&
+                         (line.has({"-o", "--output"}) ||
+                          (contains(line.text, ">") && !contains(line.text, "/dev/null")));
+    const bool replaces =
+        line.has({"sed", "perl", "awk", "yq"}) || contains(line.text, ".replace(");
+    return line.has({"envsubst"}) || renders || (replaces && mentions(line));
+  };
+  return std::ranges::any_of(scripts_, [&](const Script& script) {
+    const auto any_line = [&](const auto& test) { return std::ranges::any_of(script.lines, test); };
+    return (any_line(rewrites) && any_line(names_file)) || any_line([&](const Line& line) {
+             return line.writes(env_file) &&
+                    (line.has({"cp", "mv", "envsubst"}) || any_line(mentions));
+           });
+  });
+}
+
+bool Scripts::may_write(const std::string& path) const {
+  return std::ranges::any_of(scripts_, [&](const Script& script) {
+    return std::ranges::any_of(script.lines, [&](const Line& line) { return line.writes(path); });
+  });
+}
+
+}  // namespace assertcat::compose
