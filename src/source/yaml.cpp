@@ -31,7 +31,7 @@ std::string text_of(fy_token* token) {
 // The library's own tree expands aliases without a limit, so ours is built from its events.
 class Builder {
  public:
-  explicit Builder(std::string_view text) : lines_(text), size_(text.size()) {
+  explicit Builder(std::string_view text) : lines_(text), text_(text) {
     fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = nullptr;
@@ -71,13 +71,18 @@ class Builder {
     void* cursor = nullptr;
     const fy_diag_error* error = fy_diag_errors_iterate(diagnostics_.get(), &cursor);
     if (error == nullptr) throw Fault{last_, "it is not valid YAML"};
-    throw Fault{{std::clamp(error->line, 1, lines_.line_count()), std::max(error->column, 1)},
-                fmt::format("it is not valid YAML: {}", error->msg)};
+    Position position = {std::clamp(error->line, 1, lines_.line_count()),
+                         std::max(error->column, 1)};
+    // A key that is indented too far reads as more of the value above it, where the error starts.
+    const fy_mark* end = error->fyt != nullptr ? fy_token_end_mark(error->fyt) : nullptr;
+    if (end != nullptr && end->input_pos < text_.size() && text_[end->input_pos] == ':')
+      position = lines_.position_at(end->input_pos);
+    throw Fault{position, fmt::format("it is not valid YAML: {}", error->msg)};
   }
 
   Position position_of(fy_event& event) {
     if (const fy_mark* mark = fy_event_start_mark(&event))
-      last_ = lines_.position_at(std::min(mark->input_pos, size_));
+      last_ = lines_.position_at(std::min(mark->input_pos, text_.size()));
     return last_;
   }
 
@@ -160,7 +165,7 @@ class Builder {
   }
 
   LineIndex lines_;
-  size_t size_;
+  std::string_view text_;
   std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diagnostics_{nullptr, fy_diag_destroy};
   std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser_{nullptr, fy_parser_destroy};
   std::map<std::string, Node> anchors_;

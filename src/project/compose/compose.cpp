@@ -73,6 +73,10 @@ class Reader {
     read_unit(unit);
     system_.services.reserve(unit.services.size());
     for (auto& [name, service] : unit.services) {
+      // These take the first file's variables, even in a service of an included one.
+      Values from_files;
+      for (const EnvFile& file : service.env_files) read_env_file(file, unit.variables, from_files);
+      for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
       if (service.build) fill_in_bare_names(unit, service.build->args);
       system_.services.push_back(std::move(service));
     }
@@ -167,12 +171,7 @@ class Reader {
       const Fields fields{path.text, unit.folder, unit.variables, budget_};
       for (const Node& document : documents_of(path)) read_document(fields, document, unit);
     }
-    for (auto& [name, service] : unit.services) {
-      fill_in_bare_names(unit, service.environment);
-      Values from_files;
-      for (const EnvFile& file : service.env_files) read_env_file(file, unit.variables, from_files);
-      for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
-    }
+    for (auto& [name, service] : unit.services) fill_in_bare_names(unit, service.environment);
   }
 
   void read_document(const Fields& fields, const Node& document, Unit& unit) {
