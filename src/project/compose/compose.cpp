@@ -75,7 +75,8 @@ class Reader {
     for (auto& [name, service] : unit.services) {
       // These take the first file's variables, even in a service of an included one.
       Values from_files;
-      for (const EnvFile& file : service.env_files) read_env_file(file, unit.variables, from_files);
+      for (const EnvFile& file : service.env_files)
+        read_env_file(file, unit.variables, from_files, service.environment);
       for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
       if (service.build) fill_in_bare_names(unit, service.build->args);
       system_.services.push_back(std::move(service));
@@ -152,14 +153,16 @@ class Reader {
     for (const Node& child : node.children) spend_on(child, location);
   }
 
-  // What `outer` sets counts for more in the file's own variables.
-  void read_env_file(const EnvFile& file, const Values& outer, Values& values) {
+  // Its variables come from `outer`, else from `environment`, else from its own earlier lines.
+  void read_env_file(const EnvFile& file, const Values& outer, Values& values,
+                     const OptionalValues& environment = {}) {
     const Source* source = open(file.path, file.is_required);
     if (source == nullptr) return;
     budget_.spend(source->text.size(), file.path.location);
     const auto lookup = [&](std::string_view name) {
-      const auto found = outer.find(name);
-      return found != outer.end() ? &found->second : nullptr;
+      if (const auto found = outer.find(name); found != outer.end()) return &found->second;
+      const auto own = environment.find(name);
+      return own != environment.end() && own->second ? &*own->second : nullptr;
     };
     Interpolator{lookup, budget_, system_.unset_variables}.read_env_file(file, source->text,
                                                                          values);
