@@ -10,7 +10,6 @@
 #include "audit/rules/rules.h"
 #include "output/scan/findings_text.h"
 #include "project/analyze.h"
-#include "project/compose/shipped.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -54,14 +53,6 @@ Scope scope_in(const Tree& tree, Extent extent, std::span<const std::string> tem
   return scope;
 }
 
-std::vector<compose::System> compose_files_in(const Project& project) {
-  std::vector<std::string> paths;
-  for (const WalkEntry& entry : project.walk.entries) {
-    if (entry.selected() || entry.ignored == Ignored::kOtherType) paths.push_back(entry.target);
-  }
-  return compose::read_shipped(*project.scope.files, project.walk.catalog, paths);
-}
-
 }  // namespace
 
 Analysis::Analysis(const Input& input, Extent extent, const Context& context,
@@ -71,8 +62,6 @@ Analysis::Analysis(const Input& input, Extent extent, const Context& context,
     facts_.projects.push_back(
         analyze(scope_of(input, tree, extent, template_folders), context.workers));
   }
-  if (extent == Extent::kEverything && facts_.projects.front().scope.is_plain_folder)
-    facts_.compose_files = compose_files_in(facts_.projects.front());
 }
 
 Analysis::Analysis(const Tree& tree, const Input& input, Extent extent, const Context& context)

@@ -77,6 +77,10 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
     return true;
   }
   say_where_to_paste(finding, plan, checkout);
+  if (finding.culprit) {
+    finding.culprit->image = location.image;
+    move(*finding.culprit, FollowLast::kYes, checkout);
+  }
   if (finding.rule == &kPlatformVariable) {
     for (const auto& [name, step] : plan.set_variables) {
       if (contains(finding.message, ' ' + name + ',') &&

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "project/compose/compose.h"
+#include "project/compose/shipped.h"
 #include "support/text.h"
 #include "trees/dockerfile/base_images.h"
 
@@ -53,8 +54,7 @@ class Discoverer {
     std::vector<BuildRequest> builds = builds_that_concern_it();
     Discovery discovery;
     std::set<std::string> started;
-    for (const compose::System& system : systems_) {
-      if (!concerns_it(system, builds)) continue;
+    for (const compose::System& system : systems_that_concern_it(builds)) {
       std::map<std::string, BuildRequest>& own = discovery.service_builds.emplace_back();
       for (const compose::Service& service : system.services) {
         const std::optional<BuildRequest> build = build_started_by(service, system);
@@ -248,16 +248,32 @@ class Discoverer {
     return true;
   }
 
-  bool concerns_it(const compose::System& system, const std::vector<BuildRequest>& builds) {
-    if (carried_.contains(system.path)) return true;
-    for (const std::string& path : system.files) {
-      if (concern_of(path) != Concern::kNone) return true;
+  // One of unclear purpose counts if it alone starts an image that is made for the platform.
+  std::vector<compose::System> systems_that_concern_it(const std::vector<BuildRequest>& builds) {
+    if (systems_.empty()) return {};
+    const compose::Scripts scripts(listing_.files(), top_, found_.scripts);
+    std::vector<std::string> paths;
+    llvm::append_range(paths, llvm::map_range(systems_, std::mem_fn(&compose::System::path)));
+    carried_.merge(scripts.shipped(paths));
+    std::vector<compose::System> chosen;
+    std::set<std::string> started;
+    for (const compose::Purpose purpose : {compose::Purpose::kPlatform, compose::Purpose::kUnclear}) {
+      for (const compose::System& system : systems_) {
+        if (purpose != (carried_.contains(system.path) ? compose::Purpose::kPlatform : purpose_of(system, top_))) continue;
+        bool counts = purpose == compose::Purpose::kPlatform;
+        for (const compose::Service& service : system.services) {
+          const std::optional<BuildRequest> build = build_started_by(service, system);
+          if (!build || started.contains(build->dockerfile)) continue;
+          if (purpose == compose::Purpose::kPlatform) started.insert(build->dockerfile);
+          counts = counts || (llvm::is_contained(builds, *build) && has_platform_folder(*build));
+        }
+        if (!counts) continue;
+        // The platform gets no override file.
+        chosen.push_back(compose::read(listing_.files(), {&system.path, 1}));
+        drop_what_scripts_supply(scripts, chosen.back());
+      }
     }
-    if (concern_of(system.path) != Concern::kNone) return true;
-    return llvm::any_of(system.services, [&](const compose::Service& service) {
-      const std::optional<BuildRequest> build = build_started_by(service, system);
-      return build && llvm::is_contained(builds, *build) && has_platform_folder(*build);
-    });
+    return chosen;
   }
 
   // The nearest build that a compose file gives this name, with the same tag if there is one.

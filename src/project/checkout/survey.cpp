@@ -5,6 +5,7 @@
 
 #include "languages/registry.h"
 #include "project/compose/compose.h"
+#include "project/compose/scripts.h"
 #include "project/templates.h"
 #include "walk/excludes.h"
 
@@ -74,7 +75,11 @@ class Surveyor {
       const std::string path = join_path(folder.data, name);
       if (excludes_.match(std::string_view(path).substr(top_))) continue;
       names_.push_back(name);
-      if (is_ignored(child->is_folder())) {
+      const bool is_left_out = is_ignored(child->is_folder());
+      if (!is_left_out && child->type == FileType::kRegular && compose::may_be_script(name)) {
+        found_.scripts.push_back(path);
+      }
+      if (is_left_out) {
         found_.ignored.emplace_back(path, child.get());
       } else if (child->is_folder()) {
         visit(*child, is_in_templates);

@@ -22,13 +22,6 @@ bool is_dockerfile(std::string_view path) {
   return contains(name, "dockerfile") || contains(name, "containerfile");
 }
 
-bool may_be_script(std::string_view path) {
-  return is_dockerfile(path) ||
-         llvm::is_contained<std::string_view>(
-             {"", ".sh", ".bash", ".mk", ".just", ".yml", ".yaml", ".py", ".nix"},
-             extension_of(path));
-}
-
 std::vector<std::string> words_of(StringRef line) {
   std::string plain;
   while (!line.empty()) {
@@ -53,6 +46,13 @@ bool matches(const std::string& pattern, const std::string& path, int flags) {
 }
 
 }  // namespace
+
+bool may_be_script(std::string_view path) {
+  return is_dockerfile(path) ||
+         llvm::is_contained<std::string_view>(
+             {"", ".sh", ".bash", ".mk", ".just", ".yml", ".yaml", ".py", ".nix"},
+             extension_of(path));
+}
 
 bool Scripts::Line::has(std::initializer_list<std::string_view> any) const {
   return std::ranges::any_of(words, [&](const std::string& word) {
@@ -92,7 +92,6 @@ Scripts::Scripts(const FileSystem& files, std::string root, std::span<const std:
     : root_(std::move(root)) {
   constexpr uint64_t kMaxScriptBytes = 256 << 10;
   for (const std::string& path : paths) {
-    if (!may_be_script(path)) continue;
     ErrorOr<std::string> bytes = files.read(path, kMaxScriptBytes);
     if (!bytes || bytes->find('\0') != std::string::npos) continue;
     const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };

@@ -12,9 +12,11 @@
 
 namespace assertcat::compose {
 
+// By its name.
+[[nodiscard]] bool may_be_script(std::string_view path);
+
 class Scripts {
  public:
-  // Reads those of `paths` that are scripts.
   Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths);
 
   // Those of `compose_files` that a config image copies, or whose folder snouty is given.
