@@ -257,14 +257,19 @@ class Discoverer {
     carried_.merge(scripts.shipped(paths));
     std::vector<compose::System> chosen;
     std::set<std::string> started;
-    for (const compose::Purpose purpose : {compose::Purpose::kPlatform, compose::Purpose::kUnclear}) {
+    for (const compose::Purpose purpose :
+         {compose::Purpose::kPlatform, compose::Purpose::kUnclear}) {
       for (const compose::System& system : systems_) {
-        if (purpose != (carried_.contains(system.path) ? compose::Purpose::kPlatform : purpose_of(system, top_))) continue;
+        if (purpose != (carried_.contains(system.path) ? compose::Purpose::kPlatform
+                                                       : purpose_of(system, top_)))
+          continue;
         bool counts = purpose == compose::Purpose::kPlatform;
         for (const compose::Service& service : system.services) {
           const std::optional<BuildRequest> build = build_started_by(service, system);
           if (!build || started.contains(build->dockerfile)) continue;
           if (purpose == compose::Purpose::kPlatform) started.insert(build->dockerfile);
+          // With an unset image, the build is only a guess from the service's name.
+          if (!service.build && service.image && service.image->lacks_variable) continue;
           counts = counts || (llvm::is_contained(builds, *build) && has_platform_folder(*build));
         }
         if (!counts) continue;
