@@ -17,7 +17,7 @@ struct Facts {
   std::vector<Project> projects;  // one for each tree
   std::optional<std::vector<Declaration>> baseline;
   std::vector<compose::System> compose_files;  // only those that concern Antithesis
-  const Checkout* checkout = nullptr;  // that the projects are a part of, if any
+  const Checkout* checkout = nullptr;          // that the projects are a part of, if any
 };
 
 }  // namespace assertcat::audit

@@ -24,9 +24,9 @@ namespace assertcat::cli {
 enum class ExitCode { kDone = 0, kInputAtFault = 1, kCouldNotRun = 2 };
 
 struct Option {
-  using Target = std::variant<bool*, unsigned*, std::optional<uint64_t>*, double*, std::string*,
-                              std::vector<std::string>*, std::vector<DescribedWrapper>*,
-                              std::vector<Waiver>*>;
+  using Target =
+      std::variant<bool*, unsigned*, std::optional<uint64_t>*, double*, std::string*,
+                   std::vector<std::string>*, std::vector<DescribedWrapper>*, std::vector<Waiver>*>;
 
   std::string names;       // "-o,--output"; "CATALOG" if positional; empty if only a setting
   std::string value_name;  // "DIR"; empty for a flag or a positional argument

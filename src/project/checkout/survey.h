@@ -14,7 +14,7 @@ namespace assertcat {
 struct Survey {
   std::vector<std::string> dockerfiles;
   std::vector<std::string> yaml_files;
-  std::vector<std::string> scripts;  // all that may be one, with those above
+  std::vector<std::string> scripts;         // all that may be one, with those above
   std::vector<std::string> template_roots;  // named test/v1, as the platform's folder is
   std::vector<std::string> driver_folders;  // any other that holds a driver
   // What .gitignore files leave out, each by its topmost entry. Nothing above lies in these.
