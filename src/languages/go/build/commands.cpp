@@ -98,6 +98,7 @@ class Build {
     if (!is_known(folder_) || line_.flags.contains("n")) return;
     if (line_.operands.front().ends_with(".go")) {
       std::vector<std::string> sources;
+      sources.reserve(line_.operands.size());
       for (const std::string& word : line_.operands)
         sources.push_back(absolute_path(folder_, word));
       const std::string name = StringRef(file_name_of(sources.front())).drop_back(3).str();
