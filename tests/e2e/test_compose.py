@@ -177,6 +177,28 @@ def test_shared_networks_replicas_jobs_and_restart_policies(project, compose):
     assert [span["code"] for span in spans(project.folder, name="job")] == [1, 0]
 
 
+@pytest.mark.skipif("current-compose" not in EACH_COMPOSE, reason="Compose 1 has no such forms")
+def test_inline_secrets_and_configs_and_fixed_ipv6_addresses(project):
+    checks = """[ "$(cat /run/secrets/key) $(cat /motto)" = "from-shell inline" ]
+        mkdir /www; echo six > /www/index.html; httpd -h /www
+        [ "$(wget -qO- http://[fd00:1::5]/)" = six ]"""
+    app = shell(
+        READY,
+        project.commands(singleton_driver_check=checks),
+        secrets=["key"],
+        configs=[{"source": "motto", "target": "/motto"}],
+        networks={"net": {"ipv6_address": "fd00:1::5"}},
+    )
+    project.write(
+        {"app": app},
+        secrets={"key": {"environment": "KEY"}},
+        configs={"motto": {"content": "inline"}},
+        networks={"net": {"enable_ipv6": True, "ipam": {"config": [{"subnet": "fd00:1::/64"}]}}},
+    )
+    project.run(*QUIET, env={"KEY": "from-shell"})
+    assert "six = six" in project.printed("0001-*")
+
+
 def test_networks_have_no_way_out(project, engine):
     """The only target is a server of this test, in the engine's own network namespace."""
     serve = "import http.server as h; h.test(h.SimpleHTTPRequestHandler, port=8099, bind='0.0.0.0')"

@@ -320,7 +320,9 @@ class Loader {
       }
       space.endpoints[network].addresses.push_back(fmt::format("{}/{}", address, subnet.prefix()));
       if (StringRef(address).contains(':')) {
+        // Not "all": eth0 could then reach the host's link-local address.
         space.definition["sysctls"]["net.ipv6.conf.default.disable_ipv6"] = "0";
+        space.definition["sysctls"]["net.ipv6.conf.lo.disable_ipv6"] = "0";
       }
     }
   }

@@ -165,6 +165,25 @@ json TimelineProject::define(const Container& container, const json& additions) 
   return definition;
 }
 
+// Compose would copy these into a container only if it started that itself.
+void TimelineProject::write_inline_files(json& config, const std::string& section) const {
+  if (!config.contains(section)) return;
+  const Environment& environment = session_.tools().environment();
+  for (const auto& [name, entry] : config[section].items()) {
+    const std::string variable = text_at(entry, "environment");
+    if (variable.empty() && !entry.contains("content")) continue;
+    if (!entry.contains("content") && !environment.contains(variable)) {
+      throw Error(
+          fmt::format("{} in {} needs the variable {}; export it", name, section, variable));
+    }
+    const std::string path = join_path(data_, fmt::format("@{}/{}", section, name));
+    write_file_atomically(
+        path, entry.contains("content") ? text_at(entry, "content") : environment.at(variable));
+    checked(chmod(path.c_str(), 0444), "write " + path);
+    entry = {{"file", path}};
+  }
+}
+
 void TimelineProject::add_networks(json& config) const {
   if (project_.namespaces.size() > kMaxNamespaces) {
     throw Error(fmt::format("a run takes at most {} containers", kMaxNamespaces));
@@ -209,6 +228,8 @@ void TimelineProject::create(const Helper& helper, const json& additions) const 
     helper.copy(path, std::string(kCopies) + path);
   }
   json config = project_.shared;
+  write_inline_files(config, "secrets");
+  write_inline_files(config, "configs");
   config["volumes"] = volumes();
   for (const Container& container : project_.containers) {
     for (const Mount& bind : container.binds) {

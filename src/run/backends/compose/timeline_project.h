@@ -36,6 +36,7 @@ class TimelineProject {
   [[nodiscard]] json labels() const;
   [[nodiscard]] json volumes() const;
   [[nodiscard]] json define(const Container& container, const json& additions) const;
+  void write_inline_files(json& config, const std::string& section) const;
   void create_in_rounds(json config) const;
   void add_networks(json& config) const;
   [[nodiscard]] json hosts_file_for(const std::string& owner) const;
