@@ -196,7 +196,7 @@ def test_inline_secrets_and_configs_and_fixed_ipv6_addresses(project):
         networks={"net": {"enable_ipv6": True, "ipam": {"config": [{"subnet": "fd00:1::/64"}]}}},
     )
     project.run(*QUIET, env={"KEY": "from-shell"})
-    assert "six = six" in project.printed("0001-*")
+    assert "fd00:1::5" in project.printed("0001-*")
 
 
 def test_networks_have_no_way_out(project, engine):

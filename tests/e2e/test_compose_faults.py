@@ -147,6 +147,14 @@ def test_the_etcd_example_finds_a_stale_read_only_where_it_is_planted(project, r
     for image in ("node", "client"):
         project.engine.build(f"assertcat-etcd-{image}", ROOT / "examples/etcd" / image)
     project.file = ROOT / "examples/etcd/compose.yaml"
-    report = project.report("--timelines=2", env={"READS": reads}, code=int(verdict == "fail"))
+    # Two timelines are sure to find it only if all their faults are long cuts between members.
+    cuts = [
+        "--faults=network",
+        "--exclude-from-faults=client",
+        "--fault-length=2.5",
+        "--duration=8",
+    ]
+    options = ["--timelines=2", *([*cuts, "--fault-interval=2"] if verdict == "fail" else [])]
+    report = project.report(*options, env={"READS": reads}, code=int(verdict == "fail"))
     assert verdicts(report)["a read sees every acknowledged write"] == verdict
     assert verdicts(report)["every member takes writes after the faults"] == "pass"
