@@ -32,3 +32,8 @@ foreach(source IN LISTS fuzz_sources)
   target_link_libraries(fuzz_${name} PRIVATE assertcat_${folder})
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+
+add_executable(print_plan tools/print_plan.cpp)
+target_compile_options(print_plan PRIVATE ${ASSERTCAT_WARNINGS} -O0)
+target_link_libraries(print_plan PRIVATE assertcat_trees)
+add_dependencies(unit_tests print_plan)

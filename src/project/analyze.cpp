@@ -61,7 +61,13 @@ void add_templates(Project& found) {
   Templates& all = found.templates;
   if (!scope.catalog.empty() && !scope.is_plain_folder && scope.template_folders.empty()) {
     const std::optional<MissingPath> missing = check_missing(*scope.files, kDefaultTemplates);
-    if (!missing && !scope.names_templates) scope.template_folders.emplace_back(kDefaultTemplates);
+    const ErrorOr<Resolved> real = resolve(*scope.files, kDefaultTemplates);
+    if (real && real->status.type != FileType::kDirectory) {
+      all.strays.push_back({std::string(kDefaultTemplates), StrayEntry::Type::kBroken,
+                            "is a file, where the platform expects a folder of templates"});
+    } else if (!missing && !scope.names_templates) {
+      scope.template_folders.emplace_back(kDefaultTemplates);
+    }
     if (missing && missing->link_target) {
       all.strays.push_back(
           {std::string(kDefaultTemplates), StrayEntry::Type::kBroken, missing->describe()});

@@ -35,6 +35,8 @@ def write_seeds(language, folder):
         texts = ["\n".join(member.lines) + "\n" for member in members]
         for number, text in enumerate(text for text in texts if "services:" in text):
             (folder / str(number)).write_text(text + '\fA=1\nB="${A:-$C}\\n" # note\n')
+        for number, text in enumerate(text for text in texts if "FROM " in text):
+            (folder / f"dockerfile-{number}").write_text(text + "\f**/*.txt\n!load\n")
     elif language == "trees":
         saved_images.write_seeds(folder)
     else:

@@ -5,13 +5,15 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/audit.h"
 #include "audit/checkout/doubts.h"
 #include "audit/checkout/places.h"
 #include "audit/rules/rules.h"
 #include "languages/registry.h"
+#include "project/entry_point.h"
+#include "support/json_writer.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
@@ -42,6 +44,28 @@ bool is_built_by(const ContainerGroup& group, const std::string& path) {
          });
 }
 
+Finding about_dropped_register(const Container& container) {
+  const compose::Words given =
+      container.entrypoint.value_or(container.command.value_or(compose::Words{}));
+  const std::string_view key = container.entrypoint ? "entrypoint" : "command";
+  const std::vector<ManifestFacts>& manifests = container.project.manifests;
+  const std::vector<std::string> own = exact_arguments_of(container.plan->config);
+  std::vector<std::string> words = {
+      !own.empty() && file_name_of(own[0]) == "assertcat" ? own[0] : "/assertcat", "register",
+      manifests.empty() ? "/antithesis-manifest" : manifests.front().folder, "--"};
+  for (const std::string& word : given.words) {
+    // Compose would read a variable.
+    words.push_back(llvm::join(llvm::to_vector(llvm::split(word, '$')), "$$"));
+  }
+  return {.place = {given.location},
+          .message = fmt::format("nothing declares the image's manifest: this {} replaces the one "
+                                 "that runs `assertcat register`", key),
+          .help = "Keep `register` in front:",
+          .paste = {fmt::format("{}: [{}]", key, llvm::join(llvm::map_range(words, json_string), ", "))},
+          .severity = kManifestNotLoaded.severity,
+          .rule = &kManifestNotLoaded};
+}
+
 class Auditor {
  public:
   Auditor(const Rules& rules, const Checkout& checkout) : checkout_(checkout) {
@@ -65,6 +89,9 @@ class Auditor {
     Project built = part_of(checkout_, std::bind_front(is_built_by, std::cref(group)));
     for (const Container* container : group.containers) {
       facts.projects.push_back(container->project);
+      if (container->drops_register && llvm::is_contained(rules_, &kManifestNotLoaded)) {
+        findings_.push_back(about_dropped_register(*container));
+      }
       if (!container->project.manifests.empty()) {
         built.manifests = {{.declarations = declarations_of(built.catalog.sites)}};
       }
@@ -107,8 +134,8 @@ class Auditor {
     findings_.push_back(
         {.place = {step},
          .message = fmt::format(
-             "what this step leaves in the image is not known. Unless it sees to it, {} has {}: {}{}",
-             first.place.location.file, first.rule->id, first.message,
+             "what this step leaves in the image is not known; otherwise there would be {} in {}: {}{}",
+             first.rule->id, first.place.location.file, first.message,
              distinct.size() > 1 ? fmt::format(" (and {} more)", distinct.size() - 1) : ""),
          .help = "Build the image, and check it with `assertcat audit --image`.",
          .severity = kUnfollowedStep.severity,

@@ -67,9 +67,12 @@ Result about_catalog(const FileTree& files, const Project& project, Addition add
     Opening here = found.doubt;
     if (found.entry) here.widen(found.entry->opening);
     const bool is_unseen = !found.entry || found.entry->is_opaque();
-    if (here.reaches_anything() || addition == Addition::kAnyFile ||
-        (addition == Addition::kCopyOfSource && is_unseen)) {
+    if (here.reaches_anything() || addition == Addition::kAnyFile) {
       more.widen(here);
+    } else if (addition == Addition::kCopyOfSource && is_unseen && here.step != nullptr) {
+      const Lookup link = files.look_up(path, FollowLast::kNo);
+      more.widen({link.entry && link.entry->made_by != nullptr ? link.entry->made_by : here.step,
+                  dockerfile::Reach::kAnything});
     }
     if (addition == Addition::kAnyFile && found.entry && !found.entry->has_known_content()) {
       more.widen({found.entry->made_by});
@@ -136,7 +139,10 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
     }
     return by(files.look_up(project.outside.sites.front().location.file).doubt);
   }
-  if (is_of({&kEmptyCatalog})) return about_catalog(files, project, Addition::kAnyFile);
+  if (is_of({&kEmptyCatalog})) {
+    // What it would lack is told of each file.
+    return about_catalog(files, project, Addition::kAnyFile) ? Result(Doubt{}) : std::nullopt;
+  }
   if (is_of({&kUncatalogedFile})) {
     // The missing catalog is the one cause.
     return project.missing_catalog ? Doubt{} : about_lost_file(files, project, path);

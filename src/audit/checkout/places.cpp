@@ -76,6 +76,20 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
     location = {.file = shown_path(checkout, location.file), .line = location.line};
     return true;
   }
+  const bool is_about_start =
+      finding.rule == &kCommandAsEntrypoint ||
+      (finding.rule == &kManifestNotLoaded && container->project.registration &&
+       !container->project.registration->fault.empty());
+  if (const auto& words = container->entrypoint ? container->entrypoint : container->command;
+      is_about_start && words && (container->entrypoint || finding.rule == &kCommandAsEntrypoint)) {
+    location = words->location;
+    if (finding.rule == &kCommandAsEntrypoint) {
+      finding.paste = {fmt::format(R"({}: ["sleep", "infinity"])",
+                                   container->entrypoint ? "entrypoint" : "command")};
+    }
+    say_where_to_paste(finding, plan, checkout);
+    return true;
+  }
   say_where_to_paste(finding, plan, checkout);
   if (finding.culprit) {
     finding.culprit->image = location.image;
@@ -91,9 +105,9 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
     }
     return false;
   }
-  if (finding.rule == &kManifestNotLoaded && plan.entry_point_step != nullptr &&
-      container->project.registration && !container->project.registration->fault.empty()) {
-    location = location_of(*plan.entry_point_step, checkout);
+  if (is_about_start && (plan.entry_point_step != nullptr || plan.command_step != nullptr)) {
+    location = location_of(
+        *(plan.entry_point_step != nullptr ? plan.entry_point_step : plan.command_step), checkout);
     return true;
   }
   const bool is_about_link = finding.rule == &kBrokenEntry || finding.rule == &kDanglingLink ||

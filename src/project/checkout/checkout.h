@@ -20,8 +20,10 @@ struct Container {
   std::shared_ptr<const dockerfile::Plan> plan;  // with its mounts
   Project project;                               // whose `scope.scan.image` is unique to it
   std::vector<std::string> services;
-  // Where a service replaces the entry point that runs `assertcat register`, and with what.
-  std::optional<compose::Words> drops_register;
+  // What the first of them sets in the place of the image's own.
+  std::optional<compose::Words> entrypoint, command;
+  // Only the image's own would run `assertcat register`. The project is as if it still did.
+  bool drops_register = false;
 };
 
 // Containers that run together.

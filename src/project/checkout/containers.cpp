@@ -7,7 +7,9 @@
 #include "languages/registry.h"
 #include "project/analyze.h"
 #include "project/checkout/planned_facts.h"
+#include "support/text.h"
 #include "trees/dockerfile/base_images.h"
+#include "walk/excludes.h"
 
 namespace assertcat {
 namespace {
@@ -76,9 +78,12 @@ class ContainerMaker {
     const auto registers = [](const Project& project) {
       return project.registration && project.registration->is_run;
     };
-    if (service != nullptr && registers(image.project) && !registers(added.project)) {
-      added.drops_register = service->entrypoint ? service->entrypoint : service->command;
-      // All that follows from it has that one cause.
+    if (service != nullptr) {
+      added.entrypoint = service->entrypoint;
+      added.command = service->command;
+    }
+    if (registers(image.project) && !registers(added.project)) {
+      added.drops_register = true;
       added.project.registration = image.project.registration;
       added.project.manifests = image.project.manifests;
     }
@@ -133,14 +138,40 @@ class ContainerMaker {
     return plan;
   }
 
+  // The user's globs name files as they lie in the checkout. Those stay in the image, but unread.
+  // Commands are left out by their path there, which is added to `globs`.
+  std::shared_ptr<const Plan> without_excluded(std::shared_ptr<const Plan> image,
+                                               std::vector<std::string>& globs) const {
+    if (globs.empty()) return image;
+    const Excludes excludes(globs);
+    const size_t top = join_path(checkout_.folder, "").size();
+    auto plan = std::make_shared<Plan>(*image);
+    for_each_entry(image->files.root(), "/", [&](const std::string& path, const Entry& entry) {
+      if (entry.content != Entry::Content::kCheckout || entry.is_folder() ||
+          !is_within(entry.data, checkout_.folder)) {
+        return;
+      }
+      std::string_view source = std::string_view(entry.data).substr(top);
+      while (!source.empty() && !excludes.match(source)) source = parent_of(source);
+      if (source.empty()) return;
+      plan->files.put(path, plan->files.new_entry(FileType::kRegular, Entry::Content::kUnknown));
+      if (!is_within(path, kDefaultTemplates)) return;
+      std::string& glob = globs.emplace_back();
+      for (const char c : path) glob += contains("*?[]{}\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
+    });
+    return plan;
+  }
+
   Container& analyze_image(const BuildRequest& build, std::shared_ptr<const Plan> plan) {
+    ScanOptions options = options_;
+    plan = without_excluded(std::move(plan), options.walk.excludes);
     Scope scope{.files = &plan->files,
                 .is_whole_system = true,
                 .plan = plan.get(),
                 .working_directory = "/",
                 .extent = Extent::kEverything,
                 .catalog = std::string(kDefaultCatalog),
-                .scan = options_};
+                .scan = std::move(options)};
     set_config(config_of(*plan, nullptr), scope);
     scope.scan.image = std::to_string(checkout_.containers.size() + 1);
     Project project = analyze(std::move(scope), workers_);
@@ -154,7 +185,8 @@ class ContainerMaker {
     for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
       if (entry.content != Entry::Content::kCheckout || entry.is_folder()) return;
       const Language* language = language_by_name(path);
-      if (language == nullptr || language->form == Language::Form::kInterpreted) {
+      if (language == nullptr ? language_by_name(entry.data) == nullptr
+                              : language->form == Language::Form::kInterpreted) {
         checkout_.shipped.insert(entry.data);
       }
     });

@@ -114,8 +114,9 @@ class Copier {
   }
 
   [[nodiscard]] bool goes_into_folder() const {
+    const Lookup there = to_.look_up(destination_);
     return is_into_folder_ || copy_.keeps_parents ||
-           (!copy_.is_layer_of_its_own && to_.look_up(destination_).is_folder());
+           (!copy_.is_layer_of_its_own && (there.is_folder() || is_package_folder(there)));
   }
 
   [[nodiscard]] std::string target_of(const std::string& name) const {
@@ -142,7 +143,12 @@ class Copier {
   }
 
   void place(const std::string& name, const Entry& source) {
+    // Had an earlier step made a folder there, a file would lie inside it.
+    const Lookup there = to_.look_up(destination_);
+    const bool may_lie_inside = !source.is_folder() && !goes_into_folder() && !there.entry &&
+                                there.doubt.reaches_anything() && extension_of(there.path).empty();
     to_.merge(target_of(name), source, [&](Entry& entry, std::string_view below) {
+      if (may_lie_inside) entry.changes.add({.removal = there.doubt.step});
       if (copy_.is_from_context && entry.content == Entry::Content::kCheckout &&
           !entry.is_folder()) {
         history_.copied.insert(entry.data);

@@ -159,7 +159,7 @@ class FileCommand {
         destination, kind == Transfer::kLink && options_.has("n") && !word.ends_with('/')
                          ? FollowLast::kNo
                          : FollowLast::kYes);
-    const bool is_into_folder = !options_.has("T") && (there.is_folder() || sources.size() > 1 ||
+    const bool is_into_folder = !options_.has("T") && (there.is_folder() || is_package_folder(there) || sources.size() > 1 ||
                                                        options_.has("t") || names_a_folder(word));
     for (const std::string& source : sources) {
       const llvm::StringRef name = file_name_of(llvm::StringRef(source).rtrim('/'));
@@ -171,6 +171,10 @@ class FileCommand {
         link(source, target);
       } else {
         copy(kind, source, target);
+        // Had an earlier step made a folder there, the copy would lie inside it.
+        if (!is_into_folder && !there.is_folder() && there.doubt.reaches_anything()) {
+          files_.disturb(there.path, there.doubt, {.removal = there.doubt.step});
+        }
       }
     }
   }

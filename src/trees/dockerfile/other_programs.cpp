@@ -32,8 +32,8 @@ constexpr std::array<Programs, 5> kPrograms = {{
      "readlink realpath sha1sum sha256sum sha512sum sort stat tail tr tree uniq wc envsubst"},
     {Behaviour::kSystem,
      "add-apt-repository addgroup adduser apk apt apt-cache apt-get apt-key apt-mark aptitude arch "
-     "chpasswd conda corepack cpanm date debconf-set-selections df dnf dpkg dpkg-architecture "
-     "dpkg-divert dpkg-query dpkg-reconfigure gem getconf getent gpg gpgconf groupadd groupmod hash "
+     "chpasswd chsh conda corepack cpanm date debconf-set-selections df dnf dpkg dpkg-architecture "
+     "dpkg-divert dpkg-query dpkg-reconfigure ensurepip gem getconf getent gpg gpgconf groupadd groupmod hash "
      "hostname id ldconfig llvm-config locale-gen localedef lsb_release mamba microdnf micromamba "
      "nproc pacman passwd pg_config pip pipx pkg-config printenv rpm rustup setcap sleep sync type "
      "uname update-alternatives update-ca-certificates update-locale useradd userdel usermod which "
@@ -48,7 +48,12 @@ constexpr std::array<Programs, 5> kPrograms = {{
 }};
 
 llvm::StringRef without_version(llvm::StringRef program) {
-  return llvm::StringRef(file_name_of(program)).rtrim("0123456789.-");
+  llvm::StringRef name = file_name_of(program);
+  // As in x86_64-linux-gnu-gcc.
+  for (const llvm::StringRef system : {"gnu-", "musl-"}) {
+    if (name.contains(system)) name = name.split(system).second;
+  }
+  return name.rtrim("0123456789.-");
 }
 
 Behaviour behaviour_of(llvm::StringRef name) {
@@ -74,11 +79,13 @@ class OtherProgram {
   }
 
   char run() {
-    if (words_.size() == 1 && llvm::is_contained({"--version", "-V", "version"}, words_[0])) {
+    if (words_.size() == 1 && name_ != "make" && llvm::is_contained({"--version", "-version", "-V", "-v", "version", "--help"}, words_[0])) {
       return kBaseText;
     }
     if (name_ == "assertcat") return write_manifest();
     if (name_ == "find") return find();
+    if (name_ == "xargs") return xargs();
+    if (only_imports()) return kBaseText;
     switch (runs_scripts() ? Behaviour::kAnything : behaviour_of(name_)) {
       case Behaviour::kReads:
         if (name_ == "awk" && has("-i")) edit();
@@ -113,6 +120,16 @@ class OtherProgram {
            !(words_.size() > 1 && (contains(words_[1], "antithesis-go-") || words_[1] == "build"));
   }
 
+  // As in `python3 -c "import antithesis"`.
+  [[nodiscard]] bool only_imports() const {
+    return name_ == "python" && words_.size() == 2 && words_[0] == "-c" &&
+           words_[1].find_first_of("\n/") == std::string::npos &&
+           llvm::all_of(llvm::split(words_[1], ';'), [](llvm::StringRef statement) {
+             const llvm::StringRef word = statement.ltrim().take_while(llvm::isAlpha);
+             return word == "import" || word == "from" || word == "print";
+           });
+  }
+
   // The values of these options, as `-o X` or `--output=X`.
   [[nodiscard]] std::vector<std::string> values_of(llvm::StringRef options) const {
     std::vector<std::string> values;
@@ -131,6 +148,7 @@ class OtherProgram {
       const std::string& word = words_[index];
       if (!word.starts_with('-') || word.starts_with("--")) continue;
       if (word.ends_with(std::string{letter, '-'})) return "-";
+      if (word.starts_with(std::string{'-', letter, '/'})) return word.substr(2);
       if (word.ends_with(letter) && index + 1 < words_.size()) return words_[index + 1];
     }
     return std::nullopt;
@@ -179,15 +197,32 @@ class OtherProgram {
       if (name_ == "pip" || name_ == "uv") open(word, Reach::kAnything);
     }
     if (name_ == "uv" && has("venv")) open(operands().back(), Reach::kAnything);
-    for (const std::string& word : words_) {
-      if (llvm::is_contained(programs, word)) continue;
-      const std::string path = contains(word, "=") ? word.substr(word.find('=') + 1) : word;
-      if (path.starts_with('/') && enters_platform_folder("/", path)) open(path, Reach::kOwnFiles);
+    open_platform_paths(Reach::kOwnFiles);
+    for (const std::string& word : operands()) {
+      if (!llvm::is_contained({".deb", ".rpm", ".apk"}, extension_of(word))) continue;
+      // A package of the checkout's own may hold anything.
+      const Lookup package = files_.look_up(process_.path_of(word));
+      if (word.find(kUnlistedName) != std::string::npos || (package.entry && package.entry->command == nullptr)) {
+        open("/", Reach::kAnything);
+        process_.stage.history.add_unfollowed(step_, "it installs a package from a file");
+      }
     }
     for (const auto& [variable, value] : command_.environment) {
       const bool names_output = llvm::is_contained(
           {"GOBIN", "CARGO_TARGET_DIR", "CARGO_INSTALL_ROOT", "PIP_TARGET"}, variable);
       if (names_output) open(value, Reach::kOwnFiles);
+    }
+  }
+
+  // Whatever option names one, it may be an output.
+  void open_platform_paths(Reach reach) {
+    for (const std::string& word : words_) {
+      const size_t start = contains(word, "/opt/antithesis") ? word.find("/opt/antithesis") : word.find('=') + 1;
+      const std::string path = process_.path_of(word.substr(start));
+      const bool is_absolute = word.substr(start).starts_with('/');
+      if (!contains(word, "://") && enters_platform_folder(is_absolute ? "/" : process_.working_directory, path)) {
+        open(path, reach);
+      }
     }
   }
 
@@ -226,6 +261,7 @@ class OtherProgram {
     }
     if (name_ == "git" && (has("config") || has("rev-parse") || has("describe"))) return;
     std::vector<std::string> places = values_of(name_ == "unzip" ? "-d" : "-C --directory");
+    if (const auto word = value_of_letter('C')) places.push_back(*word);
     const bool is_clone = name_ == "git" && has("clone");
     if (is_clone && contains(words_.back(), "://")) {
       llvm::StringRef name = file_name_of(words_.back());
@@ -246,40 +282,48 @@ class OtherProgram {
     }
   }
 
+  // What a program that is handed files does to them. None if it may do more.
+  [[nodiscard]] std::optional<Changes> changes_by(llvm::StringRef program) const {
+    const Behaviour behaviour = behaviour_of(program);
+    if (program == "chmod" || program == "chown") return Changes{.mode = step_};
+    if (program == "rm") return Changes{.removal = step_};
+    if (behaviour == Behaviour::kEdits) return Changes{.edit = step_};
+    const bool may_do_more = behaviour == Behaviour::kAnything || behaviour == Behaviour::kUnpacks;
+    return may_do_more && program != "echo" ? std::nullopt : std::optional(Changes{});
+  }
+
+  char xargs() {
+    const std::vector<std::string> given = operands();
+    const std::optional<Changes> changes = changes_by(given.empty() ? "echo" : without_version(given[0]));
+    if (!changes) give_up(process_.stage, "it runs xargs");
+    if (changes && changes != Changes{}) {
+      files_.disturb("/", {}, *changes);
+      process_.stage.history.add_unfollowed(step_, "it runs xargs");
+    }
+    return kAnyText;
+  }
+
   // What its actions do, they do to the folders that it searches and to the paths that they name.
   char find() {
-    const auto action = std::ranges::find_if(words_, [](const std::string& word) {
-      return word == "-delete" || word.starts_with("-exec");
-    });
-    if (action == words_.end()) return kAnyText;
-    const llvm::StringRef program =
-        *action == "-delete" || action + 1 == words_.end() ? "rm" : without_version(action[1]);
-    const Behaviour behaviour = behaviour_of(program);
-    Changes changes;
-    Opening opening;
-    if (program == "chmod" || program == "chown") {
-      changes.mode = step_;
-    } else if (behaviour == Behaviour::kEdits) {
-      changes.edit = step_;
-    } else if (program == "rm") {
-      changes.removal = step_;
-    } else if (llvm::is_contained({"cp", "ln", "install"}, program)) {
-      opening = {step_, Reach::kAnything};
-    } else if (behaviour == Behaviour::kAnything || behaviour == Behaviour::kUnpacks) {
-      give_up(process_.stage, fmt::format("it runs {} through find", program.str()));
-      return kAnyText;
-    }
-    if (opening.step != nullptr) {
-      for (const std::string& word : Words(action + 2, words_.end())) {
-        if (word.starts_with('-') || word == "{}" || word == ";" || word == "+") continue;
-        open(contains(word, "{}") ? word.substr(0, word.find("{}")) + kAnyText : word, opening.reach);
+    for (auto action = words_.begin(); action != words_.end(); ++action) {
+      if (*action != "-delete" && !(action->starts_with("-exec") && action + 1 != words_.end())) continue;
+      const llvm::StringRef program = *action == "-delete" ? "rm" : without_version(action[1]);
+      const std::string cause = fmt::format("it runs {} through find", program.str());
+      const std::optional<Changes> changes = changes_by(program);
+      if (changes == Changes{}) continue;
+      process_.stage.history.add_unfollowed(step_, cause);
+      if (changes) {
+        change_found(*changes, Words(words_.begin(), action));
+      } else if (*action == "-exec" && llvm::is_contained({"cp", "ln", "install"}, program)) {
+        for (const std::string& word : Words(action + 2, words_.end())) {
+          if (word == ";" || word == "+") break;
+          if (word.starts_with('-') || word == "{}") continue;
+          open(contains(word, "{}") ? word.substr(0, word.find("{}")) + kAnyText : word, Reach::kAnything);
+        }
+      } else {
+        give_up(process_.stage, cause);
       }
-    } else if (changes != Changes{}) {
-      change_found(changes, Words(words_.begin(), action));
-    } else {
-      return kAnyText;
     }
-    process_.stage.history.add_unfollowed(step_, fmt::format("it runs {} through find", program.str()));
     return kAnyText;
   }
 

@@ -226,6 +226,7 @@ class Planner::Build {
         break;
       case Keyword::kCmd:
         config.command = command_of(next, next.arguments, plan);
+        plan.command_step = step;
         has_command = true;
         break;
       case Keyword::kEntrypoint:

@@ -71,6 +71,7 @@ struct Plan {
   const Step* last = nullptr;              // likewise
   const Step* user_step = nullptr;         // the USER that counts, if any
   const Step* entry_point_step = nullptr;  // likewise
+  const Step* command_step = nullptr;      // likewise
   std::vector<std::string> shell = {"/bin/sh", "-c"};
   std::vector<Instruction> triggers;
   std::vector<std::string> stages;  // all that its Dockerfile names

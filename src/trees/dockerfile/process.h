@@ -30,7 +30,10 @@ struct Process {
   bool is_certain;  // that it runs
 
   [[nodiscard]] std::string path_of(std::string_view word) const {
-    return absolute_word(working_directory, word);
+    std::string path = absolute_word(working_directory, word);
+    if (!is_known(path) || word.find("..") == std::string_view::npos) return path;
+    // It leads up from where a link has led.
+    return stage.files.look_up(join_path(working_directory, word), FollowLast::kNo).path;
   }
 };
 

@@ -393,7 +393,7 @@ class Shell {
       return status_of(evaluate_test(process, words.first(words.size() - (name == "[" && !words.empty()))));
     } else if (name == "cd" || name == "pushd" || name == "popd") {
       const bool is_plain = words.size() == 1 && !words[0].starts_with('-');
-      state_.folder = is_plain ? process.path_of(words[0]) : std::string{kAnyText};
+      state_.folder = is_plain ? absolute_word(state_.folder, words[0]) : std::string{kAnyText};
       return Status::kAssumedTrue;
     } else if (llvm::is_contained({"exit", "return", "break", "continue"}, name)) {
       leave(name == "exit" || name == "return", !words.empty() && words[0] != "0" && name == "exit");
@@ -403,6 +403,8 @@ class Shell {
       for (const std::string& word : words) state_.variables.values[word] = {kAnyText};
       if (name == "shift") set_parameters({});
       return Status::kUnknown;
+    } else if (name == "set" && llvm::is_contained(words, "--")) {
+      set_parameters({});
     } else if (name == "command" || name == "false") {
       print({kBaseText});
       return name == "false" ? Status::kFalse : Status::kUnknown;

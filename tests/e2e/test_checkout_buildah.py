@@ -1,0 +1,110 @@
+"""A plan against the image that buildah really builds. ASSERTCAT_SEEDS=200 tries more."""
+
+import json
+import os
+import stat
+import subprocess
+from collections import Counter
+
+import pytest
+from buildah import needs_static_program, temporary_buildah
+from harness import PROGRAM, ROOT, assertcat_json, write_tree
+from random_dockerfiles import random_checkout
+
+pytestmark = needs_static_program
+
+PRINT_PLAN = PROGRAM.parent / "tests/print_plan"
+
+
+@pytest.fixture(scope="module")
+def buildah():
+    if not PRINT_PLAN.exists():
+        subprocess.run(["cmake", "--build", PROGRAM.parent, "--target", "print_plan"], check=True)
+    with temporary_buildah() as builder:
+        builder.add_base_images()
+        yield builder
+
+
+def facts_of(path):
+    status = path.lstat()
+    facts = {"exists": True, "mode": stat.S_IMODE(status.st_mode), "owner": status.st_uid}
+    if path.is_symlink():
+        return facts | {"type": "link", "text": os.readlink(path)}
+    if path.is_dir():
+        return facts | {"type": "folder"}
+    return facts | {"type": "file", "text": path.read_bytes().decode(errors="replace")}
+
+
+def compare_files(files, root):
+    """Gives the number of facts that were compared."""
+    compared = 0
+    for name, known in files.items():
+        path = root / name.lstrip("/")
+        if not known["exists"]:
+            continue
+        assert os.path.lexists(path), name
+        if known.pop("is_complete", False):
+            assert [child for child in os.listdir(path) if f"{name}/{child}" not in files] == []
+        real = facts_of(path)
+        assert known == {key: real.get(key) for key in known}, name
+        compared += len(known)
+    return compared
+
+
+def compare_with_image(buildah, context):
+    """Gives the number of facts that were compared, and the rules that the plan breaks."""
+    buildah.build("real", context, (context / "Dockerfile").read_text())
+    tool = [PRINT_PLAN, context / "Dockerfile", context]
+    plan = json.loads(subprocess.run(tool, capture_output=True, check=True).stdout)
+    container, root = buildah.container("real")
+    compared = compare_files(plan.pop("files"), root)
+    buildah("rm", container)
+
+    config = buildah.configuration("real")["config"]
+    variables = dict(each.split("=", 1) for each in config.get("Env", []))
+    assert plan.pop("environment").items() <= variables.items()
+    assert plan == {key: config.get(key) or type(value)() for key, value in plan.items()}
+
+    saved = buildah.save("real", "docker-archive")
+    on_image = assertcat_json("audit", "--image", saved, code=None)["findings"]
+    saved.unlink()
+    buildah("rmi", "real")
+    on_plan = assertcat_json("audit", context, code=None)["findings"]
+    on_plan = [finding for finding in on_plan if finding["rule"] != "unfollowed-step"]
+    for finding in on_plan:
+        assert any(
+            real["rule"] == finding["rule"] and finding["message"].endswith(real["message"])
+            for real in on_image
+        ), f"{finding} is not among {[(f['rule'], f['file'], f['message']) for f in on_image]}"
+    rules = Counter(finding["rule"] for finding in on_plan)
+    assert rules <= Counter(finding["rule"] for finding in on_image)
+    return compared, rules
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ASSERTCAT_SEEDS", "8"))))
+def test_what_a_random_plan_calls_known_is_so(buildah, seed, tmp_path):
+    files = random_checkout(seed)
+    print(files["Dockerfile"], files[".dockerignore"], sep="\n\n")
+    compared, _ = compare_with_image(buildah, write_tree(tmp_path, files))
+    assert compared > 0 or "xargs" in files["Dockerfile"]
+
+
+def test_a_plan_with_nothing_unknown_has_the_findings_of_its_image(buildah, tmp_path):
+    dockerfile = """\
+FROM debian:12
+COPY app /app
+COPY load /opt/antithesis/test/v1/shop
+RUN mkdir /opt/antithesis/catalog && cd /opt/antithesis && ln -s /app/lib ../app catalog
+"""
+    files = random_checkout(0) | {"Dockerfile": dockerfile, ".dockerignore": "**/*.tmp"}
+    _, rules = compare_with_image(buildah, write_tree(tmp_path, files))
+    assert rules.keys() == {
+        *("bad-interpreter", "broken-entry", "missing-shebang"),
+        *("not-executable", "uncataloged-file", "unknown-prefix"),
+    }
+
+
+def test_the_shop_example(buildah):
+    compared, rules = compare_with_image(buildah, ROOT / "examples/shop")
+    assert compared > 50
+    assert not rules
