@@ -112,8 +112,9 @@ class AuditCommand : public Command {
         print_findings(context, context.out, findings);
       }
       const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
-      context.out.stream << (checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts())) << ": "
-                         << context.out.paint(Paint::kBold, summarize(findings)) << '\n';
+      context.out.stream << (checkout != nullptr ? describe_checkout(*checkout, fold)
+                                                 : describe_scope(analysis.facts()))
+                         << ": " << context.out.paint(Paint::kBold, summarize(findings)) << '\n';
     }
     return any_fails(findings, strict_) ? ExitCode::kInputAtFault : ExitCode::kDone;
   }

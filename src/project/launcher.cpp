@@ -20,7 +20,8 @@ std::string mode_and_owner(const FileStatus& file) {
 Launcher::Launcher(const Scope& scope, const Walk& system) : scope_(scope) {
   if (scope.config) {
     // A plan lacks the /etc/passwd of its base image.
-    const uint32_t unlisted = scope.plan != nullptr ? dockerfile::owner_named(scope.config->user) : 0;
+    const uint32_t unlisted =
+        scope.plan != nullptr ? dockerfile::owner_named(scope.config->user) : 0;
     account_ = find_account(*scope.files, scope.config->user).value_or(Account{unlisted});
   }
   const std::string search_path =

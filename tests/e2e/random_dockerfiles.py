@@ -1,4 +1,4 @@
-"""Seeded Dockerfiles that build, with their context. They need only a shell and the usual file tools."""
+"""Seeded Dockerfiles that build with only a shell and the file tools, and their context."""
 
 import posixpath
 import random
@@ -28,7 +28,14 @@ CONTEXT = {
     "load/draft.tmp": "",
     "install.sh": '#!/bin/sh\nset -e\nmkdir -p "$1"\nfor f in a b; do echo "$f" > "$1/$f"; done\n',
 }
-IGNORE_LINES = ["**/*.tmp", "*/*.tmp", "!app/lib/keep.tmp", "app/.*", "/load/stray.sh", "**/notes.*"]
+IGNORE_LINES = [
+    "**/*.tmp",
+    "*/*.tmp",
+    "!app/lib/keep.tmp",
+    "app/.*",
+    "/load/stray.sh",
+    "**/notes.*",
+]
 MODES = ["755", "644", "0700", "+x", "a-x", "u+x,go-r", "a+rX", "go=", "u=rw,g=r"]
 
 
@@ -39,7 +46,9 @@ class Stage:
         self.writer, self.name, self.choose = writer, name, writer.random.choice
         self.files = list(base.files) if base else []
         self.folders = list(base.folders) if base else []
-        self.lines = [f"{self.choose(['FROM', 'from'])} {base.name if base else 'debian:12'} AS {name}"]
+        self.lines = [
+            f"{self.choose(['FROM', 'from'])} {base.name if base else 'debian:12'} AS {name}"
+        ]
         if not base:
             self.lines.append("WORKDIR /srv")
             self.copy_app()
@@ -91,8 +100,12 @@ class Stage:
                 [f"ENV {name} {path}", f"WORKDIR ${name}"],
                 [f'ARG {name}="{path}"', f"WORKDIR ${{{name}:-/unused}}"],
                 [f"ARG {name}", f"WORKDIR ${{{name}:-{path}}}"],
-                [f'ENV {name}="a b" B=\'$c\'', f"WORKDIR ${{{name}:+{path}}}"],
-                ["ARG TOP", f"WORKDIR {posixpath.dirname(path)}", f"WORKDIR ./{posixpath.basename(path)}"],
+                [f"ENV {name}=\"a b\" B='$c'", f"WORKDIR ${{{name}:+{path}}}"],
+                [
+                    "ARG TOP",
+                    f"WORKDIR {posixpath.dirname(path)}",
+                    f"WORKDIR ./{posixpath.basename(path)}",
+                ],
             ]
         )
         self.lines += ["COPY app/lib/*.py .", "RUN ln -s stock.py link && touch made"]

@@ -164,7 +164,9 @@ def test_only_the_images_of_one_compose_file_are_compared(tmp_path):
 def test_a_file_in_two_images_is_one_finding_with_both_fixes(tmp_path):
     dockerfile = APP + "COPY extra.py /\n"
     files = {"Dockerfile.a": dockerfile, "Dockerfile.b": dockerfile.replace("/app", "/srv/app")}
-    files["compose.yaml"] = compose(**{n: {"build": {"dockerfile": f"Dockerfile.{n}"}} for n in "ab"})
+    files["compose.yaml"] = compose(
+        **{n: {"build": {"dockerfile": f"Dockerfile.{n}"}} for n in "ab"}
+    )
     answer = audit(tmp_path, files | {"app/a.py": asserting("a"), "extra.py": asserting("b")})
     [finding] = answer["findings"]
     assert finding["file"] == "extra.py"
@@ -180,11 +182,20 @@ def test_a_file_in_two_images_is_one_finding_with_both_fixes(tmp_path):
         ({"command": "sleep 9"}, []),
         ({"entrypoint": "/assertcat register /manifest -- sleep 9"}, []),
         ({"entrypoint": "sleep 9"}, [("manifest-not-loaded", "compose.yaml", 2)]),
-        ({"entrypoint": "/assertcat register /typo --"}, [("manifest-not-loaded", "compose.yaml", 2)]),
+        (
+            {"entrypoint": "/assertcat register /typo --"},
+            [("manifest-not-loaded", "compose.yaml", 2)],
+        ),
         ({"user": "1000"}, [("not-executable", "load/anytime_a", None)]),
         ({"user": "app"}, [("not-executable", "load/anytime_a", None)]),
-        ({"volumes": ["./other:/opt/antithesis/test/v1/shop"]}, [("unknown-prefix", "other/notes", None)]),
-        ({"command": "/opt/antithesis/test/v1/shop/anytime_a"}, [("command-as-entrypoint", "compose.yaml", 2)]),
+        (
+            {"volumes": ["./other:/opt/antithesis/test/v1/shop"]},
+            [("unknown-prefix", "other/notes", None)],
+        ),
+        (
+            {"command": "/opt/antithesis/test/v1/shop/anytime_a"},
+            [("command-as-entrypoint", "compose.yaml", 2)],
+        ),
     ],
 )
 def test_a_service_overrides_its_image(tmp_path, fields, found):
@@ -210,25 +221,39 @@ def test_the_fix_for_an_entry_point_that_drops_register_can_be_pasted(tmp_path):
 
 def test_code_that_is_copied_after_the_manifest_is_built_makes_it_stale(tmp_path):
     files = {"app/a.py": asserting("a"), "b.py": asserting("b")}
-    [finding] = audit(tmp_path, files | {"Dockerfile": APP + REGISTER + "COPY b.py /app\n"})["findings"]
+    [finding] = audit(tmp_path, files | {"Dockerfile": APP + REGISTER + "COPY b.py /app\n"})[
+        "findings"
+    ]
     assert (finding["rule"], finding["line"]) == ("manifest-not-loaded", 6)
     assert 'it lacks "b"' in finding["message"]
 
 
 def test_a_variable_of_the_platform_is_named_at_its_line(tmp_path):
-    files = {"Dockerfile": APP + "ENV A=1 \\\n  ANTITHESIS_OUTPUT_DIR=/tmp\n", "app/a.py": asserting("a")}
+    files = {
+        "Dockerfile": APP + "ENV A=1 \\\n  ANTITHESIS_OUTPUT_DIR=/tmp\n",
+        "app/a.py": asserting("a"),
+    }
     assert places(audit(tmp_path, files)) == [("platform-variable", "Dockerfile", 5)]
 
 
 def test_exclude_names_files_as_they_lie_in_the_checkout(tmp_path):
-    files = {"Dockerfile": APP + "COPY ci/load /opt/antithesis/test/v1/shop\n", "app/a.py": asserting("a")}
+    files = {
+        "Dockerfile": APP + "COPY ci/load /opt/antithesis/test/v1/shop\n",
+        "app/a.py": asserting("a"),
+    }
     files |= {"ci/load/anytime_a": DRIVER, "ci/load/old[1].py": asserting("b")}
-    assert {rule for rule, _, _ in places(audit(tmp_path, files))} == {"uncataloged-file", "unknown-prefix"}
+    assert {rule for rule, _, _ in places(audit(tmp_path, files))} == {
+        "uncataloged-file",
+        "unknown-prefix",
+    }
     assert places(audit(tmp_path, files, "--exclude", "ci/*/old*")) == []
 
 
 def test_a_command_that_is_copied_over_the_folder_of_templates(tmp_path):
-    files = {"Dockerfile": "FROM debian:12\nCOPY anytime_a /opt/antithesis/test/v1\n", "anytime_a": DRIVER}
+    files = {
+        "Dockerfile": "FROM debian:12\nCOPY anytime_a /opt/antithesis/test/v1\n",
+        "anytime_a": DRIVER,
+    }
     assert places(audit(tmp_path, files)) == [("broken-command", "anytime_a", None)]
 
 
@@ -244,7 +269,10 @@ def test_a_command_that_is_copied_over_the_folder_of_templates(tmp_path):
         ("ARG F=load/a.sh.in\nCOPY ${F%.in} $T/", ["a.sh"]),
         ("ARG F=x/a.sh\nCOPY ${F/x/load} $T/", ["a.sh"]),
         ("ONBUILD COPY load/a.sh $T/\nFROM first", ["a.sh"]),
-        ('COPY load /l\nSHELL ["bash", "-eo", "pipefail", "-c"]\nRUN cp /l/{a.sh,c.md} $T', ["a.sh", "c.md"]),
+        (
+            'COPY load /l\nSHELL ["bash", "-eo", "pipefail", "-c"]\nRUN cp /l/{a.sh,c.md} $T',
+            ["a.sh", "c.md"],
+        ),
         ("COPY load /l\nRUN <<A\nput() { cp /l/$1 $T; }\nput a.sh\nexit 0\nput c.md\nA", ["a.sh"]),
     ],
 )
@@ -265,9 +293,15 @@ def test_a_dockerfile_has_its_own_ignore_file_and_escape(tmp_path):
     assert places(audit(tmp_path, files)) == [("unknown-prefix", "load/b", None)]
 
 
-@pytest.mark.parametrize("save", [lambda t: "\ufeff" + t, lambda t: t.replace("\n", "\r\n"), lambda t: t.replace(" ", "\t")])
+@pytest.mark.parametrize(
+    "save",
+    [lambda t: "\ufeff" + t, lambda t: t.replace("\n", "\r\n"), lambda t: t.replace(" ", "\t")],
+)
 def test_files_as_people_save_them(tmp_path, save):
-    files = {"Dockerfile": APP.replace(" && ", " \\\n && ") + "COPY *.py /\n", ".dockerignore": "c.py\n"}
+    files = {
+        "Dockerfile": APP.replace(" && ", " \\\n && ") + "COPY *.py /\n",
+        ".dockerignore": "c.py\n",
+    }
     sources = {name: asserting(name) for name in ("app/a.py", "b.py", "c.py")}
     answer = audit(tmp_path, {name: save(text) for name, text in files.items()} | sources)
     assert places(answer) == [("uncataloged-file", "b.py", 2)]
@@ -281,8 +315,17 @@ def test_files_as_people_save_them(tmp_path, save):
         ("FROM a\nRUN <<END\ntrue\n", 2, "no line ends the here-document END"),
         ("FROM a AS a\nCOPY --from=b / /\nFROM a AS b\n", 3, "needs itself"),
         ("FROM a\nENV A=ab\n" + "ENV A=$A$A\n" * 40, 22, "1 MiB"),
-        ("FROM a AS s\n" + "".join(f"FROM s{'' if n == 0 else n} AS s{n + 1}\n" for n in range(200)), 101, "100 deep"),
-        ("FROM a\n" + "".join(f"RUN cp -r /usr /t && mv /t /usr/{n}\n" for n in range(40)), None, "the limit"),
+        (
+            "FROM a AS s\n"
+            + "".join(f"FROM s{'' if n == 0 else n} AS s{n + 1}\n" for n in range(200)),
+            101,
+            "100 deep",
+        ),
+        (
+            "FROM a\n" + "".join(f"RUN cp -r /usr /t && mv /t /usr/{n}\n" for n in range(40)),
+            None,
+            "the limit",
+        ),
         ("FROM a\n" + "#" * 2**20, None, "1 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
@@ -294,14 +337,18 @@ def test_a_bad_dockerfile_is_a_finding(tmp_path, text, line, cause):
     assert cause in finding["message"]
 
 
-@pytest.mark.parametrize("script", ["f() { f; f; }; f", "(" * 5000 + "true" + " )" * 5000, "if then ((("], ids=len)
+@pytest.mark.parametrize(
+    "script", ["f() { f; f; }; f", "(" * 5000 + "true" + " )" * 5000, "if then ((("], ids=len
+)
 def test_a_script_without_end_or_sense_is_not_followed(tmp_path, script):
     answer = audit(tmp_path, {"Dockerfile.antithesis": f"FROM debian:12\nRUN {script}\n"})
     assert [step["line"] for step in answer["summary"]["images"][0]["unfollowed"]] == [2]
 
 
 def test_nothing_is_run(tmp_path):
-    audit(tmp_path, {"Dockerfile.antithesis": f"FROM debian:12\nRUN touch $(touch {tmp_path}/ran)\n"})
+    audit(
+        tmp_path, {"Dockerfile.antithesis": f"FROM debian:12\nRUN touch $(touch {tmp_path}/ran)\n"}
+    )
     assert not (tmp_path / "ran").exists()
 
 

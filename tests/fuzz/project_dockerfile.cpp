@@ -16,8 +16,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   files.add_file("/src/.dockerignore", patterns.str());
   files.add_file("/src/.gitignore", patterns.str());
   files.add_file("/src/install.sh", "#!/bin/sh\n" + patterns.str(), 0755);
-  files.add_file("/src/load/parallel_driver_buy.py",
-                 "#!/usr/bin/env python3\nfrom antithesis.assertions import *\nreachable('a', {})\n");
+  files.add_file(
+      "/src/load/parallel_driver_buy.py",
+      "#!/usr/bin/env python3\nfrom antithesis.assertions import *\nreachable('a', {})\n");
   files.add_link("/src/app", "load");
   const auto checkout = analyze_checkout(
       {.files = &files, .extent = Extent::kEverything, .catalog = "/src", .is_plain_folder = true},

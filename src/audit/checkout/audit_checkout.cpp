@@ -59,9 +59,11 @@ Finding about_dropped_register(const Container& container) {
   }
   return {.place = {given.location},
           .message = fmt::format("nothing declares the image's manifest: this {} replaces the one "
-                                 "that runs `assertcat register`", key),
+                                 "that runs `assertcat register`",
+                                 key),
           .help = "Keep `register` in front:",
-          .paste = {fmt::format("{}: [{}]", key, llvm::join(llvm::map_range(words, json_string), ", "))},
+          .paste = {fmt::format("{}: [{}]", key,
+                                llvm::join(llvm::map_range(words, json_string), ", "))},
           .severity = kManifestNotLoaded.severity,
           .rule = &kManifestNotLoaded};
 }
@@ -134,7 +136,8 @@ class Auditor {
     findings_.push_back(
         {.place = {step},
          .message = fmt::format(
-             "what this step leaves in the image is not known; otherwise there would be {} in {}: {}{}",
+             "what this step leaves in the image is not known; otherwise there would be {} in {}: "
+             "{}{}",
              first.rule->id, first.place.location.file, first.message,
              distinct.size() > 1 ? fmt::format(" (and {} more)", distinct.size() - 1) : ""),
          .help = "Build the image, and check it with `assertcat audit --image`.",
@@ -150,7 +153,8 @@ class Auditor {
           firsts.try_emplace({finding.rule, finding.place.location, finding.message}, &finding);
       if (is_new) continue;
       std::vector<std::string>& paste = known->second->paste;
-      if (std::ranges::search(paste, finding.paste).empty()) llvm::append_range(paste, finding.paste);
+      if (std::ranges::search(paste, finding.paste).empty())
+        llvm::append_range(paste, finding.paste);
       finding.rule = nullptr;
     }
     std::erase_if(findings_, [](const Finding& finding) { return finding.rule == nullptr; });
@@ -164,8 +168,8 @@ class Auditor {
 
 }  // namespace
 
-Findings audit_checkout(const Rules& rules, const Checkout& checkout,
-                        const Facts& whole, const Workers& workers) {
+Findings audit_checkout(const Rules& rules, const Checkout& checkout, const Facts& whole,
+                        const Workers& workers) {
   return complete_findings(Auditor(rules, checkout).run(whole), rules, whole, workers);
 }
 

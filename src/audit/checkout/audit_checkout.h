@@ -7,9 +7,9 @@
 
 namespace assertcat::audit {
 
-// As apply_rules(), for a checkout that describes images. `whole` has its `sources`, and the baseline.
+// As apply_rules(), for a checkout that describes images. `whole` has its `sources`, and the
+// baseline.
 [[nodiscard]] Findings audit_checkout(const Rules& rules, const Checkout& checkout,
-                                      const Facts& whole,
-                                      const Workers& workers);
+                                      const Facts& whole, const Workers& workers);
 
 }  // namespace assertcat::audit

@@ -89,16 +89,19 @@ Result about_catalog(const FileTree& files, const Project& project, Addition add
 
 Result about_lost_file(const FileTree& files, const Project& project, const std::string& path) {
   const bool is_command = is_within(path, kDefaultTemplates);
-  return first_of({by(files.look_up(path).doubt),
-                   about_catalog(files, project,
-                                 is_command ? Addition::kLinkToAnything : Addition::kCopyOfSource)});
+  return first_of(
+      {by(files.look_up(path).doubt),
+       about_catalog(files, project,
+                     is_command ? Addition::kLinkToAnything : Addition::kCopyOfSource)});
 }
 
 // Templates of one name merge across containers.
-Result about_drivers(const std::string& path, const ContainerGroup& group, const Checkout& checkout) {
+Result about_drivers(const std::string& path, const ContainerGroup& group,
+                     const Checkout& checkout) {
   if (group.has_unknown_images) return Doubt{};
   for (const ContainerGroup& other : checkout.groups) {
-    if (&other != &group && other.compose_file != nullptr && group.compose_file != nullptr) continue;
+    if (&other != &group && other.compose_file != nullptr && group.compose_file != nullptr)
+      continue;
     for (const Container* container : other.containers) {
       const Lookup found = container->plan->files.look_up(path);
       if (!found.entry) {
@@ -155,13 +158,23 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
     return about_existence(files.look_up(path, FollowLast::kNo));
   }
   if (is_of({&kNotExecutable})) return about_permission(files, path, project);
-  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand, &kBadImport, &kSdkMissing, &kPythonTooOld})) {
+  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand,
+             &kBadImport, &kSdkMissing, &kPythonTooOld})) {
     return about_content(files.look_up(path));
+  }
+  if (is_of({&kPlatformMisses})) {
+    // The scanner may come to the file by another path.
+    const bool is_for_its_path = llvm::any_of(project.catalog.sites, [&](const Site& site) {
+      return site.location.file == finding.place.location.file &&
+             site.location.line == finding.place.location.line && site.platform_miss.empty();
+    });
+    if (is_for_its_path) return about_lost_file(files, project, path);
   }
   if (is_of({&kNoDriver})) return about_drivers(path, group, checkout);
   // Such as a JAR that a step makes. What is said of a source of the checkout's holds anyway.
   const Lookup found = files.look_up(path);
-  if (is_of({&kUnreadableSource}) && found.entry && !found.entry->has_known_content()) return Doubt{};
+  if (is_of({&kUnreadableSource}) && found.entry && !found.entry->has_known_content())
+    return Doubt{};
   return std::nullopt;
 }
 

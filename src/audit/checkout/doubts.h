@@ -15,6 +15,7 @@ struct Doubt {
 
 // None if the finding holds, whatever the unknown parts are.
 [[nodiscard]] std::optional<Doubt> doubt_about(const Finding& finding, const Container& container,
-                                               const ContainerGroup& group, const Checkout& checkout);
+                                               const ContainerGroup& group,
+                                               const Checkout& checkout);
 
 }  // namespace assertcat::audit

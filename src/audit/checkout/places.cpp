@@ -48,7 +48,8 @@ void say_where_to_paste(Finding& finding, const Plan& plan, const Checkout& chec
   const bool runs = first.starts_with("RUN ");
   if (!runs && !first.starts_with("COPY ") && !first.starts_with("ENTRYPOINT ")) return;
   const std::string file = shown_path(checkout, plan.last->dockerfile);
-  if (runs && dockerfile::owner_named(plan.config.user) != 0 && dockerfile::is_known(plan.config.user)) {
+  if (runs && dockerfile::owner_named(plan.config.user) != 0 &&
+      dockerfile::is_known(plan.config.user)) {
     finding.help = "Add to the Dockerfile:";
     finding.paste.insert(finding.paste.begin(), "USER root");
     finding.paste.push_back("USER " + plan.config.user);
@@ -111,9 +112,11 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
     return true;
   }
   const bool is_about_link = finding.rule == &kBrokenEntry || finding.rule == &kDanglingLink ||
-                             finding.rule == &kHiddenAssertions || finding.rule == &kBrokenCommand ||
-                             finding.rule == &kUnknownPrefix || finding.rule == &kMisplacedCommand;
-  const std::string path = move(location, is_about_link ? FollowLast::kNo : FollowLast::kYes, checkout);
+                             finding.rule == &kHiddenAssertions ||
+                             finding.rule == &kBrokenCommand || finding.rule == &kUnknownPrefix ||
+                             finding.rule == &kMisplacedCommand;
+  const std::string path =
+      move(location, is_about_link ? FollowLast::kNo : FollowLast::kYes, checkout);
   if (!path.empty() && path != kDefaultCatalog && path != "/") {
     finding.message = fmt::format("{}: {}", path, finding.message);
   }

@@ -31,16 +31,18 @@ void add_image(const CheckoutSummary::Image& image, const Checkout& checkout, Fo
   std::string about = "context " + context_of(image, checkout);
   if (!image.build.target.empty()) about += "; target " + image.build.target;
   if (!image.services.empty()) about += "; for " + llvm::join(image.services, ", ");
-  lines.push_back(fmt::format("Image of {} ({})", shown_path(checkout, image.build.dockerfile), about));
+  lines.push_back(
+      fmt::format("Image of {} ({})", shown_path(checkout, image.build.dockerfile), about));
   lines.push_back("  " + describe(image.counts));
   for (const auto& [index, each] : llvm::enumerate(image.unfollowed)) {
     if (index == kStepsShown && fold == Fold::kRepeats) {
-      lines.push_back(fmt::format("  not followed: {} more; -v names them",
-                                  image.unfollowed.size() - index));
+      lines.push_back(
+          fmt::format("  not followed: {} more; -v names them", image.unfollowed.size() - index));
       break;
     }
-    lines.push_back(fmt::format("  not followed: {}:{}: {}", shown_path(checkout, each.step->dockerfile),
-                                each.step->line, each.cause));
+    lines.push_back(fmt::format("  not followed: {}:{}: {}",
+                                shown_path(checkout, each.step->dockerfile), each.step->line,
+                                each.cause));
   }
 }
 
@@ -87,16 +89,19 @@ void write_compose_file(JsonWriter& json, const ContainerGroup& group, const Che
 std::string describe_checkout(const Checkout& checkout, Fold fold) {
   const CheckoutSummary summary = summarize_checkout(checkout);
   std::vector<std::string> lines;
-  for (const CheckoutSummary::Image& image : summary.images) add_image(image, checkout, fold, lines);
+  for (const CheckoutSummary::Image& image : summary.images)
+    add_image(image, checkout, fold, lines);
   for (const ContainerGroup& group : checkout.groups) {
     if (group.compose_file == nullptr) continue;
-    lines.push_back(fmt::format("Compose file {}: {}", shown_path(checkout, group.compose_file->path),
+    lines.push_back(fmt::format("Compose file {}: {}",
+                                shown_path(checkout, group.compose_file->path),
                                 counted(group.services.size(), "service")));
     std::vector<std::string> unseen;
     for (const auto& [name, container] : group.services) {
       if (container == nullptr) unseen.push_back(name);
     }
-    if (!unseen.empty()) lines.push_back("  no Dockerfile is known for " + llvm::join(unseen, ", "));
+    if (!unseen.empty())
+      lines.push_back("  no Dockerfile is known for " + llvm::join(unseen, ", "));
   }
   for (const TestTemplate& folder : checkout.sources.templates.templates) {
     lines.push_back(fmt::format("Template {}, which no Dockerfile copies: {}",
@@ -126,11 +131,13 @@ void print_checkout_json(llvm::raw_ostream& out, const audit::Findings& findings
   JsonWriter json(out);
   const auto write_summary = [&] {
     json.attributeArray("images", [&] {
-      for (const auto& image : summary.images) json.object([&] { write_image(json, image, checkout); });
+      for (const auto& image : summary.images)
+        json.object([&] { write_image(json, image, checkout); });
     });
     json.attributeArray("compose_files", [&] {
       for (const ContainerGroup& group : checkout.groups) {
-        if (group.compose_file != nullptr) json.object([&] { write_compose_file(json, group, checkout); });
+        if (group.compose_file != nullptr)
+          json.object([&] { write_compose_file(json, group, checkout); });
       }
     });
     json.attributeArray("templates", [&] {

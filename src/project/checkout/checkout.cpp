@@ -37,22 +37,24 @@ bool hide(const std::string& path, const Entry& entry, Checkout& checkout,
   return true;
 }
 
-// Whether an image holds a command from this folder.
-bool is_shipped(const Checkout& checkout, const std::string& folder) {
+bool has_command(const Checkout& checkout, const std::string& folder,
+                 llvm::function_ref<bool(const std::string&)> counts) {
   const ErrorOr<Resolved> real = resolve(checkout.listing->files(), folder);
   const Entry* listed = real ? checkout.listing->find(real->path) : nullptr;
   if (listed == nullptr) return false;
   bool is_found = false;
   for_each_entry(*listed, real->path, [&](const std::string& path, const Entry&) {
-    is_found = is_found || (role_of(file_name_of(path)) && checkout.shipped.contains(path));
+    is_found = is_found || (role_of(file_name_of(path)) && counts(path));
   });
   return is_found;
 }
 
-// Of a folder that only holds a driver, it is not known which files are shipped, nor with what mode.
+// Of a folder that only holds a driver, it is not known which files are shipped, nor with what
+// mode.
 void keep_what_packing_cannot_change(const std::vector<std::string>& folders, Project& sources) {
   const auto is_in_one = [&](const std::string& path) {
-    return llvm::any_of(folders, [&](const std::string& folder) { return is_within(path, folder); });
+    return llvm::any_of(folders,
+                        [&](const std::string& folder) { return is_within(path, folder); });
   };
   std::erase_if(sources.templates.strays, [&](const StrayEntry& stray) {
     return is_in_one(stray.path) && (stray.type != StrayEntry::Type::kUnknownPrefix ||
@@ -99,8 +101,12 @@ std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise
   if (scope.names_templates || !checkout->describes_images()) found.driver_folders.clear();
   if (!scope.names_templates) scope.template_folders = found.template_roots;
   llvm::append_range(scope.template_folders, found.driver_folders);
-  std::erase_if(scope.template_folders,
-                [&](const std::string& folder) { return is_shipped(*checkout, folder); });
+  std::erase_if(scope.template_folders, [&](const std::string& folder) {
+    // What a step makes of a copy is the image's matter, unless the user asks for the folder.
+    return has_command(*checkout, folder, [&](const std::string& path) {
+      return scope.names_templates ? checkout->shipped.contains(path) : is_copied(*checkout, path);
+    });
+  });
   checkout->found_templates = !scope.names_templates && !scope.template_folders.empty();
   const bool is_checkout = checkout->describes_images() || checkout->found_templates;
   if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return nullptr;

@@ -52,7 +52,8 @@ auto fields_of(const ImageConfig& config) {
 
 class ContainerMaker {
  public:
-  ContainerMaker(const Discovery& discovery, const ScanOptions& options, const Workers& workers, Checkout& checkout)
+  ContainerMaker(const Discovery& discovery, const ScanOptions& options, const Workers& workers,
+                 Checkout& checkout)
       : discovery_(discovery), options_(options), workers_(workers), checkout_(checkout) {
     options_.build.include_folders.clear();
     options_.build.compile_commands.clear();
@@ -60,8 +61,9 @@ class ContainerMaker {
 
   Container& container_of(const BuildRequest& build, const compose::Service* service) {
     const std::shared_ptr<const Plan> plan = discovery_.plans.at(build);
-    std::vector<Container*>& alike = made_[{build, mounts_of(*plan, service)}];
-    if (alike.empty()) alike.push_back(&analyze_image(build, mounted(plan, mounts_of(*plan, service))));
+    const Mounts mounts = mounts_of(*plan, service);
+    std::vector<Container*>& alike = made_[{build, mounts}];
+    if (alike.empty()) alike.push_back(&analyze_image(build, mounted(plan, mounts)));
     const ImageConfig config = config_of(*plan, service);
     for (Container* known : alike) {
       // Each entry point that drops `register` is a place to edit.
@@ -70,7 +72,8 @@ class ContainerMaker {
       }
     }
     const Container& image = *alike.front();
-    Container& added = checkout_.containers.emplace_back(Container{build, image.plan, image.project});
+    Container& added =
+        checkout_.containers.emplace_back(Container{build, image.plan, image.project});
     added.project.scope.scan.image = std::to_string(checkout_.containers.size());
     set_config(config, added.project.scope);
     reanalyze_start(workers_, added.project);
@@ -110,7 +113,9 @@ class ContainerMaker {
                            resolve(checkout_.listing->files(), mount.source);
       const bool covers = target.entry && !(target.is_folder() && target.entry->children.empty());
       if (is_ours || covers || is_within(target.path, "/opt/antithesis")) {
-        mounts[target.path] = is_ours ? mount.source : is_bind ? std::string{dockerfile::kAnyText} : "";
+        mounts[target.path] = is_ours   ? mount.source
+                              : is_bind ? std::string{dockerfile::kAnyText}
+                                        : "";
       }
     }
     return mounts;
@@ -157,7 +162,8 @@ class ContainerMaker {
       plan->files.put(path, plan->files.new_entry(FileType::kRegular, Entry::Content::kUnknown));
       if (!is_within(path, kDefaultTemplates)) return;
       std::string& glob = globs.emplace_back();
-      for (const char c : path) glob += contains("*?[]{}\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
+      for (const char c : path)
+        glob += contains("*?[]{}\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
     });
     return plan;
   }
@@ -191,8 +197,8 @@ class ContainerMaker {
       }
     });
     for (const WalkEntry& file : project.walk.entries) {
-      const dockerfile::Lookup found = file.selected() ? plan.files.look_up(file.target)
-                                                       : dockerfile::Lookup{};
+      const dockerfile::Lookup found =
+          file.selected() ? plan.files.look_up(file.target) : dockerfile::Lookup{};
       if (found.entry && found.entry->content == Entry::Content::kCheckout) {
         checkout_.shipped.insert(found.entry->data);
       }

@@ -1,6 +1,7 @@
 #include "project/checkout/discovery.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include <llvm/ADT/StringExtras.h>
@@ -39,7 +40,10 @@ size_t nearness(llvm::StringRef a, llvm::StringRef b) {
 class Discoverer {
  public:
   Discoverer(const Survey& found, Checkout& checkout)
-      : found_(found), checkout_(checkout), listing_(*checkout.listing), top_(checkout.folder),
+      : found_(found),
+        checkout_(checkout),
+        listing_(*checkout.listing),
+        top_(checkout.folder),
         planner_(listing_, checkout.records, std::bind_front(&Discoverer::base_of, this),
                  join_path(kManifestFolder, kManifestFile)) {
     for (std::string_view above = top_; above.size() > 1; above = parent_of(above)) {
@@ -183,9 +187,12 @@ class Discoverer {
     }
   }
 
-  bool has_platform_folder(const BuildRequest& build) {
+  bool has_platform_files(const BuildRequest& build) {
     const std::shared_ptr<const Plan> plan = try_plan(build);
-    return plan != nullptr && plan->files.look_up("/opt/antithesis").entry;
+    return plan != nullptr &&
+           llvm::any_of(
+               std::array{"/opt/antithesis", "/usr/lib/libvoidstar.so", "/assertcat"},
+               [&](const char* path) { return plan->files.look_up(path).entry != nullptr; });
   }
 
   // One Dockerfile may also serve production, by another target or with other arguments.
@@ -195,7 +202,7 @@ class Discoverer {
     for (const Declared& each : declared_) {
       if (each.build.dockerfile != path) continue;
       plain = {path, each.build.context};
-      if (has_platform_folder(each.build)) builds.insert(each.build);
+      if (has_platform_files(each.build)) builds.insert(each.build);
     }
     if (!builds.empty()) return {builds.begin(), builds.end()};
     if (!plain) plain = with_likely_context({path});
@@ -207,11 +214,13 @@ class Discoverer {
       BuildRequest build{path, plain->context, stage};
       if (last->history.copied.empty()) build = with_likely_context(build);
       const std::shared_ptr<const Plan> plan = try_plan(build);
-      if (plan == nullptr || !(contains(stage, "antithesis") || has_platform_folder(build))) continue;
+      if (plan == nullptr || !(contains(stage, "antithesis") || has_platform_files(build)))
+        continue;
       builds.insert(build);
-      std::erase_if(unused, [&](auto& other) { return !plan->history.unused_stages.contains(other); });
+      std::erase_if(unused,
+                    [&](auto& other) { return !plan->history.unused_stages.contains(other); });
     }
-    if (builds.empty() || has_platform_folder(*plain)) builds.insert(*plain);
+    if (builds.empty() || has_platform_files(*plain)) builds.insert(*plain);
     return {builds.begin(), builds.end()};
   }
 
@@ -270,7 +279,7 @@ class Discoverer {
           if (purpose == compose::Purpose::kPlatform) started.insert(build->dockerfile);
           // With an unset image, the build is only a guess from the service's name.
           if (!service.build && service.image && service.image->lacks_variable) continue;
-          counts = counts || (llvm::is_contained(builds, *build) && has_platform_folder(*build));
+          counts = counts || (llvm::is_contained(builds, *build) && has_platform_files(*build));
         }
         if (!counts) continue;
         // The platform gets no override file.
@@ -338,8 +347,9 @@ class Discoverer {
                nearness(other.path, path) > nearness(system.path, path);
       });
     };
-    const bool has_namesake = llvm::any_of(
-        found_.dockerfiles, [&](const std::string& path) { return name_of_dockerfile(path) == name; });
+    const bool has_namesake = llvm::any_of(found_.dockerfiles, [&](const std::string& path) {
+      return name_of_dockerfile(path) == name;
+    });
     return named(
         [&](const std::string& path) {
           const std::string own = name_of_dockerfile(path);

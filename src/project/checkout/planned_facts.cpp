@@ -14,7 +14,9 @@ using dockerfile::Lookup;
 using dockerfile::Plan;
 
 // No base image or package has a manifest of this checkout's.
-bool is_surely_absent(const Lookup& found) { return !found.entry && !found.doubt.reaches_anything(); }
+bool is_surely_absent(const Lookup& found) {
+  return !found.entry && !found.doubt.reaches_anything();
+}
 
 // What `assertcat build` has declared: the catalog as it then was. Where it was given another
 // folder, or ran in another stage, it is taken to have seen all.
@@ -26,7 +28,8 @@ std::vector<Declaration> declared_by(const dockerfile::Entry* file, const Projec
   std::vector<Site> sites = project.catalog.sites;
   if (reads_catalog) {
     std::erase_if(sites, [&](const Site& site) {
-      return is_surely_absent(command->files.look_up(join_path(kDefaultCatalog, site.location.file)));
+      return is_surely_absent(
+          command->files.look_up(join_path(kDefaultCatalog, site.location.file)));
     });
   } else {
     llvm::append_range(sites, project.outside.sites);

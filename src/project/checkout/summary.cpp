@@ -19,12 +19,14 @@ class Counter {
     add(project.catalog, cataloged_);
     add(project.outside, outside_);
     for (const CommandFacts& facts : project.commands) {
-      commands_.emplace(origin_of({project.scope.scan.image, facts.command.path}), facts.command.name);
+      commands_.emplace(origin_of({project.scope.scan.image, facts.command.path}),
+                        facts.command.name);
     }
   }
 
   [[nodiscard]] AssertionCounts counts() const {
-    const auto outside = llvm::count_if(outside_, [&](auto& key) { return !cataloged_.contains(key); });
+    const auto outside =
+        llvm::count_if(outside_, [&](auto& key) { return !cataloged_.contains(key); });
     return {cataloged_.size(), static_cast<size_t>(outside), commands_.size()};
   }
 
@@ -42,7 +44,8 @@ class Counter {
 
   void add(const Catalog& catalog, std::set<Key>& keys) {
     for (const Site& site : catalog.sites) {
-      keys.emplace(origin_of(site.location), site.location.line, site.location.column, site.message);
+      keys.emplace(origin_of(site.location), site.location.line, site.location.column,
+                   site.message);
     }
     for (const UnresolvedSite& site : catalog.unresolved) {
       keys.emplace(origin_of(site.location), site.location.line, site.location.column, "");
@@ -63,7 +66,8 @@ class Counter {
 CheckoutSummary summarize_checkout(const Checkout& checkout) {
   std::map<dockerfile::BuildRequest, std::vector<const Container*>> by_build;
   for (const ContainerGroup& group : checkout.groups) {
-    for (const Container* container : group.containers) by_build[container->build].push_back(container);
+    for (const Container* container : group.containers)
+      by_build[container->build].push_back(container);
   }
   CheckoutSummary summary;
   Counter all(checkout);
@@ -89,7 +93,8 @@ CheckoutSummary summarize_checkout(const Checkout& checkout) {
   summary.other_assertions =
       llvm::count_if(sources.sites, is_other) + llvm::count_if(sources.unresolved, is_other);
   for (const Observation& seen : sources.observations) {
-    if (leaves_file_unread(seen) && is_other(seen)) all.not_read.insert(checkout.origin_of(seen.location));
+    if (leaves_file_unread(seen) && is_other(seen))
+      all.not_read.insert(checkout.origin_of(seen.location));
   }
   summary.files_not_read = all.not_read.size();
   return summary;

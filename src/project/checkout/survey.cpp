@@ -24,10 +24,10 @@ std::optional<llvm::StringRef> qualifier_of(llvm::StringRef name) {
     // Such as a template of one, or a program that writes one.
     const bool is_other =
         language_by_name(name) != nullptr ||
-        llvm::is_contained({".dockerignore", ".bak", ".erb", ".in", ".j2", ".jinja", ".json", ".md",
-                            ".orig", ".patch", ".sh", ".template", ".tmpl", ".tpl", ".txt", ".yaml",
-                            ".yml"},
-                           extension_of(name));
+        llvm::is_contained(
+            {".dockerignore", ".bak", ".erb", ".in", ".j2", ".jinja", ".json", ".md", ".orig",
+             ".patch", ".sh", ".template", ".tmpl", ".tpl", ".txt", ".yaml", ".yml"},
+            extension_of(name));
     // Dockerfile.go builds the Go program, and dockerfile.go is one.
     if (!is_other || (language_by_name(name) != nullptr && llvm::isUpper(name.front()))) {
       return rest.drop_front();

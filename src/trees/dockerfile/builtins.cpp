@@ -50,7 +50,9 @@ std::optional<std::string> output_of(const Process& process) {
   const llvm::StringRef path = llvm::StringRef(words[0]).rtrim('/');
   if (name == "dirname") {
     if (!is_known(path)) return words[0];
-    return path.contains('/') ? std::string(parent_of(path)) : words[0].starts_with('/') ? "/" : ".";
+    return path.contains('/')          ? std::string(parent_of(path))
+           : words[0].starts_with('/') ? "/"
+                                       : ".";
   }
   llvm::StringRef last = file_name_of(path);
   if (words.size() > 1) last.consume_back(words[1]);

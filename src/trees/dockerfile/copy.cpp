@@ -34,10 +34,10 @@ class Copier {
       return;
     }
     for (const Heredoc& text : copy_.texts) {
-      place(text.name, to_.new_entry(FileType::kRegular,
-                                     is_known(text.body) ? Entry::Content::kText
-                                                         : Entry::Content::kUnknown,
-                                     text.body));
+      place(text.name,
+            to_.new_entry(FileType::kRegular,
+                          is_known(text.body) ? Entry::Content::kText : Entry::Content::kUnknown,
+                          text.body));
     }
     for (const std::string& source : copy_.sources) add_source(source);
   }
@@ -61,7 +61,8 @@ class Copier {
       const size_t depth = llvm::StringRef(absolute_path("/", source.substr(0, pivot))).count('/');
       for (std::string path : matches.paths) {
         size_t at = 0;
-        for (size_t level = 0; level < depth && at < path.size(); ++level) at = path.find('/', at + 1);
+        for (size_t level = 0; level < depth && at < path.size(); ++level)
+          at = path.find('/', at + 1);
         if (pivot != std::string::npos && pivot > 1 && at < path.size()) path.insert(at, "/.");
         add_path(path);
       }
@@ -88,7 +89,8 @@ class Copier {
     std::string name(file_name_of(path));
     if (copy_.keeps_parents) {
       const size_t pivot = source.find("/./");
-      name = absolute_path("/", pivot == std::string::npos ? path : source.substr(pivot + 2)).substr(1);
+      name = absolute_path("/", pivot == std::string::npos ? path : source.substr(pivot + 2))
+                 .substr(1);
     }
     if (!found.entry) {
       if (found.doubt.step == nullptr) {

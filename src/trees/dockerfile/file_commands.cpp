@@ -25,11 +25,18 @@ struct Options {
 };
 
 char letter_of(llvm::StringRef long_name) {
-  static const std::map<llvm::StringRef, char> kLetters = {
-      {"archive", 'a'},   {"directory", 'd'}, {"force", 'f'},    {"group", 'g'},
-      {"mode", 'm'},      {"owner", 'o'},     {"recursive", 'R'}, {"relative", 'r'},
-      {"symbolic", 's'},  {"verbose", 'v'},   {"target-directory", 't'},
-      {"no-target-directory", 'T'}};
+  static const std::map<llvm::StringRef, char> kLetters = {{"archive", 'a'},
+                                                           {"directory", 'd'},
+                                                           {"force", 'f'},
+                                                           {"group", 'g'},
+                                                           {"mode", 'm'},
+                                                           {"owner", 'o'},
+                                                           {"recursive", 'R'},
+                                                           {"relative", 'r'},
+                                                           {"symbolic", 's'},
+                                                           {"verbose", 'v'},
+                                                           {"target-directory", 't'},
+                                                           {"no-target-directory", 'T'}};
   const auto found = kLetters.find(long_name);
   return found == kLetters.end() ? '?' : found->second;
 }
@@ -48,8 +55,8 @@ Options parse_options(Words words, llvm::StringRef flags, llvm::StringRef valued
     std::string letters = are_over ? "" : word.str();
     if (!are_over && word.consume_front("-")) {
       const bool makes_parents = word == "parents" && file_name_of(words[0]) == "mkdir";
-      letters = (makes_parents ? 'p' : letter_of(word.split('=').first)) +
-                word.split('=').second.str();
+      letters =
+          (makes_parents ? 'p' : letter_of(word.split('=').first)) + word.split('=').second.str();
     }
     for (size_t at = 0; at < letters.size(); ++at) {
       std::string& value = options.given[letters[at]];
@@ -121,7 +128,8 @@ class FileCommand {
   void change(Attribute attribute) {
     const Words operands = options_.operands;
     const bool is_exact = is_exact_ && !operands.empty() && is_known(operands.front());
-    for (const std::string& operand : operands.subspan(options_.is_understood && !operands.empty())) {
+    for (const std::string& operand :
+         operands.subspan(options_.is_understood && !operands.empty())) {
       const std::string path = process_.path_of(operand);
       if (!is_exact || !is_known(path)) {
         disturb_word(files_, path, {}, {.mode = step_});
@@ -159,8 +167,9 @@ class FileCommand {
         destination, kind == Transfer::kLink && options_.has("n") && !word.ends_with('/')
                          ? FollowLast::kNo
                          : FollowLast::kYes);
-    const bool is_into_folder = !options_.has("T") && (there.is_folder() || is_package_folder(there) || sources.size() > 1 ||
-                                                       options_.has("t") || names_a_folder(word));
+    const bool is_into_folder =
+        !options_.has("T") && (there.is_folder() || is_package_folder(there) ||
+                               sources.size() > 1 || options_.has("t") || names_a_folder(word));
     for (const std::string& source : sources) {
       const llvm::StringRef name = file_name_of(llvm::StringRef(source).rtrim('/'));
       const std::string target =
@@ -256,7 +265,8 @@ class FileCommand {
     }
     const bool takes_folders = kind == Transfer::kMove || (is_copy && options_.has("rRa"));
     if (from.is_folder() && (!takes_folders || is_within(old.path, from.path))) return;
-    if (from.path == old.path || (old.is_folder() && !from.is_folder() && !from.entry->is_opaque())) {
+    if (from.path == old.path ||
+        (old.is_folder() && !from.is_folder() && !from.entry->is_opaque())) {
       return;
     }
     const FileTree before = files_;
@@ -275,7 +285,8 @@ class FileCommand {
       // A file that is overwritten keeps its mode and its owner.
       const Lookup kept = before.look_up(join_path(old.path, below));
       const Entry& model = kept.entry ? *kept.entry : mine;
-      entry.permissions = kept.entry ? files_.permissions_of(model) : files_.permissions_of(entry) & 0755;
+      entry.permissions =
+          kept.entry ? files_.permissions_of(model) : files_.permissions_of(entry) & 0755;
       entry.owner = model.owner;
       entry.group = model.group;
       entry.changes.add({.mode = model.changes.mode});
@@ -302,7 +313,10 @@ bool run_file_command(const Process& process) {
   } else if (name == "rm" || name == "rmdir" || name == "unlink") {
     FileCommand(process, "dfrRv").remove();
   } else if (name == "chmod" || name == "chown" || name == "chgrp") {
-    FileCommand(process, "Rcfv").change(name == "chmod" ? kMode : name == "chown" ? kOwner : kGroup);
+    FileCommand(process, "Rcfv")
+        .change(name == "chmod"   ? kMode
+                : name == "chown" ? kOwner
+                                  : kGroup);
   } else if (name == "cp") {
     FileCommand(process, "adfpPrRTv", "t").transfer(kCopy);
   } else if (name == "mv") {

@@ -31,8 +31,8 @@ Entry& unshared(std::shared_ptr<Entry>& slot) {
 }
 
 Entry without_children(const Entry& entry) {
-  return {entry.type,    entry.content, entry.data,      entry.permissions,
-          entry.owner,   entry.group,   entry.made_by,   entry.command,
+  return {entry.type,      entry.content, entry.data,    entry.permissions,
+          entry.owner,     entry.group,   entry.made_by, entry.command,
           entry.placed_by, entry.opening, entry.changes};
 }
 
@@ -43,9 +43,9 @@ Opening passed_down(Opening opening, std::string_view folder, std::string_view p
 
 // Where the platform expects a folder, an opaque entry is shown as one.
 FileType shown_type(const Entry& entry, std::string_view path) {
-  const bool is_folder = entry.is_opaque() && (is_within(kDefaultCatalog, path) ||
-                                               is_within(kDefaultTemplates, path) ||
-                                               parent_of(path) == kDefaultTemplates);
+  const bool is_folder = entry.is_opaque() &&
+                         (is_within(kDefaultCatalog, path) || is_within(kDefaultTemplates, path) ||
+                          parent_of(path) == kDefaultTemplates);
   return is_folder ? FileType::kDirectory : entry.type;
 }
 
@@ -108,8 +108,8 @@ uint32_t FileTree::permissions_of(const Entry& entry) const {
 ErrorOr<FileStatus> FileTree::status(const std::string& path) const {
   const ErrorOr<const Entry&> entry = find(path);
   if (!entry) return entry.getError();
-  ErrorOr<FileStatus> status = FileStatus{
-      .permissions = 0755, .size = entry->has_known_content() ? entry->data.size() : 0};
+  ErrorOr<FileStatus> status =
+      FileStatus{.permissions = 0755, .size = entry->has_known_content() ? entry->data.size() : 0};
   if (entry->content == Entry::Content::kCheckout) status = checkout_->status(entry->data);
   if (!status) return status;
   return FileStatus{shown_type(*entry, path), entry->permissions.value_or(status->permissions),
@@ -307,7 +307,8 @@ void FileTree::merge(std::string_view path, const Entry& source, const Adjust& a
     return;
   }
   unshared(root_).opening.widen(source.opening);
-  for (const auto& [name, child] : source.children) merge_into(*root_, '/' + name, 1, *child, adjust);
+  for (const auto& [name, child] : source.children)
+    merge_into(*root_, '/' + name, 1, *child, adjust);
 }
 
 // `top` is where the part of `path` below the copy's destination starts.
@@ -330,9 +331,9 @@ void FileTree::merge_into(Entry& parent, const std::string& path, size_t top, co
   }
   const bool is_new = slot == nullptr;
   Entry& folder = subfolder(parent, path);
-  const bool may_differ = is_new ? folder.opening.step != nullptr
-                                 : permissions_of(folder) != permissions_of(copy) ||
-                                       folder.owner != copy.owner;
+  const bool may_differ =
+      is_new ? folder.opening.step != nullptr
+             : permissions_of(folder) != permissions_of(copy) || folder.owner != copy.owner;
   if (is_new) {
     copy.opening.widen(folder.opening);
     folder = std::move(copy);

@@ -2,7 +2,8 @@
 // tree shares all that neither changes.
 //
 // What is not known is kept beside what is. A folder may be *open*: something may have put more
-// into it. An entry may be *unsettled*: something may have removed it, edited it or changed its mode.
+// into it. An entry may be *unsettled*: something may have removed it, edited it or changed its
+// mode.
 #pragma once
 
 #include <functional>
@@ -88,7 +89,8 @@ struct Entry {
 struct Lookup {
   std::string path;                    // with no link in it, whether or not it exists
   std::shared_ptr<const Entry> entry;  // null if the plan has none
-  // Why the answer may be wrong: it is there after all, or is not, or a link on the way has changed.
+  // Why the answer may be wrong: it is there after all, or is not, or a link on the way has
+  // changed.
   Opening doubt;
 
   [[nodiscard]] bool is_folder() const { return entry && entry->is_folder(); }

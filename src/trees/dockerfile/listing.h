@@ -30,6 +30,7 @@ class Listing {
 };
 
 // `folder` without what Docker's patterns leave out.
-[[nodiscard]] std::shared_ptr<Entry> without_ignored(const Entry& folder, const IgnoreFile& patterns);
+[[nodiscard]] std::shared_ptr<Entry> without_ignored(const Entry& folder,
+                                                     const IgnoreFile& patterns);
 
 }  // namespace assertcat::dockerfile

@@ -13,11 +13,11 @@ namespace assertcat::dockerfile {
 namespace {
 
 enum class Behaviour {
-  kReads,       // changes no file, and prints what it reads
-  kSystem,      // changes the base image's own files, and the output that it is given
-  kBuilds,      // also adds its own files to the working directory
-  kEdits,       // rewrites the files that it is given
-  kUnpacks,     // may put anything where it is told to, or else into the working directory
+  kReads,    // changes no file, and prints what it reads
+  kSystem,   // changes the base image's own files, and the output that it is given
+  kBuilds,   // also adds its own files to the working directory
+  kEdits,    // rewrites the files that it is given
+  kUnpacks,  // may put anything where it is told to, or else into the working directory
   kAnything,
 };
 
@@ -33,7 +33,8 @@ constexpr std::array<Programs, 5> kPrograms = {{
     {Behaviour::kSystem,
      "add-apt-repository addgroup adduser apk apt apt-cache apt-get apt-key apt-mark aptitude arch "
      "chpasswd chsh conda corepack cpanm date debconf-set-selections df dnf dpkg dpkg-architecture "
-     "dpkg-divert dpkg-query dpkg-reconfigure ensurepip gem getconf getent gpg gpgconf groupadd groupmod hash "
+     "dpkg-divert dpkg-query dpkg-reconfigure ensurepip gem getconf getent gpg gpgconf groupadd "
+     "groupmod hash "
      "hostname id ldconfig llvm-config locale-gen localedef lsb_release mamba microdnf micromamba "
      "nproc pacman passwd pg_config pip pipx pkg-config printenv rpm rustup setcap sleep sync type "
      "uname update-alternatives update-ca-certificates update-locale useradd userdel usermod which "
@@ -79,7 +80,8 @@ class OtherProgram {
   }
 
   char run() {
-    if (words_.size() == 1 && name_ != "make" && llvm::is_contained({"--version", "-version", "-V", "-v", "version", "--help"}, words_[0])) {
+    if (words_.size() == 1 && name_ != "make" &&
+        llvm::is_contained({"--version", "-version", "-V", "-v", "version", "--help"}, words_[0])) {
       return kBaseText;
     }
     if (name_ == "assertcat") return write_manifest();
@@ -191,7 +193,8 @@ class OtherProgram {
     const bool makes_program = llvm::is_contained(
         {"go", "cc", "c++", "gcc", "g++", "clang", "clang++", "rustc", "ld"}, name_);
     const std::vector<std::string> programs = values_of(makes_program ? "-o" : "");
-    for (const std::string& word : programs) put_file(word, has("-c") && name_ != "go" ? 0644 : 0755);
+    for (const std::string& word : programs)
+      put_file(word, has("-c") && name_ != "go" ? 0644 : 0755);
     // These may be given copies of the checkout's code.
     for (const std::string& word : values_of("--target -t --prefix --root")) {
       if (name_ == "pip" || name_ == "uv") open(word, Reach::kAnything);
@@ -202,7 +205,8 @@ class OtherProgram {
       if (!llvm::is_contained({".deb", ".rpm", ".apk"}, extension_of(word))) continue;
       // A package of the checkout's own may hold anything.
       const Lookup package = files_.look_up(process_.path_of(word));
-      if (word.find(kUnlistedName) != std::string::npos || (package.entry && package.entry->command == nullptr)) {
+      if (word.find(kUnlistedName) != std::string::npos ||
+          (package.entry && package.entry->command == nullptr)) {
         open("/", Reach::kAnything);
         process_.stage.history.add_unfollowed(step_, "it installs a package from a file");
       }
@@ -217,10 +221,12 @@ class OtherProgram {
   // Whatever option names one, it may be an output.
   void open_platform_paths(Reach reach) {
     for (const std::string& word : words_) {
-      const size_t start = contains(word, "/opt/antithesis") ? word.find("/opt/antithesis") : word.find('=') + 1;
+      const size_t start =
+          contains(word, "/opt/antithesis") ? word.find("/opt/antithesis") : word.find('=') + 1;
       const std::string path = process_.path_of(word.substr(start));
       const bool is_absolute = word.substr(start).starts_with('/');
-      if (!contains(word, "://") && enters_platform_folder(is_absolute ? "/" : process_.working_directory, path)) {
+      if (!contains(word, "://") &&
+          enters_platform_folder(is_absolute ? "/" : process_.working_directory, path)) {
         open(path, reach);
       }
     }
@@ -294,7 +300,8 @@ class OtherProgram {
 
   char xargs() {
     const std::vector<std::string> given = operands();
-    const std::optional<Changes> changes = changes_by(given.empty() ? "echo" : without_version(given[0]));
+    const std::optional<Changes> changes =
+        changes_by(given.empty() ? "echo" : without_version(given[0]));
     if (!changes) give_up(process_.stage, "it runs xargs");
     if (changes && changes != Changes{}) {
       files_.disturb("/", {}, *changes);
@@ -306,7 +313,8 @@ class OtherProgram {
   // What its actions do, they do to the folders that it searches and to the paths that they name.
   char find() {
     for (auto action = words_.begin(); action != words_.end(); ++action) {
-      if (*action != "-delete" && !(action->starts_with("-exec") && action + 1 != words_.end())) continue;
+      if (*action != "-delete" && !(action->starts_with("-exec") && action + 1 != words_.end()))
+        continue;
       const llvm::StringRef program = *action == "-delete" ? "rm" : without_version(action[1]);
       const std::string cause = fmt::format("it runs {} through find", program.str());
       const std::optional<Changes> changes = changes_by(program);
@@ -318,7 +326,8 @@ class OtherProgram {
         for (const std::string& word : Words(action + 2, words_.end())) {
           if (word == ";" || word == "+") break;
           if (word.starts_with('-') || word == "{}") continue;
-          open(contains(word, "{}") ? word.substr(0, word.find("{}")) + kAnyText : word, Reach::kAnything);
+          open(contains(word, "{}") ? word.substr(0, word.find("{}")) + kAnyText : word,
+               Reach::kAnything);
         }
       } else {
         give_up(process_.stage, cause);

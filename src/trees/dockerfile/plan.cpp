@@ -40,9 +40,12 @@ class Planner::Build {
     ErrorOr<std::string> text = planner.listing_.read(request.dockerfile);
     if (!text) throw Fault(describe_read_error(text.getError(), kMaxDockerfileBytes));
     file_ = parse(std::move(*text));
-    globals_.values = {{"TARGETPLATFORM", "linux/amd64"}, {"TARGETOS", "linux"},
-                       {"TARGETARCH", "amd64"},           {"TARGETVARIANT", ""},
-                       {"BUILDOS", "linux"},              {"BUILDARCH", {kBaseText}},
+    globals_.values = {{"TARGETPLATFORM", "linux/amd64"},
+                       {"TARGETOS", "linux"},
+                       {"TARGETARCH", "amd64"},
+                       {"TARGETVARIANT", ""},
+                       {"BUILDOS", "linux"},
+                       {"BUILDARCH", {kBaseText}},
                        {"BUILDPLATFORM", {kBaseText}}};
     for (const Instruction& next : file_.instructions) {
       if (next.keyword == Keyword::kFrom) {
@@ -60,7 +63,8 @@ class Planner::Build {
   }
 
   Plan run() && {
-    Stage* target = request_.target.empty() ? &stages_.back() : stage_named(request_.target, stages_);
+    Stage* target =
+        request_.target.empty() ? &stages_.back() : stage_named(request_.target, stages_);
     if (target == nullptr) {
       throw Fault(fmt::format("it has no stage {} to build", in_quotes(request_.target)));
     }
@@ -124,7 +128,8 @@ class Planner::Build {
       trigger.line = trigger.last_line = from.line;
       apply(trigger, stage, plan, has_command);
     }
-    for (const Instruction& next : stage.instructions.subspan(1)) apply(next, stage, plan, has_command);
+    for (const Instruction& next : stage.instructions.subspan(1))
+      apply(next, stage, plan, has_command);
     return stage.plan.emplace(std::move(plan));
   }
 
@@ -264,7 +269,8 @@ class Planner::Build {
   void set_environment(const Instruction& next, const Expander& expander, Plan& plan) const {
     std::vector<std::string> words = split_words(next.arguments, file_.escape);
     if (!contains(words[0], "=")) {
-      words = {words[0] + '=' + llvm::StringRef(next.arguments).substr(words[0].size()).ltrim().str()};
+      words = {words[0] + '=' +
+               llvm::StringRef(next.arguments).substr(words[0].size()).ltrim().str()};
     }
     for (const llvm::StringRef word : words) {
       const std::string name = expander.word(word.split('=').first);
@@ -278,7 +284,9 @@ class Planner::Build {
       const std::optional<std::string> value = next.flag(name);
       return value ? std::optional(expander.word(*value)) : std::nullopt;
     };
-    const auto is_on = [&](std::string_view name) { return flag(name).value_or("false") != "false"; };
+    const auto is_on = [&](std::string_view name) {
+      return flag(name).value_or("false") != "false";
+    };
     std::vector<std::string> words = next.list.value_or(split_words(next.arguments, file_.escape));
     Copy copy{.step = plan.last,
               .is_add = next.keyword == Keyword::kAdd,
@@ -334,7 +342,8 @@ class Planner::Build {
         covered.push_back(std::move(*old));
       }
     }
-    Workspace stage{plan.files, history_, planner_.records_.commands, plan.last, planner_.manifest_file_};
+    Workspace stage{plan.files, history_, planner_.records_.commands, plan.last,
+                    planner_.manifest_file_};
     std::string script = next.arguments;
     const bool is_one_text = next.heredocs.size() == 1 && split_words(script, '\\').size() == 1;
     for (const Heredoc& text : next.heredocs) {

@@ -24,7 +24,8 @@ struct BuildRequest {
   std::string dockerfile;
   std::string context;
   std::string target;  // empty for the last stage
-  // None where the build's command is not known, so that an ARG without a default may have any value.
+  // None where the build's command is not known, so that an ARG without a default may have any
+  // value.
   std::optional<std::map<std::string, std::string>> arguments;
 
   auto operator<=>(const BuildRequest&) const = default;

@@ -43,7 +43,9 @@ struct State {
 class Shell {
  public:
   Shell(Workspace& stage, Variables variables, std::string folder)
-      : stage_(stage), parser_(tree_sitter_bash()), state_{std::move(variables), std::move(folder)} {}
+      : stage_(stage),
+        parser_(tree_sitter_bash()),
+        state_{std::move(variables), std::move(folder)} {}
 
   Status start(Words given) {
     if (given.empty()) return Status::kTrue;
@@ -52,9 +54,13 @@ class Shell {
     const Process process{stage_, words, state_.folder, state_.is_certain};
     if (const std::optional<Status> status = run_builtin(process)) return *status;
     if (run_file_command(process)) return Status::kAssumedTrue;
-    const RanCommand& command = stage_.commands.emplace_back(
-        RanCommand{{words.begin(), words.end()}, state_.folder, environment.values, stage_.step,
-                   state_.is_certain, stage_.files});
+    const RanCommand& command =
+        stage_.commands.emplace_back(RanCommand{{words.begin(), words.end()},
+                                                state_.folder,
+                                                environment.values,
+                                                stage_.step,
+                                                state_.is_certain,
+                                                stage_.files});
     stage_.history.commands.push_back(&command);
     const llvm::SaveAndRestore restore(state_);
     state_.variables = std::move(environment);
@@ -118,7 +124,8 @@ class Shell {
     } else if (node.is("function_definition")) {
       functions_[node.field("name").text()] = node.field("body");
     } else if (node.is("unset_command")) {
-      for (const Node name : node.children()) state_.variables.values[std::string(name.text())] = "";
+      for (const Node name : node.children())
+        state_.variables.values[std::string(name.text())] = "";
     } else if (node.is("negated_command")) {
       const Status status = run_all(node.children());
       return status == Status::kTrue    ? Status::kFalse
@@ -168,7 +175,7 @@ class Shell {
       Status status = Status::kUnknown;
       perhaps([&] { status = right(); });
       if (is_and) return Status::kUnknown;
-      return status == Status::kTrue ? status
+      return status == Status::kTrue                                          ? status
              : status == Status::kAssumedTrue || left == Status::kAssumedTrue ? Status::kAssumedTrue
                                                                               : Status::kUnknown;
     }
@@ -179,10 +186,12 @@ class Shell {
   // A long chain is a deep tree, so it is taken apart without recursion.
   Status run_list(Node list, std::span<const Node> redirects) {
     std::vector<std::vector<Node>> links;
-    for (; list.is("list"); list = links.back().front()) links.push_back(list.children_and_tokens());
+    for (; list.is("list"); list = links.back().front())
+      links.push_back(list.children_and_tokens());
     // If the step ends with a chain of &&, all of it succeeds.
-    const bool must_succeed = std::ranges::all_of(links, [](auto& link) { return link[1].is("&&"); }) &&
-                              is_last(links.front().back());
+    const bool must_succeed =
+        std::ranges::all_of(links, [](auto& link) { return link[1].is("&&"); }) &&
+        is_last(links.front().back());
     Status status = run(list);
     for (const std::vector<Node>& link : llvm::reverse(links)) {
       if (must_succeed && status == Status::kUnknown) status = Status::kAssumedTrue;
@@ -231,9 +240,8 @@ class Shell {
     Status status = Status::kTrue;
     const std::string folder = state_.folder;
     std::string output = capture([&] {
-      const bool has_more_words = llvm::any_of(files, [](Node file) {
-        return file.fields("destination").size() > 1;
-      });
+      const bool has_more_words =
+          llvm::any_of(files, [](Node file) { return file.fields("destination").size() > 1; });
       status = has_more_words ? stop("it has words after a redirection") : run(body);
     });
     for (const Node file : files) {
@@ -259,7 +267,8 @@ class Shell {
     std::string body;
     bool expands = true;
     for (const Node child : redirect.children()) {
-      if (child.is("heredoc_start")) expands = child.text().find_first_of("\"'\\") == std::string::npos;
+      if (child.is("heredoc_start"))
+        expands = child.text().find_first_of("\"'\\") == std::string::npos;
       if (!child.is("heredoc_body")) continue;
       // The grammar leaves out the blanks at its start.
       const std::string_view all = redirect.text();
@@ -273,12 +282,13 @@ class Shell {
     if (is_within(path, "/dev")) return;
     const Lookup old = stage_.files.look_up(path);
     if (!is_known(path) || !state_.is_certain) {
-      disturb_word(stage_.files, path, {stage_.step}, {.edit = is_known(path) ? stage_.step : nullptr});
+      disturb_word(stage_.files, path, {stage_.step},
+                   {.edit = is_known(path) ? stage_.step : nullptr});
       return;
     }
     if (old.is_folder()) return;
-    if (appends && (old.entry ? old.entry->content != Entry::Content::kText
-                              : old.doubt.step != nullptr)) {
+    if (appends &&
+        (old.entry ? old.entry->content != Entry::Content::kText : old.doubt.step != nullptr)) {
       disturb_word(stage_.files, path, {stage_.step}, {.edit = stage_.step});
       return;
     }
@@ -300,7 +310,9 @@ class Shell {
 
   // `parts` start with `if`, `elif` or `else`.
   Status run_if(std::vector<Node> parts) {
-    const auto is_clause = [](Node node) { return node.is("elif_clause") || node.is("else_clause"); };
+    const auto is_clause = [](Node node) {
+      return node.is("elif_clause") || node.is("else_clause");
+    };
     const auto run_part = [&](auto begin, auto end) {
       Status status = Status::kTrue;
       for (; begin != end; ++begin) {
@@ -309,7 +321,8 @@ class Shell {
       return status;
     };
     const auto clauses = std::ranges::find_if(parts, is_clause);
-    const auto then = std::find_if(parts.begin(), clauses, [](Node node) { return node.is("then"); });
+    const auto then =
+        std::find_if(parts.begin(), clauses, [](Node node) { return node.is("then"); });
     const Status condition = run_part(parts.begin(), then);
     if (then == clauses) return condition;
     const auto run_rest = [&] {
@@ -332,7 +345,8 @@ class Shell {
 
   Status run_for(Node loop) {
     std::vector<Node> given = loop.fields("value");
-    for (const std::string& value : given.empty() ? std::vector{std::string{kAnyText}} : expand(given)) {
+    for (const std::string& value :
+         given.empty() ? std::vector{std::string{kAnyText}} : expand(given)) {
       state_.variables.values[std::string(loop.field("variable").text())] = value;
       if (is_known(value)) {
         run(loop.field("body"));
@@ -390,13 +404,15 @@ class Shell {
     } else if (name == "cat" && words.empty()) {
       print(input_);
     } else if (name == "test" || name == "[") {
-      return status_of(evaluate_test(process, words.first(words.size() - (name == "[" && !words.empty()))));
+      return status_of(
+          evaluate_test(process, words.first(words.size() - (name == "[" && !words.empty()))));
     } else if (name == "cd" || name == "pushd" || name == "popd") {
       const bool is_plain = words.size() == 1 && !words[0].starts_with('-');
       state_.folder = is_plain ? absolute_word(state_.folder, words[0]) : std::string{kAnyText};
       return Status::kAssumedTrue;
     } else if (llvm::is_contained({"exit", "return", "break", "continue"}, name)) {
-      leave(name == "exit" || name == "return", !words.empty() && words[0] != "0" && name == "exit");
+      leave(name == "exit" || name == "return",
+            !words.empty() && words[0] != "0" && name == "exit");
     } else if (name == "." || name == "source") {
       source(words);
     } else if (name == "read" || name == "shift" || name == "getopts") {
@@ -408,7 +424,8 @@ class Shell {
     } else if (name == "command" || name == "false") {
       print({kBaseText});
       return name == "false" ? Status::kFalse : Status::kUnknown;
-    } else if (!llvm::is_contained({"true", ":", "set", "shopt", "trap", "ulimit", "wait", "env"}, name) ||
+    } else if (!llvm::is_contained({"true", ":", "set", "shopt", "trap", "ulimit", "wait", "env"},
+                                   name) ||
                (name == "env" && !words.empty())) {
       return std::nullopt;
     }
@@ -448,7 +465,8 @@ class Shell {
     }
     // What sets up a toolchain or a virtual environment changes only variables.
     const std::string_view name = file_name_of(words[0]);
-    if (!llvm::is_contained({"activate", "env", "os-release", "profile", ".bashrc", ".profile"}, name)) {
+    if (!llvm::is_contained({"activate", "env", "os-release", "profile", ".bashrc", ".profile"},
+                            name)) {
       give_up(stage_, fmt::format("it runs {}", name));
     }
   }
@@ -457,7 +475,8 @@ class Shell {
     state_.is_bash = words[0].ends_with("bash");
     bool has_text = false;
     bool reads_input = false;
-    for (words = words.subspan(1); !words.empty() && words[0].starts_with('-'); words = words.subspan(1)) {
+    for (words = words.subspan(1); !words.empty() && words[0].starts_with('-');
+         words = words.subspan(1)) {
       if (words[0].starts_with("--")) continue;
       has_text = has_text || contains(words[0], "c");
       reads_input = reads_input || contains(words[0], "s");
@@ -496,8 +515,8 @@ class Shell {
   void set_parameters(Words words) {
     for (size_t index = 0; index < 10; ++index) {
       state_.variables.values[std::to_string(index)] = index < words.size() ? words[index]
-                                                       : words.empty() ? std::string{kAnyText}
-                                                                       : "";
+                                                       : words.empty()      ? std::string{kAnyText}
+                                                                            : "";
     }
   }
 
@@ -526,7 +545,8 @@ class Shell {
       if (text == "~" || text.starts_with("~/")) text.replace(0, 1, "${HOME}");
       std::vector<std::string> choices = expand_braces(text);
       // Whether /bin/sh expands them depends on the base image.
-      if (choices.size() > 1 && !state_.is_bash) choices = {text.substr(0, text.find('{')) + kAnyText};
+      if (choices.size() > 1 && !state_.is_bash)
+        choices = {text.substr(0, text.find('{')) + kAnyText};
       for (const std::string& choice : choices) {
         for (const Field& field : expander().fields(choice)) add_matches(field, words);
       }

@@ -148,8 +148,8 @@ class Reader {
     added.list = strings_in(rest);
     const std::vector<std::string> words = split_words(rest, file_.escape);
     check_arguments(added, name.upper(), added.list.value_or(words));
-    if (!added.list && llvm::is_contained({Keyword::kAdd, Keyword::kCopy, Keyword::kRun},
-                                          added.keyword)) {
+    if (!added.list &&
+        llvm::is_contained({Keyword::kAdd, Keyword::kCopy, Keyword::kRun}, added.keyword)) {
       read_heredocs(words, added);
     }
     added.last_line = static_cast<int>(next_);
@@ -171,8 +171,8 @@ class Reader {
     } else if (added.keyword == kShell) {
       require(added.list && !words.empty(), "a JSON array");
     } else if (added.keyword == kEnv) {
-      require(!words.empty() && (has_value(words[0]) ? std::ranges::all_of(words, has_value)
-                                                     : words.size() > 1),
+      require(!words.empty() &&
+                  (has_value(words[0]) ? std::ranges::all_of(words, has_value) : words.size() > 1),
               "NAME=VALUE");
     } else if (added.keyword == kArg || added.keyword == kUser || added.keyword == kWorkdir) {
       require(!added.arguments.empty(), "an argument");

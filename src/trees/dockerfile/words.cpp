@@ -114,7 +114,8 @@ class Expander::Lexer {
       if (c == owner_.escape_ && !rest_.empty()) {
         if (owner_.substitute_ && rest_.consume_front("\n")) continue;
         const char next = rest_.front();
-        if (next == c || next == '$' || quote.contains(next) || (owner_.substitute_ && next == '`')) {
+        if (next == c || next == '$' || quote.contains(next) ||
+            (owner_.substitute_ && next == '`')) {
           c = take();
         }
       }
