@@ -141,7 +141,7 @@ json TimelineProject::define(const Container& container, const json& additions) 
   json& mounts = definition["volumes"];
   for (const Mount& bind : container.binds) {
     std::string source = bind.source;
-    if (is_copied(project_, source)) source = join_path(data_, kCopies) + source;
+    if (is_copied(project_, source)) source.insert(0, join_path(data_, kCopies));
     mounts.push_back(bind_of(source, bind.target, bind.is_read_only));
   }
   json ours = additions["volumes"];

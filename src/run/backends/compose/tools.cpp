@@ -26,7 +26,8 @@ Outcome run_tool(const Words& arguments, const Environment& environment) {
   if (!program) return {};
   Words variables;
   variables.reserve(environment.size());
-  for (const auto& [name, value] : environment) variables.push_back(name + '=' + value);
+  for (const auto& [name, value] : environment)
+    variables.push_back(fmt::format("{}={}", name, value));
   const Descriptor output = unnamed_file(environment);
   const Descriptor errors = unnamed_file(environment);
   const std::string output_path = path_of(output);
