@@ -1,11 +1,6 @@
-"""Log lines, small templates and a browser, for the tests of `report` and `run`."""
+"""Log lines and small templates, for the tests of `report` and `run`."""
 
-import html
 import json
-import os
-import re
-import shutil
-import subprocess
 
 from harness import assertcat_json, write_tree
 from log_corpus import KINDS
@@ -53,23 +48,3 @@ def run_json(folder, *arguments, **options):
 def spans(folder, number=1, **wanted):
     timeline = json.loads((folder / f"out/timeline-{number}/timeline.json").read_text())
     return [span for span in timeline["spans"] if wanted.items() <= span.items()]
-
-
-def in_browser(page, folder, script):
-    """Loads the page in headless Chromium and gives what the body of a function returns there."""
-    probe = f"""<script>document.documentElement.dataset.result =
-        JSON.stringify((() => {{ {script} }})());</script>"""
-    path = folder / "page.html"
-    path.write_text(page + probe, encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    flags += [f"--user-data-dir={folder / 'profile'}", "--window-size=1200,900", "--dump-dom"]
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH"
-    done = subprocess.run(
-        [chromium, *flags, path.as_uri()], capture_output=True, encoding="utf-8", timeout=180
-    )
-    result = re.search(r'<html[^>]* data-result="([^"]*)"', done.stdout)
-    assert result, done.stderr
-    return json.loads(html.unescape(result[1]))

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from harness import assertcat, assertcat_json, python_sdk, write_tree
-from report_helpers import by_message, in_browser, record, run_json, shell_template, verdicts
+from report_helpers import by_message, record, run_json, shell_template, verdicts
 
 SOURCE = """from antithesis.assertions import always, reachable
 def pay(ok):
@@ -90,7 +90,7 @@ def test_a_violation_still_fails(tmp_path, records, verdict):
     assert (judged["verdict"], judged["waiver"]) == (verdict, REASON)
 
 
-def test_every_format_shows_the_reason(shop):
+def test_every_format_shows_the_reason(shop, open_page):
     assertcat("build", "src", "-o", "m", cwd=shop)
 
     def report(form):
@@ -102,9 +102,9 @@ def test_every_format_shows_the_reason(shop):
     suite = ElementTree.fromstring(report("junit"))
     assert (suite.get("skipped"), suite.get("failures")) == ("1", "0")
     assert REASON in suite.find(".//testcase[@name='uses TLS']/skipped").get("message")
-    script = """document.querySelector("button[value=waived]").click();
-        return [...document.querySelectorAll(".property:not([hidden])")].map(e => e.innerText);"""
-    (shown,) = in_browser(report("html"), shop, script)
+    page = open_page(report("html"))
+    page.get_by_role("button", name="Waived").click()
+    (shown,) = page.locator(".property >> visible=true").all_inner_texts()
     assert "uses TLS" in shown and REASON in shown
 
 

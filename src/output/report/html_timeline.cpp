@@ -1,175 +1,159 @@
 #include "output/report/html_timeline.h"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
+#include "output/report/html_faults.h"
+#include "output/report/html_parts.h"
+#include "output/report/html_picture.h"
 #include "output/report/wording.h"
-#include "project/templates.h"
+#include "support/text.h"
 
 namespace assertcat::report {
 namespace {
 
-constexpr size_t kMaxRowsPerLane = 8;
-constexpr double kFinestDetail = 0.005;  // of the picture's width
+// What all the timelines share, so that the page opens at once however long the run was.
+constexpr size_t kMaxTimelines = 250;
+constexpr size_t kHistoryBytes = 3'000'000;
+constexpr size_t kBars = 10'000;
+constexpr size_t kEvents = 3'000;
 
-struct Lane {
-  std::vector<const Span*> spans;
-  std::vector<const Violation*> violations;
+constexpr size_t kMaxBytesOfOne = 400'000;
+constexpr size_t kSharesOfFailed = 4;
+
+// A fault or a failure: one of the two pointers is set.
+struct Event {
+  Moment moment;
+  const Span* span = nullptr;
+  const Violation* violation = nullptr;
+
+  [[nodiscard]] bool is_fault() const { return span != nullptr && span->is_fault(); }
 };
 
-// From the top: services, then commands in the order in which a timeline uses them.
-int rank_of(const Span& span) {
-  if (span.type != Span::Type::kCommand) return 0;
-  const std::optional<Role> role = role_of(span.name);
-  if (role == Role::kFirst) return 1;
-  if (role == Role::kAnytime) return 3;
-  return role == Role::kEventually || role == Role::kFinally ? 4 : 2;
+std::vector<Event> events_of(const TimelineRecord& timeline) {
+  std::vector<Event> events;
+  for (const Violation& seen : timeline.violations) events.push_back({moment_of(seen), {}, &seen});
+  for (const Span& span : timeline.spans) {
+    if (span.is_fault()) events.push_back({start_of(span), &span});
+    if (span.failed()) events.push_back({end_of(span), &span});
+  }
+  std::ranges::sort(events, {}, [](const Event& event) {
+    return std::tuple(event.moment.time, event.span, event.violation);
+  });
+  return events;
 }
 
-std::string_view style_of(const Span& span) {
-  if (span.failed()) return "failed";
-  const bool is_cut_short =
-      span.type == Span::Type::kCommand && span.outcome == Span::Outcome::kStopped;
-  return is_cut_short ? "stopped" : name_of(span.type);
+void print_event(llvm::raw_ostream& out, const HistoryView& history, const Event& event) {
+  const std::string href = history.href(event.moment);
+  if (event.is_fault()) {
+    out << fmt::format(R"(<li><a{}>{:.3f} to {:.3f} s</a> <span><i class="{}"></i> {}</span>)",
+                       href, event.span->start, event.span->end, name_of(event.span->type),
+                       fault_html(*event.span));
+    return;
+  }
+  const Violation* seen = event.violation;
+  out << fmt::format(R"(<li class="bad"><a{}>{:.3f} s</a> <span><i class="{}"></i> )", href,
+                     event.moment.time, seen != nullptr ? "violation" : "failed");
+  if (seen != nullptr) {
+    out << user_text(in_quotes(seen->message)) << " failed"
+        << (seen->name.empty() ? "" : " in " + user_text(seen->name));
+  } else {
+    out << user_text(event.span->name) << ' ' << markup(event.span->ending());
+  }
+  out << "</span>";
 }
 
-std::string caption_of(const Span& span) {
-  if (span.is_fault()) return span.fault_text();
-  switch (span.type) {
-    case Span::Type::kQuiet:
-      return "faults are stopped on request";
-    case Span::Type::kWaiting:
-      return "waiting for services";
-    default:
-      return span.name + ' ' + span.ending();
-  }
+// Where there are too many, those around the first failure.
+void print_events(llvm::raw_ostream& out, const HistoryView& history, std::span<const Event> events,
+                  size_t most) {
+  if (events.empty()) return;
+  const size_t count = std::min(events.size(), most);
+  const size_t failure = std::ranges::find_if_not(events, &Event::is_fault) - events.begin();
+  const size_t first = std::min(failure - std::min(failure, count * 2 / 3), events.size() - count);
+  const auto print_gap = [&](size_t left_out, std::string_view when) {
+    if (left_out > 0) out << fmt::format(R"(<li class="dim">and {} {})", left_out, when);
+  };
+  out << R"(<ol class="events" aria-label="Faults and failures">)";
+  print_gap(first, "earlier");
+  for (const Event& event : events.subspan(first, count)) print_event(out, history, event);
+  print_gap(events.size() - first - count, "later");
+  out << "</ol>\n";
 }
 
-struct Bar {
-  const Span* span = nullptr;  // the first that it stands for
-  double end = 0;
-  size_t row = 0;
-  size_t count = 1;
-};
-
-// Runs of one command that overlap go below each other. Those that end alike and are too close to
-// tell apart share a bar, which keeps the page small however fast the commands are.
-std::vector<Bar> bars_of(const Lane& lane, double finest) {
-  std::vector<Bar> bars;
-  std::vector<size_t> last_in_row;
-  for (const Span* span : lane.spans) {
-    if (span->type != Span::Type::kCommand) {
-      bars.push_back({span, span->end, span->type == Span::Type::kNetwork ? 1U : 0U});
-      continue;
-    }
-    size_t row = 0;
-    while (row + 1 < kMaxRowsPerLane && row < last_in_row.size() &&
-           bars[last_in_row[row]].end > span->start) {
-      ++row;
-    }
-    if (row == last_in_row.size()) {
-      last_in_row.emplace_back();
-    } else if (Bar& last = bars[last_in_row[row]]; span->end - last.span->start < finest &&
-                                                   span->outcome == last.span->outcome &&
-                                                   span->code == last.span->code) {
-      last.end = span->end;
-      ++last.count;
-      continue;
-    }
-    last_in_row[row] = bars.size();
-    bars.push_back({span, span->end, row});
-  }
-  return bars;
-}
-
-class Picture {
- public:
-  Picture(llvm::raw_ostream& out, double seconds) : out_(out), seconds_(std::max(seconds, 1e-3)) {}
-
-  void draw(const Bar& bar) const {
-    const Span& span = *bar.span;
-    out_ << fmt::format(R"(<i class="{}" style="left:{:.2f}%;width:{:.2f}%;--row:{}" )",
-                        style_of(span), percent(span.start), percent(bar.end - span.start), bar.row)
-         << fmt::format(R"(title="{:.2f} to {:.2f} s: {}{}"></i>)", span.start, bar.end,
-                        markup(caption_of(span)),
-                        bar.count > 1 ? fmt::format(", {} times", bar.count) : "");
-  }
-
-  void lane(std::string_view name, const Lane& lane) const {
-    const std::vector<Bar> bars = bars_of(lane, seconds_ * kFinestDetail);
-    size_t rows = 1;
-    for (const Bar& bar : bars) rows = std::max(rows, bar.row + 1);
-    out_ << fmt::format(R"(<div class="lane"><b title="{0}">{0}</b><div style="--rows:{1}">)",
-                        markup(name), rows);
-    for (const Bar& bar : bars) draw(bar);
-    for (const Violation* seen : lane.violations) {
-      out_ << fmt::format(R"(<i class="violation" style="left:{:.2f}%" title="{:.2f} s: {}"></i>)",
-                          percent(seen->time), seen->time, markup(seen->message));
-    }
-    out_ << "</div></div>\n";
-  }
-
-  void axis() const {
-    double step = std::pow(10, std::floor(std::log10(seconds_ / 5)));
-    if (seconds_ / step > 25) {
-      step *= 5;
-    } else if (seconds_ / step > 10) {
-      step *= 2;
-    }
-    out_ << R"(<div class="lane axis"><b></b><div>)";
-    for (int i = 0; i * step < seconds_ * 0.97; ++i) {
-      out_ << fmt::format(R"(<span style="left:{:.2f}%">{:g} s</span>)", percent(i * step),
-                          i * step);
-    }
-    out_ << "</div></div>\n";
-  }
-
- private:
-  [[nodiscard]] double percent(double time) const {
-    return std::clamp(100 * time / seconds_, 0.0, 100.0);
-  }
-
-  llvm::raw_ostream& out_;
-  double seconds_;
-};
+size_t shares_of(const TimelineRecord& timeline) { return timeline.failed() ? kSharesOfFailed : 1; }
 
 }  // namespace
 
-void print_timeline_html(llvm::raw_ostream& out, const RunRecord& run,
-                         const TimelineRecord& timeline) {
-  std::map<std::pair<int, std::string_view>, Lane> lanes;
-  std::vector<const Span*> bands;
-  for (const Span& span : timeline.spans) {
-    const bool is_band = span.type == Span::Type::kQuiet || span.type == Span::Type::kWaiting;
-    (is_band ? bands : lanes[{rank_of(span), span.name}].spans).push_back(&span);
+std::string timeline_id(size_t run, uint64_t number) {
+  return fmt::format("r{}t{}", run + 1, number);
+}
+
+std::string timeline_name(std::span<const RunRecord> runs, size_t run, uint64_t number) {
+  return std::to_string(number) + (runs.size() > 1 ? " of " + user_text(runs[run].folder) : "");
+}
+
+std::vector<const TimelineRecord*> choose_timelines(std::span<const RunRecord> runs) {
+  size_t failed = 0;
+  for (const RunRecord& run : runs) {
+    failed += std::ranges::count_if(run.timelines, &TimelineRecord::failed);
   }
-  for (const Violation& seen : timeline.violations) {
-    const auto found =
-        std::ranges::find(lanes, seen.name, [](const auto& lane) { return lane.first.second; });
-    (found != lanes.end() ? found->second : lanes[{5, seen.name}]).violations.push_back(&seen);
+  failed = std::min(failed, kMaxTimelines);
+  size_t passed = kMaxTimelines - failed;
+  std::vector<const TimelineRecord*> chosen;
+  for (const RunRecord& run : runs) {
+    for (const TimelineRecord& timeline : run.timelines) {
+      size_t& room = timeline.failed() ? failed : passed;
+      if (room == 0) continue;
+      --room;
+      chosen.push_back(&timeline);
+    }
   }
-  const bool failed =
-      !timeline.violations.empty() || std::ranges::any_of(timeline.spans, &Span::failed);
-  out << fmt::format(
-      R"(<section class="timeline {0}"><h3><span class="verdict">{0}</span> Timeline {1} )"
-      R"(<small>{2} · seed {3} · {4:.1f} s</small></h3><div class="lanes"><div class="bands">)",
-      failed ? "fail" : "pass", timeline.number, markup(timeline.template_name), run.seed,
-      timeline.seconds);
-  const Picture picture(out, timeline.seconds);
-  for (const Span* band : bands) picture.draw({band, band->end});
-  out << "</div>\n";
-  for (const auto& [key, lane] : lanes) picture.lane(key.second, lane);
-  out << "</div>";
-  picture.axis();
-  for (const Violation& seen : timeline.violations) {
-    out << fmt::format(R"(<p><i class="violation"></i> {:.2f} s: {}</p>)", seen.time,
-                       markup(seen.message));
+  return chosen;
+}
+
+void print_timelines(llvm::raw_ostream& out, std::span<const RunRecord> runs,
+                     std::span<const TimelineRecord* const> chosen) {
+  size_t shares = 0;
+  for (const TimelineRecord* timeline : chosen) shares += shares_of(*timeline);
+  out << R"(<h2 id="timelines">Timelines</h2>)";
+  print_legend(out, chosen);
+  size_t left_out = 0;
+  for (const auto& [index, run] : llvm::enumerate(runs)) {
+    for (const TimelineRecord& timeline : run.timelines) {
+      if (!llvm::is_contained(chosen, &timeline)) {
+        ++left_out;
+        continue;
+      }
+      const auto share_of = [&](size_t all) { return all * shares_of(timeline) / shares; };
+      const std::vector<Event> events = events_of(timeline);
+      std::vector<Moment> failures;
+      for (const Event& event : events) {
+        if (!event.is_fault()) failures.push_back(event.moment);
+      }
+      const HistoryView history{
+          timeline, timeline_id(index, timeline.number),
+          read_excerpt(timeline, failures, std::min(share_of(kHistoryBytes), kMaxBytesOfOne))};
+      out << fmt::format(
+          R"(<section id="{0}" class="timeline {1}"><h3><span class="verdict">{1}</span> )"
+          R"(Timeline {2} <small>{3} · seed {4} · {5:.1f} s</small></h3>)",
+          history.id, timeline.failed() ? "fail" : "pass",
+          timeline_name(runs, index, timeline.number), user_text(timeline.template_name), run.seed,
+          timeline.seconds);
+      print_picture(out, history, share_of(kBars));
+      print_events(out, history, events, std::clamp<size_t>(share_of(kEvents), 6, 40));
+      out << "<details><summary>History, and the command that repeats it</summary>";
+      history.print(out, failures.empty() ? nullptr : failures.data());
+      out << copyable(run.command_for(timeline)) << "</details></section>\n";
+    }
   }
-  out << "<details><summary>Repeat its choices</summary><pre>" << markup(run.command_for(timeline))
-      << "</pre></details></section>\n";
+  if (left_out > 0) {
+    out << fmt::format(R"(<p class="warning">The page has no room for {}. Each has its {} in its )"
+                       "own folder of the run.</p>",
+                       counted(left_out, "more timeline"), kHistoryFile);
+  }
+  out << R"(<p class="dim">)" << markup(kNotDeterministic) << "</p>\n";
 }
 
 }  // namespace assertcat::report
