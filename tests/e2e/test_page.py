@@ -53,8 +53,8 @@ def test_a_failure_says_what_went_wrong_and_why(bank, open_page):
     assert list(facts)[0] == "details" and facts["details"] == '{"short": 3}'
     assert facts["failed"] == "in 2 of 4 timelines: 2, 3"
     assert [" ".join(text.split()) for text in visible(row, ".events li")] == [
-        "2.000 to 5.000 s db is paused, until 3.000 s before the failure",
-        "5.010 to 5.020 s db is killed, until 2.980 s before the failure",
+        "2.000 to 5.000 s db is paused, ended 3.000 s before the failure",
+        "5.010 to 5.020 s db is killed, ended 2.980 s before the failure",
         "7.000 to 8.500 s db is cut off from a, b (cuts only db ↔ a and db ↔ b, both ways), "
         "in force at the failure",
     ]
@@ -303,6 +303,9 @@ def test_a_huge_run_keeps_what_explains_each_failure(tmp_path, open_page):
     assert visible(page, ".warning")[0].startswith("The page has no room for 10 more timelines")
     row = failure(page)
     assert "paying invoice-21" in visible(row, ".out span")
+    assert len(visible(row, "dd > a")) == 20 + 1
+    row.get_by_text("The others").click()
+    expect(row.get_by_role("link", name="260", exact=True)).to_be_visible()
     kept = row.locator(".history li[id]").count()
     assert kept + sum(map(int, visible(row, ".gap b"))) == 5008
     assert visible(row, ".extent") == [

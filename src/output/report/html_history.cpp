@@ -43,6 +43,10 @@ std::pair<std::string_view, std::string_view> style_of(const Line& line, bool is
   }
 }
 
+std::string label_of(const Line& line) {
+  return line.start == 0 ? line.source : fmt::format("{}#{}", line.source, line.start);
+}
+
 void print_gap(llvm::raw_ostream& out, uint64_t count) {
   if (count == 0) return;
   out << fmt::format(R"(<li class="gap"><b>{}</b> line{} left out)", count, count == 1 ? "" : "s");
@@ -106,7 +110,10 @@ void HistoryView::print(llvm::raw_ostream& out, const Moment* focus) const {
   const bool is_terse = std::ranges::count(excerpt.lines, Type::kOutput, &Line::type) > 0;
   out << fmt::format(R"(<div class="history{}">)", is_terse ? " terse" : "");
   std::map<std::string_view, size_t> sources = print_filter(out, excerpt, is_terse);
-  out << R"(<ol tabindex="0" aria-label="History: seconds, source and text">)" << '\n';
+  size_t width = 0;
+  for (const Line& line : excerpt.lines) width = std::max(width, label_of(line).size());
+  out << R"(<ol tabindex="0" aria-label="History: seconds, source and text")"
+      << fmt::format(R"( style="--source:{}ch">)", width + 1) << '\n';
   uint64_t next = 0;
   for (const Line& line : excerpt.lines) {
     print_gap(out, line.index - std::exchange(next, line.index + 1));
@@ -115,8 +122,7 @@ void HistoryView::print(llvm::raw_ostream& out, const Moment* focus) const {
     out << fmt::format(R"(<li id="{}-{}" class="{}{}" data-source="{}"><time>{:.3f}</time> )", id,
                        line.index, style, &line == focused ? " focus" : "", sources[line.source],
                        line.time)
-        << "<b>" << markup(line.source) << (line.start > 0 ? fmt::format("#{}", line.start) : "")
-        << "</b> <span>" << words << markup(line.text);
+        << "<b>" << markup(label_of(line)) << "</b> <span>" << words << markup(line.text);
     if (line.cut_bytes > 0) out << "<em> … and " << counted(line.cut_bytes, "byte") << "</em>";
     out << "</span>\n";
   }

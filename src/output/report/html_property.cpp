@@ -23,6 +23,7 @@ constexpr size_t kBars = 3'000;
 constexpr size_t kLinks = 10'000;
 
 constexpr size_t kMaxBytesOfOne = 150'000;
+constexpr ptrdiff_t kLinksInSight = 20;
 
 // When the property first failed in that timeline.
 std::optional<Moment> failure_in(const TimelineRecord& timeline, const Property& property,
@@ -116,13 +117,25 @@ class PropertyPrinter {
     if (const size_t rest = incidents.timelines.size() - links.size(); rest > 0) {
       links.push_back(fmt::format("{} not linked here", rest));
     }
-    return fmt::format("<strong>in {} of {}</strong>: {}", incidents.timelines.size(),
-                       counted(incidents.out_of, "timeline"), llvm::join(links, ", "));
+    // The rest are folded, or the keyboard would have to pass them all.
+    const auto folded = links.begin() + std::min(std::ssize(links), kLinksInSight);
+    std::string html =
+        fmt::format("<strong>in {} of {}</strong>: {}", incidents.timelines.size(),
+                    counted(incidents.out_of, "timeline"), llvm::join(links.begin(), folded, ", "));
+    if (folded == links.end()) return html;
+    return fmt::format("{}<details><summary>The others</summary>{}</details>", html,
+                       llvm::join(folded, links.end(), ", "));
   }
 
   static std::string faults_before(const Incidents& incidents, const HistoryView& history) {
     if (incidents.faults.empty()) return "none before it";
     std::string list = R"(<ol class="events">)";
+    const size_t all = std::ranges::count_if(history.timeline.spans, [&](const Span& span) {
+      return span.is_fault() && span.start <= incidents.time;
+    });
+    if (all > incidents.faults.size()) {
+      list += fmt::format(R"(<li class="dim">{} earlier, then:)", all - incidents.faults.size());
+    }
     for (const Span& fault : incidents.faults) {
       list += fmt::format(
           R"(<li><a{}>{:.3f} to {:.3f} s</a> <span><i class="{}"></i> {}, {}</span>)",
@@ -130,7 +143,7 @@ class PropertyPrinter {
           fault_html(fault),
           fault.end >= incidents.time
               ? "<strong>in force at the failure</strong>"
-              : fmt::format("until {:.3f} s before the failure", incidents.time - fault.end));
+              : fmt::format("ended {:.3f} s before the failure", incidents.time - fault.end));
     }
     return list + "</ol>";
   }
@@ -178,7 +191,7 @@ class PropertyPrinter {
     fact("faults", faults_before(incidents, history));
     if (has_room) fact("pattern", compare_faults(property, incidents));
     print_evidence(property);
-    fact("run as", R"(<code class="dim">)" + markup_lines(runs_[first.run].command) + "</code>");
+    fact("run", R"(<code class="dim">)" + markup_lines(runs_[first.run].command) + "</code>");
     if (!has_room) {
       fact("history", code(incidents.history));
       out_ << "</dl>";
