@@ -62,7 +62,18 @@ bool is_ascii(std::string_view text) {
   return (all & 0x80) == 0;
 }
 
-bool is_utf8(std::string_view text) { return is_ascii(text) || llvm::json::isUTF8(text); }
+bool is_utf8(std::string_view text) {
+  // By pieces, since LLVM's test is slow, and source code is ASCII nearly everywhere.
+  constexpr size_t kPieceBytes = 256;
+  while (!text.empty()) {
+    size_t size = std::min(kPieceBytes, text.size());
+    while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
+    const std::string_view piece = text.substr(0, size);
+    if (!is_ascii(piece) && !llvm::json::isUTF8(piece)) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
 
 std::string valid_utf8(std::string_view text) {
   return is_utf8(text) ? std::string(text) : llvm::json::fixUTF8(text);

@@ -7,6 +7,15 @@
 namespace assertcat {
 namespace {
 
+TEST(IsUtf8, JudgesACharacterAtEveryOffset) {
+  for (size_t offset = 0; offset < 600; ++offset) {
+    const std::string before(offset, 'a');
+    ASSERT_TRUE(is_utf8(before + "\xF0\x9F\x90\xB1z")) << offset;
+    ASSERT_FALSE(is_utf8(before + "\xF0\x9F\x90z")) << offset;
+    ASSERT_FALSE(is_utf8(before + "\x90")) << offset;
+  }
+}
+
 TEST(FindBytes, AgreesWithThePlainSearch) {
   std::mt19937 random(1);
   const auto letters = [&](size_t count) {
