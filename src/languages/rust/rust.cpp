@@ -77,7 +77,7 @@ Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
   collect_crates(program, packages,
                  [&](std::vector<Call> calls) { expander.expand_all(std::move(calls)); });
   link_crates(program);
-  add_sites(program, expander);
+  add_sites(program, expander, workers);
   program.catalog.normalize();
 
   report_procedural_macros(program);

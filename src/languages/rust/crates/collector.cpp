@@ -45,7 +45,39 @@ bool is_keyword(const Token& token) {
   return token.is_any({"if", "while", "match", "return", "break", "in", "else", "mut", "as"});
 }
 
+FoldedFunction& function_of(const Token& body, Program& program) {
+  return program.files.holding(body.begin).outline.functions[body.begin];
+}
+
+// Whether it may assert, or be the first to name a crate and so link it.
+bool may_matter(const FoldedFunction& function, const Context& context, const Program& program) {
+  llvm::SmallVector<uint32_t> unnamed;
+  for (const auto& [name, link] : context.scope->crate->links) {
+    if (link.crate != nullptr && either(link.named, context.left_out) != link.named) {
+      unnamed.push_back(hash_of_word(name));
+    }
+  }
+  return llvm::any_of(function.words, [&](uint32_t word) {
+    return program.asserting.may_contain(word) || program.declaring.may_contain(word) ||
+           llvm::is_contained(unnamed, word);
+  });
+}
+
 }  // namespace
+
+std::vector<Call> Collector::unfold(Program& program, const Call& body) {
+  FoldedFunction& function = function_of(*body.arguments, program);
+  if (program.sources.shortcuts == Shortcuts::kOn && !may_matter(function, body.context, program)) {
+    return {};
+  }
+  Collector collector(program, body.order);
+  collector.count_ = collector.place_.pop_back_val();
+  Context context = body.context;
+  context.written_function = function.unfold();
+  collector.walk_block(context.written_function.take_back(function.body_size).front(), context,
+                       Scope::Type::kBlock);
+  return collector.take_calls();
+}
 
 Order Collector::next_order() {
   Order order = place_;
@@ -79,7 +111,7 @@ void Collector::walk_file(File& file, const ModuleFile& module_file, Context con
   context.file = &program_.module_files.emplace_back(module_file);
   context.origin = {};
   context.written_function = {};
-  walk(file.lexed.tokens, context);
+  walk(file.outline.tokens, context);
 }
 
 void Collector::add_attribute(Tokens meta, const Context& context, Attributes& attributes) {
@@ -132,6 +164,11 @@ void Collector::step(Cursor& cursor, const Context& context, const Attributes& a
 }
 
 void Collector::walk_block(const Token& group, Context context, Scope::Type type, StringRef name) {
+  if (group.is_folded) {
+    calls_.push_back({context, {}, &group, next_order(), /*is_macro=*/false});
+    count_ += function_of(group, program_).body_size;  // room for the orders in it
+    return;
+  }
   // Most blocks declare nothing, and need no scope.
   bool may_declare = type != Scope::Type::kBlock;
   for (Cursor cursor(group.inside()); group.is_group('{') && !cursor.done() && !may_declare;) {

@@ -16,6 +16,8 @@ class Collector {
 
   void walk(Tokens tokens, Context context);
   void walk_file(File& file, const ModuleFile& module_file, Context context);
+  // Gives the calls in a folded body, if its words leave a reason to walk it.
+  [[nodiscard]] static std::vector<Call> unfold(Program& program, const Call& body);
   // For tokens that are not walked.
   void note_named_crates(Tokens tokens, const Context& context);
 

@@ -73,7 +73,8 @@ struct Place {
   Order order;
 };
 
-// Of a macro, or of what may be a function of the SDK.
+// Of a macro, or of what may be a function of the SDK. A folded body stands for the calls in it: it
+// is the `arguments`, and there is no path.
 struct Call {
   Context context;
   Path path;

@@ -9,8 +9,8 @@
 namespace assertcat::rust {
 namespace {
 
-bool has_main(Tokens tokens) {
-  for (Cursor cursor(tokens); !cursor.done();) {
+bool has_main(const File& file) {
+  for (Cursor cursor(file.outline.tokens); !cursor.done();) {
     if (cursor.next().is("fn") && cursor.peek().is("main")) return true;
   }
   return false;
@@ -113,7 +113,7 @@ std::vector<File*> strays_of(Files& files) {
     const std::string_view name = file_name_of(file->real_path);
     return std::tuple(
         std::ranges::count(file->real_path, '/'),
-        name != "main.rs" && name != "lib.rs" && name != "mod.rs" && !has_main(file->lexed.tokens),
+        name != "main.rs" && name != "lib.rs" && name != "mod.rs" && !has_main(*file),
         StringRef(file->real_path));
   });
   return strays;
@@ -135,7 +135,7 @@ void collect_crates(Program& program, Packages& packages,
   for (const File* file : strays_of(program.files)) {
     if (file->is_in_crate) continue;
     const Package& package = file->package != nullptr ? *file->package : packages.none();
-    const bool is_program = package.name.empty() && has_main(file->lexed.tokens);
+    const bool is_program = package.name.empty() && has_main(*file);
     const std::string name = StringRef(file_name_of(file->real_path)).split('.').first.str();
     maker
         .add(package, {Target::Type::kProgram, name, file->real_path},

@@ -1,6 +1,7 @@
 #include "languages/rust/crates/files.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -48,6 +49,8 @@ void load(File& file, std::string bytes) {
     file.lexed.is_past_limit = true;
   } else {
     file.lexed = lex(file.text);
+    file.token_count = file.lexed.tokens.size();
+    file.outline = outline_of(std::exchange(file.lexed.tokens, {}));
   }
 }
 
@@ -123,7 +126,7 @@ std::string Files::read(File& file) const {
 
 void Files::index(File& file) {
   by_address_[file.text.data()] = &file;
-  token_count_ += file.lexed.tokens.size();
+  token_count_ += file.token_count;
 }
 
 // `include!` and `#[path]` take a file of any name, even one that the walk gives to C++.

@@ -11,7 +11,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include "languages/rust/cargo/packages.h"
-#include "languages/rust/syntax/tokens.h"
+#include "languages/rust/syntax/outline.h"
 #include "source/line_index.h"
 
 namespace assertcat::rust {
@@ -21,7 +21,9 @@ struct File {
   const SourceFile* source = nullptr;  // null if it lies outside what is scanned
   Package* package = nullptr;
   std::string text;
-  Lexed lexed;
+  Lexed lexed;  // its tokens have gone into the outline
+  Outline outline;
+  size_t token_count = 0;
   std::string read_error;
   bool is_loaded = false;
   bool names_sdk = false;

@@ -45,7 +45,8 @@ void collect_procedural_macros(Program& program, Crate& crate) {
   for (auto& [path, file] : program.files.under(crate.package->folder)) {
     if (file.package != crate.package && file.source != nullptr) continue;
     file.is_in_crate = true;
-    const Tokens tokens = file.lexed.tokens;
+    if (file.token_count == 0) continue;
+    const std::vector<Token> tokens = lex(file.text).tokens;
     for (size_t index = 0; index + 2 < tokens.size(); ++index) {
       const Token& token = tokens[index];
       // The name may be filled in, as in `antithesis_sdk::#name!`.

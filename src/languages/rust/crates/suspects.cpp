@@ -11,6 +11,7 @@ void Suspects::add(StringRef name) {
   for (std::vector<StringRef> pending = {name}; !pending.empty();) {
     const StringRef next = pending.back();
     pending.pop_back();
+    hashes_.set(hash_of_word(next));
     const auto users = users_.find(next);
     if (names_.insert(next).second && users != users_.end()) {
       llvm::append_range(pending, users->second);

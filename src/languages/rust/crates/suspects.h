@@ -4,17 +4,21 @@
 
 #include <vector>
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "languages/rust/syntax/tokens.h"
+#include "languages/rust/syntax/outline.h"
 
 namespace assertcat::rust {
 
 // The names' text must outlive it.
 class Suspects {
  public:
-  [[nodiscard]] bool contains(StringRef name) const { return names_.contains(name); }
+  [[nodiscard]] bool may_contain(uint32_t word_hash) const { return hashes_[word_hash]; }
+  [[nodiscard]] bool contains(StringRef name) const {
+    return may_contain(hash_of_word(name)) && names_.contains(name);
+  }
   [[nodiscard]] bool any_in(Tokens tokens) const;
 
   void add(StringRef name);
@@ -23,6 +27,7 @@ class Suspects {
 
  private:
   llvm::DenseSet<StringRef> names_;
+  llvm::BitVector hashes_{kWordHashes};  // of those
   llvm::DenseMap<StringRef, std::vector<StringRef>> users_;
 };
 

@@ -87,9 +87,7 @@ Expander::Expander(Program& program) : program_(program) {
   for (const DescribedWrapper& wrapper : program.sources.build.wrappers) {
     program.asserting.add(wrapper.name);
   }
-  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include", "paste"}) {
-    program.declaring.add(word);
-  }
+  for (const std::string_view word : kDeclaringWords) program.declaring.add(word);
 }
 
 Budget Expander::new_budget() const {
@@ -112,12 +110,16 @@ std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens argumen
 void Expander::expand_all(std::vector<Call> calls) {
   for (const Pass pass : {Pass::kKnownItems, Pass::kItems, Pass::kBlocks}) {
     pass_ = pass;
-    for (const Call& call : calls) {
-      Budget budget = new_budget();
-      visit(call, budget);
-    }
+    visit_written(calls);
     calls = std::exchange(waiting_, {});
     program_.names.forget_globs();
+  }
+}
+
+void Expander::visit_written(const std::vector<Call>& calls) {
+  for (const Call& call : calls) {
+    Budget budget = new_budget();
+    visit(call, budget);
   }
 }
 
@@ -146,6 +148,8 @@ void Expander::visit(const Call& call, Budget& budget) {
                        call.context.function.empty() && call.is_macro;
   if (must_wait(call, is_item)) {
     waiting_.push_back(call);
+  } else if (call.arguments != nullptr && call.arguments->is_folded) {
+    visit_written(Collector::unfold(program_, call));
   } else if (!call.is_macro) {
     visit_function(call);
   } else if (call.order.size() > kMaxDepth) {

@@ -36,6 +36,8 @@ class Expander {
   enum class Pass { kKnownItems, kItems, kBlocks };
 
   [[nodiscard]] bool must_wait(const Call& call, bool is_item);
+  // Each has a budget of its own.
+  void visit_written(const std::vector<Call>& calls);
   void visit(const Call& call, Budget& budget);
   void visit_function(const Call& call);
   void visit_macro(const Call& call, Budget& budget);

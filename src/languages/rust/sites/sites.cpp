@@ -3,6 +3,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "languages/rust/sites/messages.h"
@@ -68,7 +69,8 @@ class SiteMaker {
       if (may_be_on(left_out) && found.name != kSetupFunction) count_outside(call);
       return;
     }
-    check_syntax(call.context.written_function);
+    const Tokens function = call.context.written_function;
+    if (!function.empty()) functions_.insert({function.data(), function});
     Site site{.location = program_.location_of(call.context.origin.text),
               .function = call.context.function.str(),
               .class_name = call.context.class_name.str(),
@@ -93,20 +95,28 @@ class SiteMaker {
         counted(outside_.size(), "file"), printable(*outside_.begin())));
   }
 
+  // Of the functions that assert.
+  void check_syntax(const Workers& workers) {
+    const auto functions = functions_.takeVector();
+    std::vector<std::optional<Grammar>> grammars(workers.jobs());
+    std::vector<const char*> errors(functions.size());
+    workers.for_each("Checking Rust", functions.size(), [&](size_t item, unsigned worker) {
+      std::optional<Grammar>& grammar = grammars[worker];
+      errors[item] = (grammar ? *grammar : grammar.emplace()).find_error(functions[item].second);
+    });
+    for (const char* error : errors) {
+      if (error == nullptr) continue;
+      program_.catalog.observations.push_back({program_.location_of(StringRef(error, 0)),
+                                               Observation::Type::kSyntaxError,
+                                               "it is not valid Rust"});
+    }
+  }
+
  private:
   void count_outside(const Call& call) {
     const std::string& path = program_.files.holding(call.context.origin.text.begin()).real_path;
     // One below the catalog is left out by --exclude, or by the rules for links.
     if (!is_within(path, program_.sources.catalog)) outside_.insert(path);
-  }
-
-  void check_syntax(Tokens function) {
-    if (function.empty() || !checked_.insert(function.data()).second) return;
-    if (const char* error = program_.grammar.find_error(function)) {
-      program_.catalog.observations.push_back({program_.location_of(StringRef(error, 0)),
-                                               Observation::Type::kSyntaxError,
-                                               "it is not valid Rust"});
-    }
   }
 
   void add_assertion(const SdkCall& found, Site site) {
@@ -184,15 +194,16 @@ class SiteMaker {
 
   Program& program_;
   Expander& expander_;
-  llvm::DenseSet<const Token*> checked_;
+  llvm::MapVector<const Token*, Tokens> functions_;
   std::set<std::string> outside_;
 };
 
 }  // namespace
 
-void add_sites(Program& program, Expander& expander) {
+void add_sites(Program& program, Expander& expander, const Workers& workers) {
   SiteMaker maker(program, expander);
   for (const SdkCall& call : expander.sdk_calls()) maker.add(call);
+  maker.check_syntax(workers);
   maker.note_outside();
 }
 

@@ -77,6 +77,27 @@ bool may_hold(Fragment wanted, Fragment given) {
   return given != kBlock && given != kItem;
 }
 
+// Whether the comma after these tokens may be that of `f::<A, B>()` or `|a, b| a`. Straight after a
+// name, `<` compares, unless a type may stand there. This spares a parse, and its slow recovery,
+// for each field such as `rows: Map<Key, Row>`.
+bool may_hide_comma(Tokens before) {
+  size_t open_brackets = 0;
+  bool may_be_in_type = false;
+  bool follows_name = false;
+  for (Cursor cursor(before); !cursor.done();) {
+    const Token& token = cursor.next_piece()[0];
+    if (token.is("|")) return true;
+    may_be_in_type |= token.is_any({"as", "->"});
+    if (token.is_any({"<", "<<"}) && (open_brackets > 0 || may_be_in_type || !follows_name)) {
+      open_brackets += token.size;
+    } else if (token.is_any({">", ">>"})) {
+      open_brackets -= std::min<size_t>(open_brackets, token.size);
+    }
+    follows_name = token.is_word() && !is_keyword(token);
+  }
+  return open_brackets > 0;
+}
+
 bool starts_block_statement(Cursor cursor) {
   if (cursor.peek().is_group('{') || cursor.peek().type == Token::Type::kLifetime ||
       cursor.peek().is_any({"if", "match", "for", "while", "loop", "unsafe", "const"})) {
@@ -221,12 +242,9 @@ std::optional<size_t> Grammar::fragment_size(Fragment fragment, Tokens tokens) {
 size_t Grammar::argument_size(Tokens tokens) {
   const Cursor start(tokens);
   Cursor cursor = start;
-  bool may_hide_comma = false;
-  while (!may_follow(kExpression, cursor.peek())) {
-    may_hide_comma |= cursor.next_piece()[0].is_any({"<", "<<", "|"});
-  }
+  while (!may_follow(kExpression, cursor.peek())) cursor.next_piece();
   const size_t size = cursor.since(start).size();
-  if (!may_hide_comma || !cursor.peek().is(",")) return size;
+  if (!cursor.peek().is(",") || !may_hide_comma(cursor.since(start))) return size;
   return std::max(size, parsed_size(kExpression, tokens).value_or(0));
 }
 

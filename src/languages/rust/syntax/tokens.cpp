@@ -17,15 +17,24 @@ constexpr auto kLongPunctuation = std::to_array<std::string_view>(
     {"::", "=>", "->", "==", "!=", "<<=", ">>=", "...", "..=", "<=", ">=", "&&",
      "||", "<<", ">>", "..", "+=", "-=",  "*=",  "/=",  "%=",  "^=", "&=", "|="});
 
-bool is_in_word(char letter) {
-  return llvm::isAlnum(letter) || letter == '_' || !llvm::isASCII(letter);
-}
+constexpr auto kWordBytes = [] {
+  std::array<bool, 256> bytes{};
+  for (int byte = 0; byte < 256; ++byte) {
+    bytes[byte] = byte >= 0x80 || byte == '_' || (byte >= '0' && byte <= '9') ||
+                  (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+  }
+  return bytes;
+}();
+
+bool is_in_word(char letter) { return kWordBytes[static_cast<unsigned char>(letter)]; }
+bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 
 class Lexer {
  public:
   explicit Lexer(StringRef text) : text_(text) {}
 
   Lexed run() && {
+    result_.tokens.reserve(text_.size() / 4);
     if (text_.starts_with("#!") && !text_.substr(2).ltrim().starts_with("[")) skip_line();
     while (at_ < text_.size() && result_.error.empty()) step();
     if (!open_.empty()) {
@@ -33,7 +42,6 @@ class Lexer {
       fail(fmt::format("`{}` is never closed", text_[start_]));
     }
     if (!result_.error.empty()) result_.tokens.clear();
-    result_.tokens.shrink_to_fit();
     return std::move(result_);
   }
 
@@ -55,12 +63,15 @@ class Lexer {
   }
 
   void skip_line() { at_ = std::min(text_.find('\n', at_), text_.size()); }
-  void skip_word() {
-    while (is_in_word(peek())) ++at_;
+  void skip_while(auto is_skipped) {
+    size_t at = at_;  // a local stays in a register
+    while (at < text_.size() && is_skipped(text_[at])) ++at;
+    at_ = at;
   }
+  void skip_word() { skip_while(is_in_word); }
 
   void step() {
-    while (llvm::isSpace(peek())) ++at_;
+    skip_while(is_space);
     if (at_ == text_.size()) return;
     start_ = at_;
     const char first = peek();
@@ -188,7 +199,8 @@ class Lexer {
 
   void punctuation() {
     size_t size = 1;
-    if (!llvm::isSpace(peek(1)) && !is_in_word(peek(1))) {
+    // Each long one has one of these in its second place.
+    if (llvm::is_contained({':', '>', '=', '<', '.', '&', '|'}, peek(1))) {
       const StringRef rest = text_.substr(at_);
       const auto* const found = llvm::find_if(
           kLongPunctuation, [&](std::string_view each) { return rest.starts_with(each); });

@@ -55,6 +55,7 @@ struct Token {
   Fragment fragment = Fragment::kNone;
   Type type = Type::kEnd;
   bool is_from_macro = false;  // copied from the body of a macro_rules
+  bool is_folded = false;      // a function's body, whose tokens an Outline leaves out
 
   [[nodiscard]] StringRef text() const { return {begin, size}; }
   [[nodiscard]] bool is(StringRef spelling) const { return text() == spelling; }
