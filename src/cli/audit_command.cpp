@@ -92,7 +92,7 @@ class AuditCommand : public Command {
     const audit::Rules rules = chosen_rules();
     std::optional<std::vector<Declaration>> baseline;
     if (!baseline_.empty()) baseline = read_manifest(baseline_);
-    Analysis analysis(Analysis::OrCheckout{}, input_, context, templates_);
+    Analysis& analysis = analysis_.emplace(Analysis::OrCheckout{}, input_, context, templates_);
     analysis.facts().baseline = std::move(baseline);
     const audit::Findings findings = analysis.apply(rules);
     analysis.print_notes();
@@ -137,6 +137,7 @@ class AuditCommand : public Command {
   }
 
   Input input_;
+  std::optional<Analysis> analysis_;  // kept, as freeing it takes 7% of the audit of a checkout
   std::vector<std::string> templates_;
   std::string baseline_;
   std::vector<std::string> selected_, ignored_, selected_by_file_, ignored_by_file_;

@@ -1,7 +1,10 @@
 #include "project/checkout/survey.h"
 
+#include <mutex>
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 #include "languages/registry.h"
 #include "project/compose/compose.h"
@@ -122,7 +125,16 @@ class ListedFiles : public FileSystem {
       : listing_(listing), files_(listing.files()), hidden_(std::move(hidden)) {}
 
   [[nodiscard]] ErrorOr<FileStatus> status(const std::string& path) const override {
-    return files_.status(path);
+    {
+      const std::scoped_lock lock(mutex_);
+      if (const auto known = folders_.find(path); known != folders_.end()) return known->second;
+    }
+    ErrorOr<FileStatus> status = files_.status(path);
+    if (status && status->type == FileType::kDirectory) {
+      const std::scoped_lock lock(mutex_);
+      folders_[path] = *status;
+    }
+    return status;
   }
   [[nodiscard]] ErrorOr<std::string> read_link(const std::string& path) const override {
     return files_.read_link(path);
@@ -152,6 +164,9 @@ class ListedFiles : public FileSystem {
   const dockerfile::Listing& listing_;
   const FileSystem& files_;
   std::unordered_set<std::string> hidden_;
+  // resolve() asks about every folder above a file, which was 7% of the audit of etcd.
+  mutable llvm::StringMap<FileStatus> folders_;
+  mutable std::mutex mutex_;
 };
 
 }  // namespace

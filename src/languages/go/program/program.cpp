@@ -177,7 +177,7 @@ void Program::add_to_package(File& file) {
 }
 
 const std::string& Program::folder_of(const std::string& import_path, const Module* importer) {
-  const auto [entry, is_new] = import_folders_.try_emplace({importer, import_path});
+  const auto [entry, is_new] = import_folders_[importer].try_emplace(import_path);
   if (is_new && importer != nullptr && !is_within(import_path, kSdkModule)) {
     entry->second = modules_.folder_of(import_path, *importer);
   }
@@ -200,9 +200,10 @@ Package* Program::importable_in(const std::string& folder) {
 
 void Program::resolve_imports() {
   // By import path; for a package that has none, by its folder's name.
-  std::map<std::string, Package*, std::less<>> lookalikes;
+  llvm::StringMap<Package*> lookalikes;
+  llvm::StringMap<Package*> by_folder;
   for (const auto& [folder, packages] : packages_) {
-    Package* package = importable_in(folder);
+    Package* package = by_folder[folder] = importable_in(folder);
     if (package == nullptr || package->is_vendored || package->files.empty()) continue;
     lookalikes[package->module != nullptr ? import_path_of(*package)
                                           : "/" + std::string(file_name_of(folder))] = package;
@@ -210,12 +211,13 @@ void Program::resolve_imports() {
   for (File& file : files_) {
     if (file.package == nullptr) continue;
     for (const auto& [name, path] : file.header.imports) {
-      Import import{name, path, importable_in(folder_of(path, file.package->module))};
-      for (const std::string& key : {path, "/" + std::string(file_name_of(path))}) {
-        const auto alike = lookalikes.find(key);
-        if (import.package != nullptr || alike == lookalikes.end()) continue;
-        import.package = alike->second;
-        import.is_proved = false;
+      Import import{name, path, by_folder.lookup(folder_of(path, file.package->module))};
+      if (import.package == nullptr) {
+        import.package = lookalikes.lookup(path);
+        if (import.package == nullptr) {
+          import.package = lookalikes.lookup("/" + std::string(file_name_of(path)));
+        }
+        import.is_proved = import.package == nullptr;
       }
       if (name.empty()) {
         // A folder's name alone may be a coincidence.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <llvm/ADT/StringSet.h>
+
 #include "languages/front_end.h"
 #include "languages/go/program/modules.h"
 #include "languages/go/text/constraints.h"
@@ -83,8 +85,8 @@ class Program {
   Tags tags_;
   std::deque<File> files_;
   std::map<std::string, std::map<std::string, Package>> packages_;  // by folder and name
-  std::map<std::pair<const Module*, std::string>, std::string> import_folders_;
-  std::set<std::string> known_files_, listed_folders_;
+  std::map<const Module*, llvm::StringMap<std::string>> import_folders_;
+  llvm::StringSet<> known_files_, listed_folders_;
 };
 
 [[nodiscard]] LeftOut left_out_of(const File& file);
