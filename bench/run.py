@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import checkout_corpus
 import cpp_corpus
 import go_corpus
 import log_corpus
@@ -189,6 +190,30 @@ def audit(bench: Bench) -> None:
     bench.compare("The same with its JARs and assemblies", command)
 
 
+def checkout(bench: Bench) -> None:
+    count = 400 * bench.scale
+    written = checkout_corpus.write_large(bench.folder, count)
+    summary = bench.ask("audit", bench.folder)["summary"]
+    require(summary["cataloged"] + summary["other_assertions"] == written, "the assertions")
+    require(len(summary["images"]) == 4, "the images")
+    peer = Peer("`rg -l`", [ripgrep("-l", "antithesis", bench.folder)], 1 / 3)
+    work = f"`audit .`, {count:,} files each of Python, Go, Rust and C++"
+    bench.compare(work, [bench.program, "audit", bench.folder], [peer])
+
+
+def checkout_growth(bench: Bench) -> None:
+    count = 50 * bench.scale
+    for shape in checkout_corpus.SHAPES:
+        commands: list[Command] = []
+        for size in (count, 10 * count):
+            files = shape(size)
+            folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", files)
+            written = sum("reachable(" in text for text in files.values())
+            require(bench.ask("audit", folder)["summary"]["cataloged"] == written, "the assertions")
+            commands.append([bench.program, "audit", folder])
+        compare_growth(f"`audit .`, {10 * count:,} {shape.__doc__}", *commands)
+
+
 def jars(bench: Bench) -> None:
     """The JARs that Debian's Maven and JDK bring, repeated up to the size."""
     real = [p for p in sorted(Path("/usr/share").glob("*/**/*.jar")) if not p.is_symlink()]
@@ -224,7 +249,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, go, rust, jars, walk, audit, report),
+        *(cpp, go, rust, jars, walk, audit, checkout, checkout_growth, report),
     )
 }
 
