@@ -305,7 +305,10 @@ def test_a_huge_run_keeps_what_explains_each_failure(tmp_path, open_page):
     assert "paying invoice-21" in visible(row, ".out span")
     assert len(visible(row, "dd > a")) == 20 + 1
     row.get_by_text("The others").click()
-    expect(row.get_by_role("link", name="260", exact=True)).to_be_visible()
+    row.get_by_role("link", name="200", exact=True).click()
+    expect(page.locator(":target h3")).to_be_in_viewport()
+    page.locator(":target .events .bad a").click()
+    expect(page.locator("li.bad:target")).to_be_in_viewport()
     kept = row.locator(".history li[id]").count()
     assert kept + sum(map(int, visible(row, ".gap b"))) == 5008
     assert visible(row, ".extent") == [
