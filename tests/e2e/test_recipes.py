@@ -41,7 +41,8 @@ def start(buildah, name, *command, env):
 
 
 def test_the_manual_shows_the_step_that_is_tested():
-    for page in "README.md", "docs/images.md", "docs/recipes.md", "examples/shop/Dockerfile":
+    pages = "README.md", "docs/dockerfile-step.md", "docs/recipes.md"
+    for page in *pages, "examples/shop/Dockerfile":
         assert STEP in (ROOT / page).read_text()
 
 
