@@ -14,7 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,6 +34,15 @@ RUN mkdir -p /opt/antithesis/test/v1/idle && cd /opt/antithesis/test/v1/idle \
  && printf '#!/bin/sh\\n' > singleton_driver_idle && chmod +x singleton_driver_idle
 CMD echo '{"antithesis_setup":{"status":"complete"}}' >> $ANTITHESIS_OUTPUT_DIR/sdk.jsonl; sleep 99
 """
+
+
+@contextmanager
+def engine_with_etcd() -> Iterator[Engine]:
+    with temporary_engine() as engine:
+        engine.add_debian()
+        for image in ("node", "client"):
+            engine.build(f"assertcat-etcd-{image}", EXAMPLE / image)
+        yield engine
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -104,10 +114,7 @@ def main() -> None:
     names = sys.argv[1:] or list(measures)
     if not set(names) <= set(measures):
         sys.exit(__doc__)
-    with temporary_engine() as engine:
-        engine.add_debian()
-        for image in ("node", "client"):
-            engine.build(f"assertcat-etcd-{image}", EXAMPLE / image)
+    with engine_with_etcd() as engine:
         for name in names:
             measures[name](engine)
 

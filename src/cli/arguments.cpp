@@ -28,7 +28,7 @@ std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
        "exclude"},
       {.target = &common.waivers, .setting = "waiver"},
       {"-j,--jobs", "N",
-       "Threads to use; for run, also timelines at a time (default: one for each core)",
+       "Threads to use; for run and replay, also timelines at a time (default: one for each core)",
        &common.jobs},
       {"--color", "WHEN", "When to use colour", &common.color, {"auto", "always", "never"}},
       {"-q,--quiet", "", "Print no notes or progress, and no warnings unless they fail the command",

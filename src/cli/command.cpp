@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/replay_command.h"
 #include "support/text.h"
 
 namespace assertcat::cli {
@@ -15,10 +16,10 @@ void print_line(const Context& context, Paint paint, std::string_view label,
 
 std::vector<std::unique_ptr<Command>> make_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {make_audit_command, make_build_command, make_list_command, make_walk_command,
-        make_explain_command, make_register_command, make_report_command, make_run_command,
-        make_stop_faults_command, make_completion_command, make_help_command}) {
+  for (const auto make : {make_audit_command, make_build_command, make_list_command,
+                          make_walk_command, make_explain_command, make_register_command,
+                          make_report_command, make_run_command, make_replay_command,
+                          make_stop_faults_command, make_completion_command, make_help_command}) {
     commands.push_back(make());  // NOLINT(performance-inefficient-vector-operation)
   }
   return commands;

@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <random>
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "report/log/pastable_word.h"
 #include "run/backends/host/network.h"
 #include "run/plan/plan.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {
@@ -178,25 +181,6 @@ void choose_templates(std::vector<TestTemplate>& templates, const std::vector<st
   std::erase_if(templates, [&](const auto& each) { return !llvm::is_contained(names, each.name); });
 }
 
-// Reports escape control characters, which would change a command that is pasted from one. So a
-// word that has any is made by printf.
-std::string pastable_word(std::string_view text) {
-  if (printable(text) == text) return shell_word(text);
-  std::string format;
-  for (const char c : text) {
-    if (c == '\n') {
-      format += "\\n";
-    } else if (c == '\\' || c == '%') {
-      format.append(2, c);
-    } else if (!llvm::isPrint(c) || (c == '-' && format.empty())) {
-      format += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-    } else {
-      format += c;
-    }
-  }
-  return fmt::format("\"$(printf {})\"", shell_word(format));
-}
-
 }  // namespace
 
 void RunOptions::add_options(Usage& usage) {
@@ -324,6 +308,14 @@ void RunOptions::complete_settings(const Context& context) {
   settings.environment = context.environment;
 }
 
+std::string RunOptions::name_for_own_folder(const std::string& name,
+                                            const std::string& parent) const {
+  const bool is_among_templates = std::ranges::any_of(templates, [&](const auto& folder) {
+    return is_within(parent, std::filesystem::canonical(folder).string());
+  });
+  return is_among_templates ? "helper_" + name : name;
+}
+
 std::vector<std::string> RunOptions::repeat_arguments(const Context& context) const {
   std::vector<std::string> words = templates;
   const auto add = [&](std::string name, std::string value) {
@@ -372,10 +364,10 @@ std::vector<std::string> RunOptions::repeat_arguments(const Context& context) co
   return words;
 }
 
-std::string repeat_command(std::span<const std::string> arguments, const std::string& folder) {
+std::string run_command_line(std::span<const std::string> arguments) {
   std::string command = "assertcat run";
-  for (const std::string& word : arguments) command += ' ' + pastable_word(word);
-  return command + " -o " + pastable_word(folder);
+  for (const std::string& word : arguments) command += ' ' + report::pastable_word(word);
+  return command;
 }
 
 }  // namespace assertcat::cli

@@ -37,12 +37,16 @@ struct RunOptions {
   // Fills in the rest of `settings`, whose templates are known by now. Throws Error.
   void complete_settings(const Context& context);
 
+  // For a folder that is to be made in `parent`. Among templates, only a helper's name keeps it
+  // from being taken for one next time.
+  [[nodiscard]] std::string name_for_own_folder(const std::string& name,
+                                                const std::string& parent) const;
+
   // The words after "run" that make the same choices.
   [[nodiscard]] std::vector<std::string> repeat_arguments(const Context& context) const;
 };
 
-// A shell command with these arguments, on one line, that writes to `folder`.
-[[nodiscard]] std::string repeat_command(std::span<const std::string> arguments,
-                                         const std::string& folder);
+// A shell command with these arguments, on one line.
+[[nodiscard]] std::string run_command_line(std::span<const std::string> arguments);
 
 }  // namespace assertcat::cli

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <array>
+#include <chrono>
 
 #include "report/log/run_record.h"
 #include "run/backends/host/process_tree.h"
@@ -15,13 +16,12 @@ using report::RunRecord;
 
 RunRecord record_of(const Job& job) {
   const Settings& settings = job.settings;
-  RunRecord record{.seed = settings.seed,
-                   .command = job.command,
-                   .arguments = job.arguments,
-                   .start_folder = settings.start_folder,
-                   .images = settings.images,
-                   .is_one_timeline = settings.is_one_timeline,
-                   .folder = job.folder.path()};
+  RunRecord record = job.record;
+  record.seed = settings.seed;
+  record.start_folder = settings.start_folder;
+  record.images = settings.images;
+  record.is_one_timeline = settings.is_one_timeline;
+  record.folder = job.folder.path();
   for (const TestTemplate& test_template : settings.templates) {
     for (const TestCommand& each : test_template.commands) {
       record.commands.push_back(test_template.name + '/' + each.name);
@@ -43,15 +43,17 @@ void run_and_seal(const Job& job, RunRecord record, const Runner& runner) {
 
 // Gives the controller's first error or "", or nothing if it was killed.
 std::optional<std::string> follow(const Subprocess& controller, Interrupts& interrupts,
-                                  const Display& display) {
+                                  const Display& display, Seconds time_limit) {
   using enum Message::Type;
+  const auto began = std::chrono::steady_clock::now();
   std::string error;
   std::optional<std::string> result;
   while (true) {
     std::array<pollfd, 2> watched = {
         {{controller.line().get(), POLLIN}, {interrupts.descriptor().get(), POLLIN}}};
-    poll(watched.data(), watched.size(), -1);
-    if (interrupts.signal_number() != 0) controller.interrupt();
+    poll(watched.data(), watched.size(), time_limit == kNever ? -1 : 100);
+    const std::chrono::duration<Seconds> taken = std::chrono::steady_clock::now() - began;
+    if (interrupts.signal_number() != 0 || taken.count() >= time_limit) controller.interrupt();
     if (watched[0].revents == 0) continue;
     const std::optional<Message> message = controller.receive();
     if (!message) return result;
@@ -72,7 +74,7 @@ std::string run_templates(const Job& job, Interrupts& interrupts, const Display&
   write_manifest(job.folder.manifest(), job.declarations);
   const Subprocess controller("run-controller", interrupts.descriptor(),
                               [&](const Runner& runner) { run_and_seal(job, record, runner); });
-  const std::optional<std::string> result = follow(controller, interrupts, display);
+  const std::optional<std::string> result = follow(controller, interrupts, display, job.time_limit);
   display.progress.clear();
   if (result) return *result;
   job.folder.seal();

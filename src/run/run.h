@@ -8,6 +8,7 @@
 #include "manifest/manifest.h"
 #include "run/backends/context.h"
 #include "run/backends/host/interrupts.h"
+#include "run/plan/plan.h"
 #include "support/progress.h"
 
 namespace assertcat::run {
@@ -15,10 +16,11 @@ namespace assertcat::run {
 struct Job {
   const Settings& settings;
   MakeBackend make_backend;
-  std::string command;                 // a shell command that makes the same choices
-  std::vector<std::string> arguments;  // as in RunRecord
+  report::RunRecord record;  // what the settings do not say
   std::span<const Declaration> declarations;
   const RunFolder& folder;
+  std::span<const Plan> plans;  // that the timelines take in turn, in place of the seed's
+  Seconds time_limit = kNever;  // after which the run is interrupted
 };
 
 struct Display {

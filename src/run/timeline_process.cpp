@@ -13,14 +13,13 @@ namespace {
 using report::Span;
 using enum Message::Type;
 
-std::string summary_of(const report::TimelineRecord& record, const Settings& settings,
-                       bool is_whole) {
+std::string summary_of(const report::TimelineRecord& record, const Settings& settings) {
   return fmt::format(
       "Timeline {}/{} ({}) {} after {:.1f} s: {}, {}", record.number,
       settings.first_timeline + settings.timelines - 1, record.template_name,
-      record.failed() ? "failed"
-      : is_whole      ? "passed"
-                      : "was stopped",
+      record.failed()       ? "failed"
+      : record.is_cut_short ? "was stopped"
+                            : "passed",
       record.seconds,
       counted(std::ranges::count(record.spans, Span::Type::kCommand, &Span::type), "command"),
       counted(std::ranges::count_if(record.spans, &Span::is_fault), "fault"));
@@ -30,10 +29,12 @@ std::string summary_of(const report::TimelineRecord& record, const Settings& set
 
 void run_and_record(const Job& job, const Settings& settings, uint64_t number,
                     const Runner& runner) {
-  const Plan plan = plan_timeline(settings.templates, settings.seed, number);
+  const Plan plan = job.plans.empty()
+                        ? plan_timeline(settings.templates, settings.seed, number)
+                        : job.plans[(number - settings.first_timeline) % job.plans.size()];
   TimelineLogs logs(job.folder.timeline(number));
   const std::unique_ptr<Backend> backend =
-      job.make_backend({settings, number, job.folder, logs, runner});
+      job.make_backend({settings, number, job.folder, logs, runner, plan.number});
   report::TimelineRecord record{.number = number,
                                 .template_name = plan.test_template->name,
                                 .is_seeded = settings.voidstar == Voidstar::kOurs,
@@ -59,11 +60,12 @@ void run_and_record(const Job& job, const Settings& settings, uint64_t number,
         "timeline {} had failed when it was about to change a shared file, and was ended there",
         number));
   }
+  record.is_cut_short = failure || backend->is_interrupted();
   logs.finish(record);
   write_record(record);
   settings.keeps_data || failure || record.failed() ? backend->keep_data()
                                                     : runner.send(kDataIsUnwanted);
-  runner.send(kSummary, summary_of(record, settings, !failure && !backend->is_interrupted()));
+  runner.send(kSummary, summary_of(record, settings));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -29,6 +29,7 @@ SUBFOLDER_USES = {
     "report/judge": ["report/log"],
     "run/plan": [],
     "run/engine": ["run/plan"],
+    "run/replay": ["run/plan"],
     "run/record": [],
     "run/voidstar": ["run/record"],
     "run/backends/host": ["run/plan", "run/record", "run/voidstar"],

@@ -92,11 +92,10 @@ def test_a_failing_command_shows_its_output_and_how_to_repeat_it(tmp_path):
     assert program == "assertcat"
     number = arguments[-1]
     before = names(tmp_path, number)
-    assertcat(*["out" if "-repeat-" in word else word for word in arguments], cwd=tmp_path, code=1)
-    assert [path.name for path in tmp_path.glob("out/timeline-*")] == [f"timeline-{number}"]
-    after = names(tmp_path, number)
-    common = min(len(before), len(after))
-    assert before[:common] == after[:common]
+    again = tmp_path / "again"
+    assertcat(*arguments, "-o", again / "out", code=1)
+    assert [path.name for path in again.glob("out/timeline-*")] == [f"timeline-{number}"]
+    assert names(again, number) == before
 
 
 def test_the_seed_and_the_limits_of_a_local_run_are_printed(tmp_path):

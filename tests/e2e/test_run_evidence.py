@@ -134,7 +134,7 @@ def test_the_repeat_line_keeps_the_failure_and_passes_once_it_is_mended(tmp_path
     unlucky = logs(record("luck", "sometimes", False))
     shell_template(
         tmp_path / "t",
-        singleton_driver_a=f"{unlucky}\n[ -e mended ] || {logs(FAILED)}",
+        singleton_driver_a=f"{unlucky}\n[ -e mended ] || {logs(FAILED)}\n{logs(record('funds'))}",
         singleton_driver_b=logs(record("other", "reachable") + record("luck", "sometimes")),
     )
     service = f"db=cat > text <<'END'\n\t100% it's \\n é\nEND\n{READY}; sleep 999"
@@ -148,12 +148,10 @@ def test_the_repeat_line_keeps_the_failure_and_passes_once_it_is_mended(tmp_path
     (tmp_path / "mended").touch()
     third = paste(second, tmp_path)
     assert third.returncode == 0, third.stdout + third.stderr
-    assert 'not judged, as one timeline need not reach them: "luck", "other"' in third.stderr
 
-    kept = [tmp_path / "out", min(tmp_path.glob("assertcat-run-repeat-*"))]
-    for folder, done in zip(kept, [first, second], strict=True):
-        report = assertcat("report", folder.name, cwd=tmp_path, code=1)
-        assert report.stdout == done.stdout
+    assert assertcat("report", "out", cwd=tmp_path, code=1).stdout == first.stdout
+    report = assertcat("report", "assertcat-replay", cwd=tmp_path, code=1)
+    assert 'not judged, as one timeline need not reach them: "luck", "other"' in report.stderr
 
 
 def test_single_timelines_that_are_merged_must_reach_everything(tmp_path):

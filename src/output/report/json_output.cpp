@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "output/report/output.h"
+#include "output/report/replay_output.h"
 #include "output/report/wording.h"
 #include "support/json_writer.h"
 #include "support/text.h"
@@ -29,6 +30,20 @@ void write_seconds(JsonWriter& json, llvm::StringRef key, double seconds) {
   json.attributeEnd();
 }
 
+void write_faults(JsonWriter& json, std::span<const Span> faults) {
+  json.attributeArray("faults", [&] {
+    for (const Span& fault : faults) {
+      json.object([&] {
+        write_text(json, "type", name_of(fault.type));
+        write_text(json, "target", fault.name);
+        write_seconds(json, "start", fault.start);
+        write_seconds(json, "end", fault.end);
+        write_text(json, "text", fault.fault_text());
+      });
+    }
+  });
+}
+
 void write_incidents(JsonWriter& json, const Incidents& incidents) {
   json.attributeArray("timelines", [&] {
     for (const Incidents::Timeline& timeline : incidents.timelines) {
@@ -41,17 +56,7 @@ void write_incidents(JsonWriter& json, const Incidents& incidents) {
   json.attribute("out_of", incidents.out_of);
   write_seconds(json, "time", incidents.time);
   if (!incidents.source.empty()) write_text(json, "source", incidents.source);
-  json.attributeArray("faults", [&] {
-    for (const Span& fault : incidents.faults) {
-      json.object([&] {
-        write_text(json, "type", name_of(fault.type));
-        write_text(json, "target", fault.name);
-        write_seconds(json, "start", fault.start);
-        write_seconds(json, "end", fault.end);
-        write_text(json, "text", fault.fault_text());
-      });
-    }
-  });
+  write_faults(json, incidents.faults);
   if (!incidents.history.empty()) write_text(json, "history", incidents.history);
 }
 
@@ -108,6 +113,34 @@ void print_json(llvm::raw_ostream& out, const Report& report) {
     json.attribute("torn_lines", report.torn_lines);
     write_texts(json, "warnings", report.warnings);
     write_texts(json, "notes", report.notes);
+  });
+  out << '\n';
+}
+
+void print_json(llvm::raw_ostream& out, const ReplayResult& result) {
+  JsonWriter json(out, 2);
+  json.object([&] {
+    json.attribute("timeline", result.timeline);
+    json.attribute("replays", result.replays);
+    json.attribute("failed", result.failed);
+    json.attribute("inconclusive", result.inconclusive);
+    write_faults(json, result.faults);
+    write_texts(json, "judged", result.judged);
+    json.attributeArray("failures", [&] {
+      for (const Property& property : result.failures) {
+        json.object([&] { write_property(json, property); });
+      }
+    });
+    if (result.search) {
+      json.attributeObject("shrink", [&] {
+        json.attribute("faults_before", result.search->faults_before);
+        json.attribute("tries", result.search->tries);
+        json.attribute("minimal", result.search->is_minimal);
+        json.attribute("finished", result.search->is_finished);
+      });
+    }
+    write_text(json, "summary", summary_of(result));
+    write_text(json, "folder", result.folder);
   });
   out << '\n';
 }

@@ -10,6 +10,20 @@
 namespace assertcat::report {
 namespace {
 
+void print_pass(const Terminal& out, const Property& property, size_t kind_width) {
+  out.stream << out.paint(Paint::kGreen, "pass")
+             << fmt::format("  {:<{}}  ", name_of(property.kind), kind_width)
+             << in_quotes(property.message);
+  if (property.hits() == 0) out.stream << out.paint(Paint::kDim, "  (never reached)");
+  if (!property.waiver.empty()) out.stream << out.paint(Paint::kDim, "  (needed no waiver)");
+  if (!property.is_declared) {
+    out.stream << out.paint(Paint::kYellow, fmt::format("  ({})", kUndeclared));
+  }
+  out.stream << '\n';
+}
+
+}  // namespace
+
 void print_in_full(const Terminal& out, const Property& property) {
   out.stream << (property.is_waived ? out.paint(Paint::kYellow, "WAIVED")
                                     : out.paint(Paint::kRed, "FAIL"))
@@ -24,20 +38,6 @@ void print_in_full(const Terminal& out, const Property& property) {
   }
   out.stream << '\n';
 }
-
-void print_pass(const Terminal& out, const Property& property, size_t kind_width) {
-  out.stream << out.paint(Paint::kGreen, "pass")
-             << fmt::format("  {:<{}}  ", name_of(property.kind), kind_width)
-             << in_quotes(property.message);
-  if (property.hits() == 0) out.stream << out.paint(Paint::kDim, "  (never reached)");
-  if (!property.waiver.empty()) out.stream << out.paint(Paint::kDim, "  (needed no waiver)");
-  if (!property.is_declared) {
-    out.stream << out.paint(Paint::kYellow, fmt::format("  ({})", kUndeclared));
-  }
-  out.stream << '\n';
-}
-
-}  // namespace
 
 void print_text(const Terminal& out, const Report& report) {
   const size_t failures = report.failures();

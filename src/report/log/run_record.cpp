@@ -10,6 +10,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 
+#include "report/log/pastable_word.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -112,6 +113,7 @@ TimelineRecord read_timeline(const std::string& folder) {
     timeline.cut_records = document.value("cut_records", 0U);
     timeline.is_seeded = document.value("seeded", false);
     timeline.awaited_setup_complete = document.value("awaited_setup_complete", false);
+    timeline.is_cut_short = document.value("cut_short", false);
     timeline.warnings = document.value("warnings", timeline.warnings);
     for (const json& span : document.at("spans")) {
       timeline.spans.push_back(
@@ -192,7 +194,9 @@ bool TimelineRecord::failed() const {
 }
 
 std::string RunRecord::command_for(const TimelineRecord& timeline) const {
-  return fmt::format("{} --only-timeline {}", command, timeline.number);
+  if (arguments.empty()) return fmt::format("{} --only-timeline {}", command, timeline.number);
+  return fmt::format("assertcat replay {} --timeline {}",
+                     pastable_word(std::filesystem::canonical(folder).string()), timeline.number);
 }
 
 std::string_view name_of(Span::Type type) { return kSpanTypes[static_cast<size_t>(type)]; }
@@ -206,6 +210,9 @@ void write_record(const RunRecord& run) {
                                                {"commands", run.commands},
                                                {"images", run.images},
                                                {"only_timeline", run.is_one_timeline},
+                                               {"variables", run.variables},
+                                               {"replayed_timeline", run.replayed_timeline},
+                                               {"replayed_failures", run.replayed_failures},
                                                {"state", kStates[static_cast<size_t>(run.state)]},
                                                {"error", run.error}});
 }
@@ -218,6 +225,7 @@ void write_record(const TimelineRecord& timeline) {
                    {"cut_records", timeline.cut_records},
                    {"seeded", timeline.is_seeded},
                    {"awaited_setup_complete", timeline.awaited_setup_complete},
+                   {"cut_short", timeline.is_cut_short},
                    {"warnings", timeline.warnings},
                    {"spans", json::array()},
                    {"violations", json::array()}};
@@ -266,6 +274,9 @@ RunRecord read_run(const std::string& folder) {
     document.at("commands").get_to(run.commands);
     run.images = document.value("images", run.images);
     run.is_one_timeline = document.value("only_timeline", false);
+    run.variables = document.value("variables", run.variables);
+    run.replayed_timeline = document.value("replayed_timeline", uint64_t{0});
+    run.replayed_failures = document.value("replayed_failures", run.replayed_failures);
     run.state = from_name<RunRecord::State>(kStates, document.at("state"));
     run.error = document.value("error", "");
   });

@@ -114,6 +114,7 @@ struct TimelineRecord {
   std::set<std::string> warnings;
   bool is_seeded = false;               // whether the SDKs found our libvoidstar.so
   bool awaited_setup_complete = false;  // from the start, and not for having seen an SDK
+  bool is_cut_short = false;            // by an interrupt or an error
   std::string folder;                   // not stored
   std::vector<Hit> hits;                // stored only in the history
 
@@ -131,11 +132,16 @@ struct RunRecord {
   std::vector<std::string> commands;          // "template/name" of each
   std::map<std::string, std::string> images;  // their ids, by name
   bool is_one_timeline = false;               // picked out of a longer run
+  std::set<std::string> variables;            // that it mentions and that were set; never values
+  // Of a replay: the number whose choices all its timelines make, and the properties it judges.
+  uint64_t replayed_timeline = 0;
+  std::set<std::string> replayed_failures;
   State state = State::kRunning;
   std::string error;                      // what broke it
   std::string folder;                     // not stored
   std::vector<TimelineRecord> timelines;  // stored in their own folders
 
+  // A shell command that runs the timeline again.
   [[nodiscard]] std::string command_for(const TimelineRecord& timeline) const;
 };
 

@@ -49,6 +49,20 @@ class Finder {
     }
   }
 
+  void add_timeline(const RunRecord& run, const TimelineRecord& timeline) {
+    const std::string drained = join_path(timeline.folder, kSdkLog);
+    const std::string appended = join_path(join_path(timeline.folder, kOutputFolder), kSdkLog);
+    const auto log_at = [&](const std::string& path) {
+      return Log{path, true, run.command_for(timeline), !timeline.sets_cut_records_aside};
+    };
+    host::file_status status;
+    check(host::status(drained, status), drained);
+    add_log(log_at(drained), status);
+    if (!host::status(appended, status) && host::is_regular_file(status)) {
+      add_log(log_at(appended), status);
+    }
+  }
+
   Sources take() { return std::move(sources_); }
 
  private:
@@ -64,19 +78,7 @@ class Finder {
     const RunRecord& run = sources_.runs.emplace_back(read_run(folder));
     std::ranges::move(read_manifest(join_path(folder, kRunManifestFolder)),
                       std::back_inserter(sources_.declarations));
-    for (const TimelineRecord& timeline : run.timelines) {
-      const std::string drained = join_path(timeline.folder, kSdkLog);
-      const std::string appended = join_path(join_path(timeline.folder, kOutputFolder), kSdkLog);
-      const auto log_at = [&](const std::string& path) {
-        return Log{path, true, run.command_for(timeline), !timeline.sets_cut_records_aside};
-      };
-      host::file_status status;
-      check(host::status(drained, status), drained);
-      add_log(log_at(drained), status);
-      if (!host::status(appended, status) && host::is_regular_file(status)) {
-        add_log(log_at(appended), status);
-      }
-    }
+    for (const TimelineRecord& timeline : run.timelines) add_timeline(run, timeline);
   }
 
   void add_folder(const std::string& folder, const std::string& relative,
@@ -127,6 +129,19 @@ Sources find_sources(std::span<const std::string> paths,
   Finder finder(is_excluded);
   for (const std::string& path : paths) finder.add_argument(path);
   return finder.take();
+}
+
+Sources sources_of(const RunRecord& run, const TimelineRecord& timeline) {
+  Finder finder({});
+  finder.add_timeline(run, timeline);
+  Sources sources = finder.take();
+  sources.runs.push_back({.seed = run.seed,
+                          .arguments = run.arguments,
+                          .is_one_timeline = true,
+                          .state = RunRecord::State::kFinished,
+                          .folder = run.folder,
+                          .timelines = {timeline}});
+  return sources;
 }
 
 }  // namespace assertcat::report

@@ -36,4 +36,7 @@ struct Sources {
 [[nodiscard]] Sources find_sources(std::span<const std::string> paths,
                                    llvm::function_ref<bool(std::string_view)> is_excluded = {});
 
+// Those of one timeline, as if it were a whole run with no manifest. Throws Error.
+[[nodiscard]] Sources sources_of(const RunRecord& run, const TimelineRecord& timeline);
+
 }  // namespace assertcat::report

@@ -18,6 +18,7 @@ struct TimelineContext {
   const RunFolder& folder;
   TimelineLogs& logs;
   const Runner& runner;
+  uint64_t planned_number;  // that the seed's choices follow from; in a replay, the original's
 };
 
 // Throws Error.

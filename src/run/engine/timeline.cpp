@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "run/engine/services.h"
+#include "run/plan/playback.h"
 #include "run/plan/scheduler.h"
 #include "support/text.h"
 
@@ -13,6 +14,12 @@ namespace {
 
 constexpr Seconds kProbeInterval = 0.01;
 constexpr Seconds kProgressInterval = 0.1;
+
+FaultSource fault_source_of(const Settings& settings, const Plan& plan) {
+  if (plan.recording) return listed_faults({});
+  if (plan.faults) return listed_faults(*plan.faults);
+  return random_faults(settings, Random(plan.seed, Stream::kFaults, plan.number));
+}
 
 class Timeline {
  public:
@@ -26,9 +33,7 @@ class Timeline {
         show_progress_(show_progress),
         services_(settings, backend, recorder, processes),
         scheduler_(plan, settings.duration),
-        faults_(plan.faults
-                    ? listed_faults(*plan.faults)
-                    : random_faults(settings, Random(plan.seed, Stream::kFaults, plan.number))) {}
+        faults_(fault_source_of(settings, plan)) {}
 
   void run() {
     begin_waiting();
@@ -37,6 +42,7 @@ class Timeline {
       note_ended_commands();
       // The scheduler goes first, so that no fault begins after the moment for the ending.
       if (has_set_up_) follow_scheduler();
+      follow_playback();
       if (scheduler_.phase() == Scheduler::Phase::kDone) return;
       for (const FaultChange& change : faults_.advance(backend_.now())) {
         services_.apply(change);
@@ -113,6 +119,16 @@ class Timeline {
     }
   }
 
+  void follow_playback() {
+    if (!playback_) return;
+    playback_->advance(backend_.now());
+    follow_scheduler();
+    if (!playback_->has_left_out()) return;
+    recorder_.warn(
+        "a command or a quiet period lasted far longer than recorded, so the replay "
+        "went on without what had to wait for it");
+  }
+
   void take(const Step& step) {
     switch (step.type) {
       case Step::Type::kStart:
@@ -123,6 +139,7 @@ class Timeline {
         return processes_.kill(running_.at(step.ticket));
       case Step::Type::kBeginFaults:
         recorder_.note_that_faults_begin();
+        if (plan_.recording) playback_.emplace(plan_, backend_.now(), scheduler_, faults_);
         return faults_.begin(backend_.now());
       case Step::Type::kEndFaults:
         faults_.end();
@@ -137,6 +154,7 @@ class Timeline {
       next_progress_ = now + kProgressInterval;
     }
     processes_.wait(std::min({scheduler_.next_wake(), faults_.next_wake(), next_progress_,
+                              playback_ ? playback_->next_wake() : kNever,
                               waiting_ ? now + kProbeInterval : kNever}));
   }
 
@@ -145,10 +163,13 @@ class Timeline {
     if (running_.size() > 1) doing += fmt::format(" and {} more", running_.size() - 1);
     if (waiting_) doing = "waiting for services";
     if (quiet_ && recorder_.span(*quiet_).end > backend_.now()) doing += " (quiet)";
-    return printable(fmt::format(
-        "Timeline {}/{} ({})  {:.1f} s  {}, {}  {}", plan_.number,
-        settings_.first_timeline + settings_.timelines - 1, plan_.test_template->name,
-        backend_.now(), counted(command_count_, "command"), counted(fault_count_, "fault"), doing));
+    const std::string title = plan_.faults
+                                  ? fmt::format("Replay of timeline {}", plan_.number)
+                                  : fmt::format("Timeline {}/{}", plan_.number,
+                                                settings_.first_timeline + settings_.timelines - 1);
+    return printable(fmt::format("{} ({})  {:.1f} s  {}, {}  {}", title, plan_.test_template->name,
+                                 backend_.now(), counted(command_count_, "command"),
+                                 counted(fault_count_, "fault"), doing));
   }
 
   const Settings& settings_;
@@ -160,6 +181,7 @@ class Timeline {
   Services services_;
   Scheduler scheduler_;
   FaultPlanner faults_;
+  std::optional<Playback> playback_;
 
   bool has_set_up_ = false;
   std::optional<SpanId> waiting_;     // for the services: at the start, and before the ending

@@ -31,6 +31,8 @@ struct TimedFault {
   Fault fault;
   double start = 0;
   double end = 0;
+
+  auto operator<=>(const TimedFault&) const = default;
 };
 
 [[nodiscard]] report::Span::Type span_type_of(FaultType type);

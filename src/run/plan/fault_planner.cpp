@@ -19,6 +19,13 @@ void FaultPlanner::stop_for(Seconds now, Seconds length) {
   end_active();
 }
 
+bool FaultPlanner::try_to_begin(const TimedFault& fault, Seconds now) {
+  if (now <= quiet_until_ || is_blocked(fault.fault)) return false;
+  began_ = now;
+  next_ = {fault.fault, 0, fault.end - fault.start};
+  return true;
+}
+
 std::vector<FaultChange> FaultPlanner::advance(Seconds now) {
   std::vector<FaultChange> changes;
   std::erase_if(active_, [&](const auto& entry) {

@@ -25,6 +25,9 @@ class FaultPlanner {
   void end();
   void stop_for(Seconds now, Seconds length);
 
+  // The next advance() begins this fault, unless it would be dropped now.
+  [[nodiscard]] bool try_to_begin(const TimedFault& fault, Seconds now);
+
   [[nodiscard]] std::vector<FaultChange> advance(Seconds now);
   [[nodiscard]] Seconds next_wake() const;
 

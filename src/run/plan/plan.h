@@ -9,6 +9,19 @@
 
 namespace assertcat::run {
 
+// The drivers and anytime_ commands that a timeline started, in seconds since its faults began.
+struct Recording {
+  struct Start {
+    const TestCommand* command = nullptr;
+    Seconds time = 0;
+    bool ran_to_its_end = false;  // else the ending stopped it
+  };
+
+  std::vector<Start> starts;
+  Seconds end = 0;  // of the time for drivers
+  bool had_faults = false;
+};
+
 struct Plan {
   uint64_t seed = 0;
   uint64_t number = 1;
@@ -18,6 +31,7 @@ struct Plan {
   std::vector<const TestCommand*> anytime;
   const TestCommand* ending = nullptr;            // eventually_ or finally_
   std::optional<std::vector<TimedFault>> faults;  // in place of those that the seed would give
+  std::optional<Recording> recording;             // likewise; `faults` are then tied to it
 };
 
 // Timelines take the templates in turn, and likewise each template's first_ commands, singleton

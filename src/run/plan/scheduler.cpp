@@ -31,7 +31,7 @@ std::vector<Step> Scheduler::advance(Seconds now) {
   }
   if (phase_ == Phase::kFirst && running_.empty()) {
     begin_driving(now);
-  } else if (phase_ == Phase::kDriving) {
+  } else if (phase_ == Phase::kDriving && !plan_.recording) {
     const bool is_over = now >= deadline_ || (is_singleton() && running(is_driver) == 0);
     is_over ? stop_driving() : drive(now);
   }
@@ -50,7 +50,7 @@ std::vector<Step> Scheduler::advance(Seconds now) {
 void Scheduler::ended(size_t ticket, Seconds now, Killed killed) {
   any_killed_ |= killed == Killed::kYes;
   const TestCommand* command = running_.extract(ticket).mapped();
-  if (command->role != Role::kAnytime) return;
+  if (command->role != Role::kAnytime || plan_.recording) return;
   Check& check = checks_[std::ranges::find(plan_.anytime, command) - plan_.anytime.begin()];
   check.due = now + check.random.exponential(duration_ / 4);
 }
@@ -69,9 +69,10 @@ void Scheduler::start(const TestCommand* command) {
 
 void Scheduler::begin_driving(Seconds now) {
   phase_ = Phase::kDriving;
+  steps_.push_back({Step::Type::kBeginFaults});
+  if (plan_.recording) return;
   const bool has_work = !plan_.drivers.empty() || !plan_.anytime.empty();
   deadline_ = now + (has_work ? duration_ : 0);
-  steps_.push_back({Step::Type::kBeginFaults});
   // Beside a singleton they start at once, since its end is the timeline's.
   const bool at_once = is_singleton() || plan_.drivers.empty();
   for (Check& check : checks_) {
@@ -95,9 +96,23 @@ void Scheduler::start_drivers() {
   while (running(is_serial) == 0) {
     if (next_driver_ == nullptr)
       next_driver_ = plan_.drivers[bag_.draw(random_) / kCopiesPerDriver];
-    if (running(is_driver) >= (is_serial(next_driver_->role) ? 1 : max_parallel_)) return;
+    if (!may_start(next_driver_)) return;
     start(std::exchange(next_driver_, nullptr));
   }
+}
+
+bool Scheduler::may_start(const TestCommand* command) const {
+  if (command->role == Role::kAnytime) {
+    return std::ranges::none_of(running_, [&](const auto& each) { return each.second == command; });
+  }
+  const size_t most = command->role == Role::kParallelDriver ? max_parallel_ : 1;
+  return running(is_serial) == 0 && running(is_driver) < most;
+}
+
+std::optional<size_t> Scheduler::try_to_start(const TestCommand* command) {
+  if (!may_start(command)) return std::nullopt;
+  start(command);
+  return tickets_;
 }
 
 void Scheduler::stop_driving() {

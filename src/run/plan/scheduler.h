@@ -36,6 +36,12 @@ class Scheduler {
   void ended(size_t ticket, Seconds now, Killed killed);
   void restored() { is_restored_ = true; }
 
+  // With a recording, the caller starts the drivers and anytime_ commands, and ends their time. It
+  // gets a ticket if the rules let the command start now.
+  [[nodiscard]] std::optional<size_t> try_to_start(const TestCommand* command);
+  void stop_driving();
+  [[nodiscard]] bool is_running(size_t ticket) const { return running_.contains(ticket); }
+
   [[nodiscard]] Seconds next_wake() const;
   [[nodiscard]] Phase phase() const { return phase_; }
 
@@ -49,8 +55,8 @@ class Scheduler {
   void begin_driving(Seconds now);
   void drive(Seconds now);
   void start_drivers();
-  void stop_driving();
   void end_faults();
+  [[nodiscard]] bool may_start(const TestCommand* command) const;
   [[nodiscard]] size_t running(bool (*matches)(Role)) const;
   [[nodiscard]] bool is_singleton() const;
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "run/backends/compose/config.h"
@@ -252,6 +253,8 @@ void TimelineProject::create(const Helper& helper, const json& additions) const 
 // engine's default network. "container:NAME" only needs it to exist, so it gets an earlier round.
 void TimelineProject::create_in_rounds(json config) const {
   const std::string file = join_path(data_, "@compose.json");
+  // It holds the values of the user's variables, and run folders are passed around.
+  const auto remove_file = llvm::make_scope_exit([&] { std::remove(file.c_str()); });
   const json all = std::exchange(config["services"], json::object());
   while (config["services"].size() < all.size()) {
     const json earlier = config["services"];

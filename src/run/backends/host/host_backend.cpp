@@ -107,8 +107,8 @@ class HostBackend final : public Backend {
         environment_(shared_environment(settings_, quiet_requests_.program())),
         voidstar_(join_path(folder_, "voidstar"), logs_) {
     make_folder(scratch());
-    voidstar_.add_as_default(
-        kNoProcess, llvm::xxh3_64bits(fmt::format("{} {}", settings_.seed, context.number)));
+    voidstar_.add_as_default(kNoProcess, llvm::xxh3_64bits(fmt::format("{} {}", settings_.seed,
+                                                                       context.planned_number)));
     if (settings_.voidstar == Voidstar::kOurs) {
       mount_voidstar(voidstar_.folder());
     } else if (settings_.voidstar == Voidstar::kNone && std::filesystem::exists(kVoidstarPath)) {
