@@ -77,10 +77,11 @@ def services(count: int) -> Files:
 
 
 def stages(count: int) -> Files:
-    """stages, each built on the last"""
+    """stages, each of which gives the last a file"""
     files = {f"m{n}.py": asserting(f"m{n}") for n in range(count)}
-    steps = "".join(f"FROM s{n} AS s{n + 1}\nCOPY m{n}.py {CATALOG}/\n" for n in range(count))
-    return files | {"Dockerfile": "FROM python:3.12-slim AS s0\n" + steps}
+    earlier = "".join(f"FROM debian:12 AS s{n}\nCOPY m{n}.py /\n" for n in range(count))
+    copies = "".join(f"COPY --from=s{n} /m{n}.py {CATALOG}/\n" for n in range(count))
+    return files | {"Dockerfile": earlier + BASE + copies}
 
 
 def copied_files(count: int) -> Files:
