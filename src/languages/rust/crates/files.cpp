@@ -1,6 +1,7 @@
 #include "languages/rust/crates/files.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -38,6 +39,15 @@ bool is_in_cache(std::string_view path) {
   return contains(path, "cargo/registry/") || contains(path, "rustup/toolchains/");
 }
 
+bool names_sdk(const std::string& bytes, const BuildOptions& build) {
+  const std::string narrowed = looks_like_utf16(bytes) ? normalize_source(bytes).text : "";
+  const std::string& text = narrowed.empty() ? bytes : narrowed;
+  return contains(text, kSdkCrate) ||
+         llvm::any_of(build.wrappers, [&](const DescribedWrapper& wrapper) {
+           return contains(text, wrapper.name);
+         });
+}
+
 void load(File& file, std::string bytes) {
   SourceText source = normalize_source(std::move(bytes));
   file.is_loaded = true;
@@ -71,21 +81,22 @@ Files::Files(const Sources& sources, Packages& packages, const Workers& workers)
         source.real_path, File{source.real_path, &source, packages.owner_of(index)});
     if (is_new && !is_in_cache(source.real_path)) own.push_back(&file->second);
   }
+  const auto is_wanted = [&](const File* file) {
+    return matters(file->package) && (!is_generated(file->real_path) || file->names_sdk);
+  };
+  // The manifests alone tell of most, which are then read only once.
+  find_needed(packages);
   workers.for_each("Searching Rust", own.size(), [&](size_t item, unsigned) {
     File& file = *own[item];
-    std::string text = read(file);
-    if (looks_like_utf16(text)) text = normalize_source(std::move(text)).text;
-    file.names_sdk = contains(text, kSdkCrate) ||
-                     llvm::any_of(sources.build.wrappers, [&](const DescribedWrapper& wrapper) {
-                       return contains(text, wrapper.name);
-                     });
+    std::string bytes = read(file);
+    file.names_sdk = names_sdk(bytes, sources.build);
+    if (is_wanted(&file)) load(file, std::move(bytes));
   });
   find_needed(packages);
-  std::erase_if(own, [&](const File* file) {
-    return !matters(file->package) || (is_generated(file->real_path) && !file->names_sdk);
+  std::erase_if(own, std::not_fn(is_wanted));
+  workers.for_each("Reading Rust", own.size(), [&](size_t item, unsigned) {
+    if (!own[item]->is_loaded) load(*own[item], read(*own[item]));
   });
-  workers.for_each("Reading Rust", own.size(),
-                   [&](size_t item, unsigned) { load(*own[item], read(*own[item])); });
   for (File* file : own) index(*file);
 }
 
@@ -103,6 +114,7 @@ void Files::find_needed(Packages& packages) {
   }
   add_reachable(in_use, uses);
 
+  needed_.clear();
   needed_.insert(&packages.sdk());
   for (const auto& [path, file] : files_) {
     if (file.names_sdk) needed_.insert(file.package);

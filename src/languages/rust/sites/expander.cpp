@@ -87,7 +87,9 @@ Expander::Expander(Program& program) : program_(program) {
   for (const DescribedWrapper& wrapper : program.sources.build.wrappers) {
     program.asserting.add(wrapper.name);
   }
-  for (const std::string_view word : kDeclaringWords) program.declaring.add(word);
+  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include", "paste"}) {
+    program.declaring.add(word);
+  }
 }
 
 Budget Expander::new_budget() const {

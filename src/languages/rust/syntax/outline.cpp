@@ -7,13 +7,14 @@
 namespace assertcat::rust {
 namespace {
 
-// False if the body must stay.
+// False if the body must stay, since other code may see a module or a macro that it defines.
 bool add_folded(const Token& keyword, const Token& body, Outline& outline) {
   std::vector<uint32_t> words;
   words.reserve(body.inner / 2);
   for (const Token& token : body.inside()) {
-    if (!token.is_word()) continue;
-    if (llvm::is_contained(kDeclaringWords, std::string_view(token.text()))) return false;
+    // What these declare, only the body sees.
+    if (!token.is_word() || token.is("use") || token.is("const") || token.is("static")) continue;
+    if (token.is("mod") || token.is("macro_rules")) return false;
     words.push_back(hash_of_word(token.text()));
   }
   outline.functions[body.begin] = {StringRef(keyword.begin, body.text().end() - keyword.begin),

@@ -2,17 +2,12 @@
 // them lead to an assertion, so only the hashes of their words are kept to judge them by.
 #pragma once
 
-#include <array>
 #include <map>
 #include <vector>
 
 #include "languages/rust/syntax/tokens.h"
 
 namespace assertcat::rust {
-
-// Code with one of these may declare a name, or bring in another file. No such body is folded.
-inline constexpr auto kDeclaringWords = std::to_array<std::string_view>(
-    {"use", "const", "static", "mod", "macro_rules", "include", "paste"});
 
 inline constexpr uint32_t kWordHashes = 1 << 20;
 
@@ -22,7 +17,7 @@ inline constexpr uint32_t kWordHashes = 1 << 20;
 struct FoldedFunction {
   StringRef text;               // from `fn` to the end of its body
   size_t body_size = 0;         // in tokens, with the group itself
-  std::vector<uint32_t> words;  // the hashes of those in its body
+  std::vector<uint32_t> words;  // the hashes of those in its body that may reach beyond it
   std::vector<Token> unfolded;
 
   // All its tokens, which last as long as this does.
