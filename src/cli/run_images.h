@@ -1,6 +1,7 @@
 // What `run --compose` reads in the images of a project: its commands and its assertions.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "cli/run_options.h"
@@ -9,6 +10,7 @@
 
 namespace assertcat::run::compose {
 class Session;
+struct Container;
 }  // namespace assertcat::run::compose
 
 namespace assertcat::cli {
@@ -24,8 +26,19 @@ class ComposeImages {
   [[nodiscard]] run::MakeBackend start_backend(const run::RunFolder& folder) &&;
 
  private:
+  struct Image {
+    Descriptor archive{-1};
+    std::shared_ptr<const FileSystem> files;  // null until a container needs them
+    std::optional<ImageConfig> config;
+    // By the mounts that bear on them, so that like containers are read once.
+    std::map<std::map<std::string, std::string>, std::vector<TestTemplate>> templates;
+  };
+
+  [[nodiscard]] std::vector<TestTemplate> read(const run::compose::Container& container,
+                                               Input input, const Context& context);
+
   std::shared_ptr<run::compose::Session> session_;
-  std::vector<Descriptor> archives_;
+  std::map<std::string, Image> images_;  // by id
   std::vector<Tree> trees_;
 };
 

@@ -120,11 +120,11 @@ class Controller {
   }
 
   // Those that run are guarded, and may go on.
-  void go_one_at_a_time(const std::string& path) {
+  void go_one_at_a_time(const std::string& reason) {
     if (!std::exchange(settings_.guards_files, false)) return;
-    runner_.send(kNote, fmt::format("timelines run one at a time, as they would share {}; if that "
+    runner_.send(kNote, fmt::format("timelines run one at a time, as {}; if that "
                                     "does no harm, give -j {}",
-                                    path, std::exchange(settings_.jobs, 1)));
+                                    reason, std::exchange(settings_.jobs, 1)));
   }
 
   void go_without_voidstar(const std::string& name) {

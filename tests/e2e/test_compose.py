@@ -305,7 +305,7 @@ def test_a_service_that_cannot_get_ready_is_named_with_the_cause(project, databa
 
 def test_a_project_without_commands_is_refused(project):
     project.write({"app": shell(READY)})
-    assert f"no image has a test command in {TEMPLATES}" in project.run(code=2).stderr
+    assert f"has a test command in {TEMPLATES}" in project.run(code=2).stderr
 
 
 @pytest.mark.parametrize(

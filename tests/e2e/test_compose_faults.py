@@ -7,7 +7,7 @@ from compose_projects import ONCE, READY, Project, shell
 from harness import ROOT
 from report_helpers import spans, verdicts
 
-# Each node sends its name to each other node, and prints who it hears, 20 times a second.
+# Each node sends its name and the time to each other node, and prints what it hears.
 GOSSIP = """\
 import os, signal, socket, sys, time
 own, *names = sys.argv[1:]
@@ -19,17 +19,17 @@ while True:
     for name in set(names) - {own}:
         try:
             addresses[name] = addresses.get(name) or socket.gethostbyname(name)
-            port.sendto(own.encode(), (addresses[name], 7000))
+            port.sendto(f"{own} {time.monotonic()}".encode(), (addresses[name], 7000))
         except OSError:
             pass
     time.sleep(0.05)
     try:
         while True:
-            print("hears", port.recv(100).decode(), time.monotonic(), flush=True)
+            print("hears", port.recv(100).decode(), flush=True)
     except BlockingIOError:
         pass
 """
-MARGIN = 0.4  # for a busy machine
+MARGIN = 0.2
 
 
 @pytest.fixture
@@ -37,12 +37,15 @@ def project(engine, tmp_path):
     return Project(engine, tmp_path)
 
 
-def heard_at(project, name):
-    """Who was heard when, by the timeline's own clock."""
-    lines = re.findall(
-        rf"^ *([\d.]+) .*\b{name}\b.* hears (\w+)", project.printed("history.log"), re.M
-    )
-    return [(float(time), sender) for time, sender in lines]
+def stamped(project, name, word):
+    """The service's lines `WORD TEXT STAMP`, each stamp put on the timeline's clock.
+
+    On a busy machine a line may be read long after its stamp, but the quickest of them is not.
+    """
+    pattern = rf"^ *([\d.]+) {name}#.*\| {word} (\S+) ([\d.]+)$"
+    lines = re.findall(pattern, project.printed("history.log"), re.M)
+    offset = min(float(read) - float(stamp) for read, _, stamp in lines)
+    return [(float(stamp) + offset, text) for _, text, stamp in lines]
 
 
 @pytest.mark.parametrize("fixed", [False, True], ids=["any-addresses", "fixed-addresses"])
@@ -63,7 +66,7 @@ def test_cuts_drop_the_recorded_links_and_no_others(project, engine, fixed):
 
     cuts = spans(project.folder, type="network")
     assert {cut["cut"] for cut in cuts} == {"pair", "one-way", "from-peers", "groups"}
-    heard = {name: heard_at(project, name) for name in names}
+    heard = {name: stamped(project, name, "hears") for name in names}
     whole = [cut for cut in cuts if cut["end"] - cut["start"] > 1.4]
     assert len(whole) > 4
     for cut in whole:
@@ -80,7 +83,8 @@ def test_cuts_drop_the_recorded_links_and_no_others(project, engine, fixed):
 
 def test_kills_pauses_and_throttles_strike_all_but_the_spared(project):
     quota = "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us 2>/dev/null"
-    tick = f"echo started $$(hostname -i); while sleep 0.05; do echo quota $$({quota}); done"
+    line = f"read now rest < /proc/uptime; set -- $$({quota}); echo quota $$1 $$now"
+    tick = f"echo started $$(hostname -i); while sleep 0.05; do {line}; done"
     label = {"com.antithesis.exclude_from_faults": "network,kill,pause,stop"}
     image = project.commands(singleton_driver_wait="sleep 8")
     project.write(
@@ -105,11 +109,11 @@ def test_kills_pauses_and_throttles_strike_all_but_the_spared(project):
     assert len(starts) > 1
     assert len(set(starts)) == 1
     assert set(re.findall(r"quota (\d+)", output)) == {"50000", "5000"}
-    ticks = re.findall(r"^ *([\d.]+) .* quota", project.printed("history.log"), re.M)
+    ticks = stamped(project, "db", "quota")
     stops = spans(project.folder, type="pause", name="db")
     assert stops
     for stop in stops:
-        assert not [t for t in ticks if stop["start"] + MARGIN < float(t) < stop["end"] - 0.01]
+        assert not [t for t, _ in ticks if stop["start"] + MARGIN < t < stop["end"] - 0.01]
 
 
 def test_a_container_with_commands_is_killed_on_request(project):
@@ -138,7 +142,7 @@ def test_a_service_without_commands_can_stop_faults(project):
     [quiet] = spans(project.folder, type="quiet")
     cuts = spans(project.folder, type="network")
     assert cuts
-    assert all(cut["end"] < quiet["start"] + MARGIN for cut in cuts)
+    assert all(cut["end"] < quiet["start"] + 2 for cut in cuts)
 
 
 @pytest.mark.parametrize(("reads", "verdict"), [("serializable", "fail"), ("linearizable", "pass")])

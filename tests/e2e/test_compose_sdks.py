@@ -29,9 +29,9 @@ antithesis_sdk = "=0.4.0"
 """
 
 
-def go_program(folder):
+def go_program(folder, is_old=False):
     module = write_tree(folder, {"go.mod": "module shop\ngo 1.19\n", "main.go": GO})
-    go_corpus.add_sdk(module, False)
+    go_corpus.add_sdk(module, is_old)
     go_corpus.build(module, ".", folder / "program")
     return folder / "program"
 
@@ -61,3 +61,17 @@ def test_a_command_is_heard_and_seeded_whatever_stub_its_image_has(engine, tmp_p
     assert first != second
     project.run("--faults=none", "--only-timeline=2")
     assert int(project.printed("0001-*", 2)) == second
+
+
+def test_an_old_static_go_program_is_heard_or_the_run_stops(engine, tmp_path, monkeypatch):
+    monkeypatch.setitem(go_corpus.SETTINGS, "CGO_ENABLED", "0")
+    driver = go_program(tmp_path / "src", is_old=True)
+    project = Project(engine, tmp_path)
+    mounts = [f"{driver}:/driver:ro", f"{driver}:{TEMPLATES}/t/singleton_driver_a:ro"]
+    project.write({"app": shell(READY, volumes=mounts)})
+    report = project.report("--faults=none", "--timelines=1")
+    assert by_message(report)["hit"]["true_hits"] == 1
+
+    image = project.commands(singleton_driver_a="/driver; /driver")
+    project.write({"app": shell(READY, image, volumes=mounts[:1])})
+    assert "older than 0.8.0" in project.run("--faults=none", "--timelines=1", code=2).stderr

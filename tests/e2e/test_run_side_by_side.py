@@ -16,6 +16,14 @@ open(os.environ["ASSERTCAT_DATA_DIR"] + "/log", "w")
 server = socket.create_server(("127.0.0.1", 7001))
 while True: server.accept()[0].close()
 """
+# Python does not try these calls again after a signal.
+TICKING = """import os, signal
+os.chdir(os.environ["ASSERTCAT_DATA_DIR"])
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+for _ in range(5000): os.mkdir("a"); os.rmdir("a")
+signal.setitimer(signal.ITIMER_REAL, 0)
+"""
 SERVICE = [f"--service=db={sys.executable} db.py", "--port=db=7001", "--fault-interval=999"]
 ALONE = "timelines run one at a time"
 needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core, one job")
@@ -74,6 +82,20 @@ def test_a_failure_is_not_lost_to_a_shared_file(tmp_path):
     done = run(tmp_path, "--timelines=3", *SERVICE, code=1)
     assert "3 of 3 timelines" in done.stdout and "was ended there" in done.stderr
     assert (tmp_path / "shared").exists()
+
+
+@needs_two_cores
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("pidof no-such-program || true", "they would share the processes that pidof finds"),
+        (f"exec {sys.executable} ticking.py", "the watch for shared files disturbs"),
+    ],
+)
+def test_what_worked_alone_does_not_fail_for_running_side_by_side(tmp_path, script, reason):
+    write_tree(tmp_path, {"ticking.py": TICKING})
+    shell_template(tmp_path / "t", singleton_driver_a=script)
+    assert f"{ALONE}, as {reason}" in run(tmp_path, "--timelines=2", *SERVICE).stderr
 
 
 def test_timelines_on_the_machines_network_run_alone_unasked(tmp_path):

@@ -28,7 +28,7 @@ struct Setback {
   enum class Type { kSharesFile, kRefusesVoidstar };
 
   Type type = Type::kSharesFile;
-  std::string subject;  // the file, or the command or service
+  std::string subject;  // why timelines cannot run together, or the command or service
 };
 
 struct Exit {
@@ -75,6 +75,8 @@ class Backend {
 
   virtual void start(const Start& start, const Service& service) = 0;
   virtual void start(const Start& start, const TestCommand& command) = 0;
+  // The one that a command was started in, or "".
+  [[nodiscard]] virtual std::string container_of(ProcessId /*id*/) const { return ""; }
   [[nodiscard]] virtual std::string last_lines_of(const std::string& output) const = 0;
 
   virtual void kill(ProcessId id) = 0;

@@ -6,8 +6,6 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "run/plan/container_command.h"
-
 namespace assertcat::run {
 namespace {
 
@@ -55,7 +53,7 @@ SpanId Processes::start(const TestCommand& command, Seconds time_limit) {
       launch(command, Span::Type::kCommand,
              fmt::format("{:04}-{:.200}.log", ++commands_started_, command.name),
              {.deadline = backend_.now() + time_limit, .repeats = command.role != Role::kFirst});
-  recorder_.span(id).container = place_of(command).first;
+  recorder_.span(id).container = backend_.container_of(id);
   return id;
 }
 

@@ -132,8 +132,9 @@ bool Services::have_set_up() {
     require_that_setup_can_complete();
     return false;
   }
-  // Commands may need a container that is still waiting for another.
-  if (std::ranges::any_of(states_, [](const State& state) { return !state.life; })) {
+  // Commands may need a container that is still starting, or waiting for another.
+  if (std::ranges::any_of(states_,
+                          [&](const State& state) { return !state.life || is_starting(state); })) {
     require_that_setup_can_complete();
     return false;
   }
@@ -174,6 +175,9 @@ void Services::fail_for_lack_of_time() {
     if (!state.life || state.starts < 2) continue;
     fail_setup(state, fmt::format("was started {} times, and setup was not complete {}",
                                   state.starts, limit));
+  }
+  for (const State& state : states_) {
+    if (is_starting(state)) fail_setup(state, "did not finish starting " + limit);
   }
   if (const State* closed = first_closed()) {
     fail_setup(*closed,
@@ -250,6 +254,10 @@ bool Services::have_recovered(Seconds since) {
 
 bool Services::is_up(const State& state) const {
   return state.life && !recorder_.has_ended(*state.life);
+}
+
+bool Services::is_starting(const State& state) const {
+  return is_up(state) && backend_.health_of(*state.service) == Health::kStarting;
 }
 
 bool Services::uses_sdk(const State& state) const {

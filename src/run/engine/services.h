@@ -52,6 +52,7 @@ class Services {
   [[nodiscard]] std::optional<uint16_t> closed_port_of(const State& state) const;
   [[nodiscard]] const State* first_closed() const;
   [[nodiscard]] bool is_up(const State& state) const;
+  [[nodiscard]] bool is_starting(const State& state) const;
   [[nodiscard]] bool uses_sdk(const State& state) const;
   [[nodiscard]] bool is_ready_again(const State& state) const;
   [[noreturn]] void fail_setup(const State& state, std::string_view what) const;

@@ -15,11 +15,13 @@
 
 #include "run/backends/compose/container.h"
 #include "run/backends/compose/guest.h"
+#include "run/backends/host/old_go_sdk.h"
 #include "run/backends/host/sdk_output.h"
 #include "run/plan/container_command.h"
 #include "run/system.h"
 #include "run/voidstar/voidstar.h"
 #include "support/atomic_file.h"
+#include "support/error.h"
 #include "trees/path.h"
 
 namespace assertcat::run::compose {
@@ -45,11 +47,11 @@ std::string make_data_folder(const std::string& timeline) {
 struct Place {
   Place(const Container& container, const Docker& docker, const Helper& helper,
         const TimelineProject& project, std::string voidstar_home, TimelineLogs& logs)
-      : network_namespace(container.service.network_namespace),
+      : service(container.service),
         control(container, docker, helper, project),
         voidstar(std::move(voidstar_home), logs) {}
 
-  std::string network_namespace;
+  const Service& service;
   ContainerControl control;
   VoidstarLog voidstar;
 };
@@ -57,12 +59,14 @@ struct Place {
 struct Running {
   std::string name;
   Place* place = nullptr;
-  SdkOutput sdk_output;  // of which only the file is used
+  SdkOutput sdk_output;
+  std::string local_output;  // as the container names it
   // Of a command.
   Descriptor line{-1};
   Descriptor output{-1};
   bool is_killed = false;
   bool has_exited = false;
+  bool has_old_go_sdk = false;
 
   [[nodiscard]] bool is_command() const { return static_cast<bool>(line); }
 };
@@ -71,7 +75,7 @@ struct Running {
 std::map<std::string, std::string> log_variables(std::string_view folder) {
   const std::string path = join_path(kSharedFolder, folder);
   return {{"ANTITHESIS_OUTPUT_DIR", path},
-          {"ANTITHESIS_SDK_LOCAL_OUTPUT", join_path(path, report::kSdkLog)}};
+          {"ANTITHESIS_SDK_LOCAL_OUTPUT", join_path(path, kSdkPipe)}};
 }
 
 class ComposeBackend final : public Backend {
@@ -111,6 +115,7 @@ class ComposeBackend final : public Backend {
       llvm::append_range(descriptors, process.is_command()
                                           ? std::vector{process.line.get(), process.output.get()}
                                           : process.place->control.descriptors());
+      descriptors.push_back(process.sdk_output.terminal().get());
     }
     for (const auto& [name, place] : places_) descriptors.push_back(place.voidstar.descriptor());
     if (until != kNever) llvm::append_range(descriptors, runner_.interrupts());
@@ -130,7 +135,10 @@ class ComposeBackend final : public Backend {
     for (auto& [name, place] : places_) place.voidstar.read();
     for (auto& [id, process] : processes_) read_output(id, process);
     for (auto& [name, place] : places_) place.voidstar.deliver(now(), listener);
-    for (auto& [id, process] : processes_) process.sdk_output.read_file(logger(id, listener));
+    for (auto& [id, process] : processes_) {
+      process.sdk_output.read_terminal(logger(id, listener));
+      process.sdk_output.read_file(logger(id, listener));
+    }
     for (const auto& [id, code] : ended) take_exit(id, code, listener);
     if (!processes_.empty()) return;
     for (auto& [name, place] : places_) place.voidstar.close();
@@ -152,10 +160,9 @@ class ComposeBackend final : public Backend {
     if (!std::exchange(has_started_commands_, true)) {
       for (auto& [name, place] : places_) place.control.note_ports();
     }
-    const auto [service, path] = place_of(command);
+    const auto [service, path] = running_place_of(command);
     const std::string folder = fmt::format("{}-{}", kServiceOutput, start.id);
     Place& place = places_.at(service);
-    place.control.require_that_it_can_run();
     Running& process = add_process(start, command.name, service, folder);
     Message order{{path, kStreamVariable + ('=' + place.voidstar.add(start.id, start.stream))}};
     for (const auto& [name, value] : log_variables(folder)) {
@@ -165,6 +172,10 @@ class ComposeBackend final : public Backend {
     std::tie(process.line, order.descriptors[0]) = message_pair();
     std::tie(process.output, order.descriptors[1]) = output_pipe();
     place.control.order(std::move(order));
+  }
+
+  [[nodiscard]] std::string container_of(ProcessId id) const override {
+    return processes_.at(id).place->service.name;
   }
 
   [[nodiscard]] std::string last_lines_of(const std::string& output) const override {
@@ -226,6 +237,25 @@ class ComposeBackend final : public Backend {
  private:
   [[nodiscard]] std::string library_path() const { return join_path(data_, "@libvoidstar.so"); }
 
+  // A service that only prepares something often has the image of the one that stays.
+  [[nodiscard]] std::pair<std::string, std::string> running_place_of(
+      const TestCommand& command) const {
+    const auto is_gone = [&](const TestCommand& each) {
+      return places_.at(place_of(each).first).control.has_finished_for_good();
+    };
+    if (!is_gone(command)) return place_of(command);
+    for (const TestTemplate& test_template : settings_.templates) {
+      for (const TestCommand& other : test_template.commands) {
+        if (place_of(other).second == place_of(command).second && !is_gone(other)) {
+          return place_of(other);
+        }
+      }
+    }
+    throw Error(fmt::format(
+        "the service {} has exited, so its commands cannot run; give it a command that keeps it up",
+        place_of(command).first));
+  }
+
   // Gives what the service's definition gains.
   json add_place(const Container& container, const Docker& docker) {
     const std::string& name = container.service.name;
@@ -250,9 +280,11 @@ class ComposeBackend final : public Backend {
   Running& add_process(const Start& start, const std::string& name, const std::string& service,
                        std::string_view folder) {
     const std::string path = join_path(project_.shared_folder(service), folder);
-    Running process{name, &places_.at(service), SdkOutput(path, logs_)};
+    Running process{name, &places_.at(service), SdkOutput(path, logs_, SdkOutput::Channel::kPipe),
+ join_path(join_path(kSharedFolder, folder), kSdkPipe)};
     set_mode(path, 0777);
     set_mode(join_path(path, report::kSdkLog), 0666);
+    set_mode(join_path(path, kSdkPipe), 0666);
     logs_.begin_output(start.id, start.output);
     return processes_.emplace(start.id, std::move(process)).first->second;
   }
@@ -262,14 +294,15 @@ class ComposeBackend final : public Backend {
         [this, id, &listener](const report::Record& record) { listener.logged(id, record, now()); };
   }
 
-  void print(ProcessId id, const Running& process, std::string_view text) {
+  void print(ProcessId id, Running& process, std::string_view text) {
     logs_.print(id, now(), text);
+    process.has_old_go_sdk |= shows_old_go_sdk(text, process.local_output);
     if (settings_.voidstar == Voidstar::kOurs && !setback_ && shows_refusal_of_voidstar(text)) {
       setback_ = {Setback::Type::kRefusesVoidstar, process.name};
     }
   }
 
-  std::optional<int> attend_service(ProcessId id, const Running& process) {
+  std::optional<int> attend_service(ProcessId id, Running& process) {
     return process.place->control.attend(
         {.printed = [&](std::string_view text) { print(id, process, text); },
          .asked_for_quiet =
@@ -309,16 +342,17 @@ class ComposeBackend final : public Backend {
     if (has_status) return;
     process.sdk_output.close(/*was_killed=*/true, logger(id, listener));
     const Remains remains{.has_output = logs_.end_output(id) || !process.is_command()};
-    processes_.erase(id);
+    const auto last = processes_.extract(id);
     listener.gone(id, remains);
+    if (process.has_old_go_sdk) fail_for_old_go_sdk(process.name);
   }
 
   void update_filters(const Fault& changed) {
     std::map<std::string, std::set<std::string>> senders;
-    for (const auto& [from, to] : changed.effect.links) senders[places_.at(to).network_namespace];
+    for (const auto& [from, to] : changed.effect.links) senders[places_.at(to).service.network_namespace];
     for (const auto& [from, to] : cut_links_) {
-      const auto found = senders.find(places_.at(to).network_namespace);
-      if (found != senders.end()) found->second.insert(places_.at(from).network_namespace);
+      const auto found = senders.find(places_.at(to).service.network_namespace);
+      if (found != senders.end()) found->second.insert(places_.at(from).service.network_namespace);
     }
     for (const auto& [receiver, names] : senders)
       helper_.drop(receiver, {names.begin(), names.end()});

@@ -68,6 +68,32 @@ void complete(json& config, const Tools& tools, const std::string& file) {
   config["services"] = std::move(active);
 }
 
+// Each hook becomes a job that the next one, or the service, waits for.
+void add_pre_start_jobs(json& config) {
+  const json services = config["services"];
+  for (const auto& [name, service] : services.items()) {
+    json& waiting = config["services"][name];
+    waiting.erase("pre_start");
+    int number = 0;
+    for (const json& hook : member(service, "pre_start")) {
+      json job = {{"image", service.value("image", text_at(config, "name") + '-' + name)},
+                  {"volumes_from", json::array({name})}};
+      for (const char* key : {"environment", "working_dir", "network_mode", "depends_on"}) {
+        if (waiting.contains(key)) job[key] = waiting[key];
+      }
+      if (!hook.contains("image") && service.contains("user")) job["user"] = service["user"];
+      for (const auto& [network, how] : member(service, "networks").items()) {
+        job["networks"][network] = nullptr;
+      }
+      job.update(hook, /*merge_objects=*/true);
+      job.erase("per_replica");
+      const std::string job_name = fmt::format("{}-pre-start-{}", name, ++number);
+      waiting["depends_on"][job_name]["condition"] = "service_completed_successfully";
+      config["services"][job_name] = std::move(job);
+    }
+  }
+}
+
 }  // namespace
 
 json read_config(const Tools& tools, std::span<const std::string> files) {
@@ -91,6 +117,7 @@ json read_config(const Tools& tools, std::span<const std::string> files) {
   replace_in_strings(config, "$$", "$");
   if (!config.contains("name")) complete(config, tools, files.front());
   if (config["services"].empty()) throw Error(files.front() + " has no service");
+  add_pre_start_jobs(config);
   for (json& service : config["services"]) {
     for (json& volume : service["volumes"]) volume = long_form_of(volume);
   }

@@ -17,6 +17,7 @@ namespace {
 constexpr Seconds kHealthInterval = 0.1;
 constexpr int kCannotStart = 125;           // as `docker run` exits
 constexpr int kDefaultCpuPeriod = 100'000;  // in microseconds
+constexpr std::string_view kRunHook = "run a post_start hook of";
 
 Instance instance_of(const json& inspected) {
   return {inspected.at("Id"), inspected.at("State").at("Pid")};
@@ -119,14 +120,6 @@ void ContainerControl::drop_withdrawn_orders() {
   std::erase_if(orders_, [](const Message& order) { return is_readable(order.descriptors[0]); });
 }
 
-void ContainerControl::require_that_it_can_run() const {
-  if (has_finished_for_good_) {
-    throw Error(fmt::format(
-        "the service {} has exited, so its commands cannot run; give it a command that keeps it up",
-        container_.service.name));
-  }
-}
-
 void ContainerControl::pass_orders() {
   if (orders_.empty()) return;
   for (; agent_ && !orders_.empty(); orders_.pop_front()) {
@@ -149,9 +142,46 @@ void ContainerControl::start_agent() {
   require_unless_ended(std::move(reply), "start commands in");
 }
 
+void ContainerControl::start_next_hook() {
+  if (hooks_done_ == container_.post_start.size()) return;
+  const json& hook = container_.post_start[hooks_done_];
+  Words variables;
+  for (const auto& [name, value] : member(hook, "environment").items()) {
+    if (value.is_string()) variables.push_back(name + '=' + value.get<std::string>());
+  }
+  Reply reply = docker_.call("POST " + path_ + "/exec",
+                             {{"Cmd", member(hook, "command")},
+                              {"User", text_at(hook, "user")},
+                              {"WorkingDir", text_at(hook, "working_dir")},
+                              {"Privileged", member(hook, "privileged") == true},
+                              {"Env", variables},
+                              {"AttachStdout", true},
+                              {"AttachStderr", true}});
+  if (!reply.is_ok()) return require_unless_ended(std::move(reply), kRunHook);
+  hook_path_ = "/exec/" + text_at(reply.body, "Id");
+  hook_.emplace(docker_.stream("POST " + hook_path_ + "/start",
+                               fmt::format("{} {}", kRunHook, container_.service.name),
+                               {{"Detach", false}}),
+                /*is_terminal=*/false);
+}
+
+void ContainerControl::attend_hook(const Events& events) {
+  if (!hook_ || !is_readable(hook_->stream())) return;
+  if (const std::optional<std::string> text = hook_->read_some()) return events.printed(*text);
+  hook_.reset();
+  const json code = member(docker_.call("GET " + hook_path_ + "/json").body, "ExitCode");
+  if (code != 0) {
+    return require_unless_ended({500, {{"message", "it exited with code " + code.dump()}}},
+                                kRunHook);
+  }
+  ++hooks_done_;
+  start_next_hook();
+}
+
 std::vector<int> ContainerControl::descriptors() const {
   std::vector<int> all = {listener_.get(), starting_.get(), ending_.get()};
   if (output_) all.push_back(output_->stream().get());
+  if (hook_) all.push_back(hook_->stream().get());
   for (const Descriptor& caller : callers_) all.push_back(caller.get());
   return all;
 }
@@ -168,6 +198,7 @@ std::optional<int> ContainerControl::attend(const Events& events) {
   take_calls(events);
   open_gate();
   pass_orders();
+  attend_hook(events);
   if (output_ && is_readable(output_->stream())) {
     if (const std::optional<std::string> text = output_->read_some()) {
       events.printed(*text);
@@ -208,7 +239,7 @@ void ContainerControl::open_gate() {
   if (!gate_ || starting_ || is_paused_) return;
   const json inspected = inspect();
   for (const auto& [network, how] : member(inspected["NetworkSettings"], "Networks").items()) {
-    if (network == "none" || network.starts_with("assertcat-")) continue;
+    if (network == "none" || network.starts_with(kNamePrefix)) continue;
     throw Error(fmt::format("Compose put {} on the network {}, which is not the run's",
                             container_.service.name, network));
   }
@@ -218,6 +249,7 @@ void ContainerControl::open_gate() {
   health_ = Health::kRunning;
   send_words(std::exchange(gate_, Descriptor()), {"go"});
   if (container_.service.holds_commands) start_agent();
+  start_next_hook();
 }
 
 int ContainerControl::finish() {
@@ -225,6 +257,7 @@ int ContainerControl::finish() {
       Docker::read_body(std::exchange(ending_, Descriptor())).value("StatusCode", kCannotStart);
   if (!namespace_.is_held) helper_.leave(container_.service.name);
   instance_.reset();
+  hook_.reset();
   killing_ = Descriptor();
   gate_ = Descriptor();
   agent_ = Descriptor();
@@ -237,6 +270,7 @@ int ContainerControl::finish() {
 }
 
 Health ContainerControl::health(Seconds now) {
+  if (hook_) return Health::kStarting;
   if (!instance_ || !has_health_check_ || now < next_look_) return health_;
   next_look_ = now + kHealthInterval;
   const std::string status = text_at(member(inspect()["State"], "Health"), "Status");

@@ -25,7 +25,6 @@ class ContainerControl {
   void resume();
   // To that many CPUs; with 0, back to what its definition says.
   void throttle(double cpus);
-  void require_that_it_can_run() const;
   // Has the agent start a command, now or once the container is up. See run_command().
   void order(Message order);
   // Those whose line has been shut while they waited.
@@ -41,6 +40,7 @@ class ContainerControl {
   [[nodiscard]] std::optional<int> attend(const Events& events);
 
   [[nodiscard]] bool is_killed() const { return is_killed_; }
+  [[nodiscard]] bool has_finished_for_good() const { return has_finished_for_good_; }
   [[nodiscard]] Health health(Seconds now);
   // Notes how many ports it listens on, which is_back() waits for after a restart.
   void note_ports();
@@ -50,6 +50,8 @@ class ContainerControl {
   [[nodiscard]] json inspect() const;
   void require_unless_ended(Reply reply, std::string_view verb) const;
   void start_agent();
+  void start_next_hook();
+  void attend_hook(const Events& events);
   void take_calls(const Events& events);
   void open_gate();
   void pass_orders();
@@ -75,6 +77,11 @@ class ContainerControl {
   bool is_killed_ = false;
   bool is_paused_ = false;
   bool has_finished_for_good_ = false;
+
+  // Of post_start. They run once, as Compose runs none when the engine restarts a container.
+  size_t hooks_done_ = 0;
+  std::string hook_path_;
+  std::optional<AttachedOutput> hook_;
 
   Descriptor agent_;
   bool awaits_agent_ = false;

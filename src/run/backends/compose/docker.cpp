@@ -82,8 +82,8 @@ Reply Docker::receive(const Descriptor& connection) {
   return {status, read_body(connection)};
 }
 
-Descriptor Docker::stream(std::string_view request, std::string_view action) const {
-  Descriptor connection = send(request);
+Descriptor Docker::stream(std::string_view request, std::string_view action, const json& body) const {
+  Descriptor connection = send(request, body);
   Reply reply{read_status(connection)};
   if (!reply.is_ok()) reply.body = read_body(connection);
   std::move(reply).require(action);

@@ -38,7 +38,8 @@ class Docker {
     return receive(send(request, body));
   }
   // Gives the connection, at the start of the reply's body.
-  [[nodiscard]] Descriptor stream(std::string_view request, std::string_view action) const;
+  [[nodiscard]] Descriptor stream(std::string_view request, std::string_view action,
+ const json& body = {}) const;
   static json read_body(const Descriptor& connection);
 
  private:

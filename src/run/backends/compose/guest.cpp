@@ -11,8 +11,10 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "report/log/run_record.h"
 #include "run/backends/compose/channel.h"
 #include "run/backends/compose/helper.h"
+#include "run/backends/host/old_go_sdk.h"
 #include "run/backends/host/process.h"
 #include "run/backends/host/quiet_requests.h"
 #include "run/system.h"
@@ -31,10 +33,26 @@ Descriptor call_the_run(const Words& words) {
   return run;
 }
 
+std::string value_of(const char* name) {
+  const char* value = getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool needs_plain_log(OldGoSdkFinder& finder, std::span<const std::string> command) {
+  return finder.is_named_in(command, ".", value_of("PATH"));
+}
+
+void use_plain_log() {
+  const std::string path = join_path(value_of("ANTITHESIS_OUTPUT_DIR"), report::kSdkLog);
+  setenv("ANTITHESIS_SDK_LOCAL_OUTPUT", path.c_str(), 1);
+}
+
 // Stands before the entry point, so that the service's first packet meets its addresses and cuts.
 int pass_gate(std::span<const char* const> command) {
   if (receive_words(call_the_run({std::string(kGateRole)})).words.empty()) return 1;
   if (command.empty()) throw Error("neither the service nor its image has a command");
+  OldGoSdkFinder finder;
+  if (needs_plain_log(finder, Words(command.begin(), command.end()))) use_plain_log();
   execvp(command[0], const_cast<char* const*>(command.data()));
   dprintf(STDERR_FILENO, "cannot execute %s: %s\n", command[0], std::strerror(errno));
   return kCannotExecute;
@@ -42,11 +60,12 @@ int pass_gate(std::span<const char* const> command) {
 
 // The words are a path and variables, and the descriptors a line to the run and the output. The
 // line works as that of a Process does. noexcept: this is a forked copy.
-[[noreturn]] void run_command(const Message& order) noexcept {
+[[noreturn]] void run_command(const Message& order, bool has_old_go_sdk) noexcept {
   for (const llvm::StringRef variable : std::span(order.words).subspan(1)) {
     const auto [name, value] = variable.split('=');
     setenv(name.str().c_str(), value.str().c_str(), 1);
   }
+  if (has_old_go_sdk) use_plain_log();
   Words environment;
   for (char** variable = environ; *variable != nullptr; ++variable) {
     environment.emplace_back(*variable);
@@ -78,12 +97,14 @@ int pass_gate(std::span<const char* const> command) {
 // Starting each command that way would cost a tenth of a second.
 int serve_commands() {
   Descriptor run = call_the_run({std::string(kAgentRole)});
+  OldGoSdkFinder finder;
   for (Message order; (order = receive_words(run)).descriptors.size() == 2; order = {}) {
     while (waitpid(-1, nullptr, WNOHANG) > 0) {
     }
+    const bool has_old_go_sdk = needs_plain_log(finder, std::span(order.words).first(1));
     if (fork_child() != 0) continue;
     run = Descriptor();
-    run_command(order);
+    run_command(order, has_old_go_sdk);
   }
   return 0;
 }

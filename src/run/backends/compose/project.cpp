@@ -6,7 +6,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "model/sdk.h"
 #include "run/backends/compose/channel.h"
 #include "run/backends/compose/config.h"
 #include "run/backends/compose/guest.h"
@@ -21,6 +20,7 @@ namespace host = std::filesystem;
 using llvm::StringRef;
 
 constexpr std::string_view kExclusionLabel = "com.antithesis.exclude_from_faults";
+constexpr std::string_view kExclusionAnnotation = "com.antithesis.exclude.faults";
 constexpr std::string_view kHostNamespace = "host-network";
 constexpr std::array kDroppedKeys = {
     "build",          "container_name", "depends_on", "deploy",       "develop",     "expose",
@@ -30,9 +30,12 @@ constexpr std::array kDroppedKeys = {
 constexpr std::array kNamespaceKeys = {"dns",         "dns_opt",  "dns_search", "domainname",
                                        "extra_hosts", "hostname", "mac_address"};
 
-std::set<FaultType> spared_by(const std::string& label) {
+std::set<FaultType> spared_by(const json& service) {
+  const std::string list = text_at(member(service, "labels"), kExclusionLabel) + ',' +
+                           text_at(member(service, "annotations"), kExclusionAnnotation);
   std::set<FaultType> spared;
-  for (const StringRef word : llvm::split(label, ',')) {
+  for (const StringRef word : llvm::split(list, ',')) {
+    if (word.trim() == "all") return kAllFaults;
     const auto* found = llvm::find(kFaultNames, std::string_view(word.trim()));
     if (found != kFaultNames.end()) spared.insert(FaultType(found - kFaultNames.begin()));
   }
@@ -83,6 +86,7 @@ class Loader {
         if (pool.contains("subnet")) assign_addresses(network, Subnet(text_at(pool, "subnet")));
       }
     }
+    assign_addresses_of_unknown_subnets();
     for (const auto& [name, volume] : member(config_, "volumes").items()) {
       // Nothing else about it is kept, as it could lead to the user's data.
       const json& options = member(volume, "driver_opts");
@@ -143,21 +147,19 @@ class Loader {
     const json image = inspect_image(declared, service);
     Container container{
         .service = {.name = name,
-                    .spared_from = spared_by(text_at(member(service, "labels"), kExclusionLabel)),
+                    .spared_from = spared_by(service),
                     .other_names = {declared, text_at(service, "container_name")},
                     .restart = restart_of(service)},
         .declared_name = declared,
         .image_name = image["Name"],
         .image = image["Id"],
-        .definition = service};
+        .definition = service,
+        .post_start = member(service, "post_start")};
     json& definition = container.definition;
     for (const char* key : kDroppedKeys) definition.erase(key);
     definition["image"] = container.image;
     if (const json& limits = member(member(service, "deploy"), "resources"); !limits.is_null()) {
       definition["deploy"]["resources"] = limits;
-    }
-    if (service.contains("post_start")) {
-      project_.warnings.push_back(fmt::format("the post_start hooks of {} are not run", declared));
     }
     // Or a Python program that is killed would lose what it printed.
     definition["environment"].emplace("PYTHONUNBUFFERED", "1");
@@ -188,13 +190,6 @@ class Loader {
             fmt::format("{} does not get the socket {}, which would lead out of the run",
                         container.service.name, source));
         continue;
-      }
-      for (const std::string_view folder : {kDefaultTemplates, kDefaultCatalog}) {
-        if (!is_within(bind.target, folder) && !is_within(folder, bind.target)) continue;
-        project_.warnings.push_back(fmt::format(
-            "{} mounts {}, but commands and assertions are looked for in its image only",
-            container.service.name, bind.target));
-        break;
       }
       container.binds.push_back(bind);
     }
@@ -291,12 +286,30 @@ class Loader {
         }
       }
     }
-    // A job that others wait for has ended before faults begin.
     for (const Dependency& dependency : service.dependencies) {
       for (Container& other : project_.containers) {
         if (other.service.name != dependency.service) continue;
+        // Its kill would take this one along, or keep it from starting again.
+        for (const char* key : {"pid", "ipc"}) {
+          if (text_at(container.definition, key) != "service:" + dependency.service) continue;
+          other.service.spared_from.insert(FaultType::kKill);
+        }
         if (dependency.condition != Dependency::Condition::kCompleted) continue;
+        other.is_job = true;
         other.service.spared_from = kAllFaults;
+      }
+    }
+  }
+
+  // The file does not give the subnet of an external network, so we take a wide one.
+  void assign_addresses_of_unknown_subnets() {
+    for (const auto& [network, fixed] : fixed_) {
+      for (const auto& [address, owner] : fixed) {
+        const auto is_it = [&](const std::string& given) {
+          return Subnet(given).overlaps(Subnet(address));
+        };
+        if (llvm::any_of(project_.namespaces[owner].endpoints[network].addresses, is_it)) continue;
+        assign_addresses(network, Subnet(address + (StringRef(address).contains(':') ? "/64" : "/16")));
       }
     }
   }

@@ -27,6 +27,8 @@ struct Container {
   std::string image;  // its id
   json definition;    // "$" stands for itself
   std::vector<Mount> binds;
+  json post_start;      // its hooks
+  bool is_job = false;  // others wait for its end, so it is gone before any command or fault
 };
 
 struct Endpoint {

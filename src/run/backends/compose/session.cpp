@@ -20,8 +20,10 @@ namespace {
 // For how long a container that a run has made before its helper runs may stand for that helper.
 constexpr time_t kSecondsToStart = 60;
 
+// By name too: an image that was committed from one of our containers passes its labels on.
 json list(const Docker& docker, std::string_view what, std::string_view label) {
-  const std::string filters = percent_encoded(json{{"label", json::array({label})}}.dump());
+  const std::string filters = percent_encoded(
+      json{{"label", json::array({label})}, {"name", json::array({kNamePrefix})}}.dump());
   json found = docker.call(fmt::format("GET /{}?all=1&filters={}", what, filters))
                    .require("list what runs have made");
   return found.is_object() ? found["Volumes"] : found;
@@ -103,8 +105,9 @@ std::string Session::create(const std::string& image, json definition) const {
   definition["Image"] = image;
   definition["Entrypoint"] = json::array({kProgram, kGuestCommand, kHelperRole});
   definition["Labels"][kRunLabel] = id_;
+  definition["Labels"][kTimelineLabel] = "";
   definition["HostConfig"]["NetworkMode"] = "none";
-  return docker().call("POST /containers/create", definition).require("make a container")["Id"];
+  return docker().call(fmt::format("POST /containers/create?name={}{}", kNamePrefix, id_), definition).require("make a container")["Id"];
 }
 
 bool Session::image_has(const std::string& image, std::string_view path) const {

@@ -12,6 +12,7 @@
 
 namespace assertcat::run::compose {
 
+inline constexpr std::string_view kNamePrefix = "assertcat-";
 inline constexpr std::string_view kRunLabel = "assertcat.run";
 inline constexpr std::string_view kTimelineLabel = "assertcat.timeline";
 

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <random>
 
 #include <fmt/core.h>
@@ -73,10 +74,13 @@ json bind_of(const std::string& source, std::string_view target, bool is_read_on
 TimelineProject::TimelineProject(const Session& session, uint64_t number, std::string data)
     : session_(session),
       project_(session.project()),
-      name_(fmt::format("assertcat-{}-{}", session.id(), number)),
+      name_(fmt::format("{}{}-{}", kNamePrefix, session.id(), number)),
       data_(std::move(data)) {}
 
 TimelineProject::~TimelineProject() {
+  // A failed timeline's folder gets passed around.
+  std::error_code ignored;
+  std::filesystem::remove_all(join_path(data_, "@secrets"), ignored);
   try {
     remove_labelled(session_.docker(), fmt::format("{}={}", kTimelineLabel, name_));
   } catch (const std::exception&) {
@@ -101,11 +105,12 @@ json TimelineProject::labels() const {
 }
 
 // They lie in the data folder, so that those of a failed timeline can be looked at.
-json TimelineProject::volumes() const {
+// The helper makes them, as a new volume is root's whoever asked for it.
+json TimelineProject::volumes(const Helper& helper) const {
   json all = json::object();
   for (const auto& [name, options] : project_.volumes.items()) {
     const std::string folder = join_path(data_, "@volumes/" + name);
-    if (options.is_null()) make_folder(folder);
+    if (options.is_null()) helper.make_folder("@volumes/" + name);
     all[name] = {
         {"labels", labels()},
         {"driver_opts",
@@ -231,7 +236,7 @@ void TimelineProject::create(const Helper& helper, const json& additions) const 
   json config = project_.shared;
   write_inline_files(config, "secrets");
   write_inline_files(config, "configs");
-  config["volumes"] = volumes();
+  config["volumes"] = volumes(helper);
   for (const Container& container : project_.containers) {
     for (const Mount& bind : container.binds) {
       if (is_missing(bind.source)) helper.make_folder(std::string(kCopies) + bind.source);

@@ -34,7 +34,7 @@ class TimelineProject {
 
  private:
   [[nodiscard]] json labels() const;
-  [[nodiscard]] json volumes() const;
+  [[nodiscard]] json volumes(const Helper& helper) const;
   [[nodiscard]] json define(const Container& container, const json& additions) const;
   void write_inline_files(json& config, const std::string& section) const;
   void create_in_rounds(json config) const;

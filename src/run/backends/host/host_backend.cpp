@@ -26,6 +26,7 @@
 #include "run/backends/host/process_tree.h"
 #include "run/backends/host/quiet_requests.h"
 #include "run/backends/host/sdk_output.h"
+#include "run/backends/host/write_guard.h"
 #include "run/system.h"
 #include "run/voidstar/voidstar.h"
 #include "support/text.h"
@@ -260,6 +261,9 @@ class HostBackend final : public Backend {
         (shows_refusal_of_voidstar(text) || shows_refusal_by_sudo(text))) {
       setback_ = {Setback::Type::kRefusesVoidstar, child.name};
     }
+    if (settings_.guards_files && !setback_ && shows_interrupted_call(text)) {
+      setback_ = {Setback::Type::kSharesFile, "the watch for shared files disturbs " + child.name};
+    }
   }
 
   // A hit follows what was printed before it.
@@ -275,7 +279,7 @@ class HostBackend final : public Backend {
     const auto logged = logger(id, child, listener);
     const std::optional<Process::News> news = child.process->next_news();
     if (news && std::holds_alternative<std::string>(*news)) {
-      if (!setback_) setback_ = {Setback::Type::kSharesFile, std::get<std::string>(*news)};
+      if (!setback_) setback_ = {Setback::Type::kSharesFile, "they would share " + std::get<std::string>(*news)};
       return;
     }
     if (news || !child.has_exited) {

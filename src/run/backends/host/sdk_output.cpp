@@ -37,6 +37,14 @@ Descriptor open_in_raw_mode(const std::string& path) {
   return terminal;
 }
 
+// Also for writing, or it would end between two writers.
+Descriptor open_pipe_in(const std::string& folder) {
+  make_folder(folder);
+  const std::string path = join_path(folder, kSdkPipe);
+  checked(mkfifo(path.c_str(), 0600), "make " + path);
+  return Descriptor(checked(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC), "open " + path));
+}
+
 // Under root a service may change to any user, and must still be able to log.
 void share_with_other_users(const Descriptor& file) {
   if (geteuid() == 0) checked(fchmod(file.get(), 0666), "let a service's user write its log");
@@ -74,15 +82,18 @@ const std::string& LineReader::read_all(Take take) {
   return partial_;
 }
 
-SdkOutput::SdkOutput(std::string folder, TimelineLogs& logs)
+SdkOutput::SdkOutput(std::string folder, TimelineLogs& logs, Channel channel)
     : logs_(logs),
       folder_(std::move(folder)),
-      terminal_(Descriptor(checked(posix_openpt(kTerminalFlags | O_NONBLOCK), kAction))),
-      terminal_path_(path_of_writing_end(terminal())),
-      writing_end_(open_in_raw_mode(terminal_path_)),
+      terminal_(channel == Channel::kPipe
+                    ? open_pipe_in(folder_)
+                    : Descriptor(checked(posix_openpt(kTerminalFlags | O_NONBLOCK), kAction))),
       file_(open_log_in(folder_)) {
-  share_with_other_users(writing_end_);
   share_with_other_users(file_.source());
+  if (channel == Channel::kPipe) return;
+  terminal_path_ = path_of_writing_end(terminal());
+  writing_end_ = open_in_raw_mode(terminal_path_);
+  share_with_other_users(writing_end_);
 }
 
 void SdkOutput::read_terminal(Take take) {
@@ -128,6 +139,7 @@ void SdkOutput::close(bool was_killed, Take take) {
   file_ = LineReader(Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
   log_the_rest(file_, kOutputFolder);
   unlink(path.c_str());
+  unlink(join_path(folder_, kSdkPipe).c_str());
   rmdir(folder_.c_str());
 }
 

@@ -32,13 +32,18 @@ class LineReader {
   std::string partial_;
 };
 
+inline constexpr std::string_view kSdkPipe = "sdk.pipe";
+
 // Everything throws Error.
 class SdkOutput {
  public:
   using Take = llvm::function_ref<void(const report::Record&)>;
 
+  // A container cannot reach our terminals, so kSdkPipe in the folder takes the place of one.
+  enum class Channel { kTerminal, kPipe };
+
   // `folder` is for ANTITHESIS_OUTPUT_DIR.
-  SdkOutput(std::string folder, TimelineLogs& logs);
+  SdkOutput(std::string folder, TimelineLogs& logs, Channel channel = Channel::kTerminal);
 
   // For ANTITHESIS_SDK_LOCAL_OUTPUT.
   [[nodiscard]] const std::string& terminal_path() const { return terminal_path_; }

@@ -19,6 +19,7 @@
 
 #include <climits>
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "run/system.h"
 #include "run/voidstar/protocol.h"
@@ -32,9 +33,11 @@ namespace {
 namespace host = std::filesystem;
 
 constexpr int kNone = -1;
+// They go by names, and so would find the services of other timelines too.
+constexpr std::string_view kProcessFinders[] = {"killall", "pgrep", "pidof", "pkill", "ps"};
 
 // When a call has an effect: `mkdir -p` tries folders that exist, and `rm -f` files that do not.
-enum class Acts { kAlways, kIfAbsent, kIfPresent };
+enum class Acts { kAlways, kIfAbsent, kIfPresent, kIfFindsProcesses };
 
 // Which of its arguments name a path.
 struct Call {
@@ -72,6 +75,7 @@ constexpr Call kCalls[] = {
     {SYS_truncate, kNone, 0},
     {SYS_bind, kNone, 1},
     {SYS_connect, kNone, 1, Acts::kIfPresent},
+    {SYS_execve, kNone, 0, Acts::kIfFindsProcesses},
 };
 
 // A jump skips that many instructions if true, and if false.
@@ -134,6 +138,10 @@ std::optional<std::string> shared_path_in(const seccomp_notif& request, const Ca
   const auto* arguments = request.data.args;
   if (call.open_flags != kNone && (arguments[call.open_flags] & O_TMPFILE) == O_TMPFILE) return {};
   const std::optional<std::string> name = path_in(request, call);
+  if (call.acts == Acts::kIfFindsProcesses) {
+    if (!name || !llvm::is_contained(kProcessFinders, file_name_of(*name))) return {};
+    return fmt::format("the processes that {} finds", file_name_of(*name));
+  }
   if (!name) return "a file whose name cannot be read";
   if (name->empty() || is_harmless(*name)) return {};
   const int folder = call.folder == kNone ? AT_FDCWD : static_cast<int>(arguments[call.folder]);
@@ -174,6 +182,11 @@ std::optional<std::string> WriteGuard::check_call() const {
   seccomp_notif_resp response{.id = request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
   ioctl(calls_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
   return std::nullopt;
+}
+
+bool shows_interrupted_call(std::string_view output) {
+  // Go's message begins with a small letter.
+  return contains(output, "nterrupted system call");
 }
 
 void try_write_guard() {

@@ -1,6 +1,6 @@
 // Timelines that run side by side share this machine's files. The guard holds up the first call
-// that would change one outside the timeline's folder, or reach a server through one, before it has
-// any effect. So the timeline can be run again alone, as if nothing had happened.
+// that would change one outside the timeline's folder, reach a server through one, or look for
+// processes by name, before it has any effect. So the timeline can be run again alone, as if nothing had happened.
 #pragma once
 
 #include <optional>
@@ -25,6 +25,9 @@ class WriteGuard {
   std::string own_folder_;
   Descriptor calls_;
 };
+
+// While a call waits for the guard, a signal can fail it that otherwise could not.
+[[nodiscard]] bool shows_interrupted_call(std::string_view output);
 
 // Throws Error unless a guard works here. It takes a process of its own, as from why_not().
 void try_write_guard();
