@@ -71,7 +71,8 @@ ComposeImages::ComposeImages(RunOptions& options, const Context& context)
   }
   context.progress.clear();
   if (all.empty()) {
-    throw Error(fmt::format("no container that stays up has a test command in {}/TEMPLATE", kDefaultTemplates));
+    throw Error(fmt::format("no container that stays up has a test command in {}/TEMPLATE",
+                            kDefaultTemplates));
   }
   settings.templates = merge_templates(std::move(all));
   settings.has_containers = true;

@@ -58,6 +58,7 @@ def test_no_record_is_lost_to_an_sdk_that_empties_its_log(project):
     log = "printf %s '{}' > $ANTITHESIS_SDK_LOCAL_OUTPUT".format
     script = f"{log(record('funds', condition=False))}\n{log(record('funds'))}"
     project.write({"app": shell(READY, project.commands(singleton_driver_a=script), user="nobody")})
+    project.out = project.folder / "run at 12:00, for $5"
     funds = by_message(project.report(*QUIET, code=1))["funds"]
     assert (funds["false_hits"], funds["true_hits"]) == (1, 1)
 
@@ -123,7 +124,9 @@ def test_an_annotation_spares_and_an_external_network_keeps_its_addresses(projec
         annotations={"com.antithesis.exclude.faults": "all"},
         networks={"net": {"ipv4_address": "172.20.1.5"}},
     )
-    client = shell(READY, project.commands(singleton_driver_a=f"sleep 0.5; {get}"), networks=["net"])
+    client = shell(
+        READY, project.commands(singleton_driver_a=f"sleep 0.5; {get}"), networks=["net"]
+    )
     project.write({"web": web, "client": client}, networks={"net": {"external": True}})
     project.run(*ONCE, "--faults=kill", "--fault-interval=0.05")
     assert spans(project.folder, type="kill") == []

@@ -174,3 +174,11 @@ def test_a_released_run_with_faults_and_failures_opens_whole():
         assert all(each["message"] in text for each in expected)
         assert "the books differ by 3" in text and "db is killed" in text
     assert "2 timelines, 23 commands, 12 faults, seed 3" in text
+
+
+def test_a_record_that_a_script_appends_is_there_once(tmp_path):
+    log = "$ANTITHESIS_OUTPUT_DIR/sdk.jsonl"
+    hit = f"printf %s {shlex.quote(record('funds'))} >> {log}"
+    shell_template(tmp_path / "t", singleton_driver_a=f"{hit}; sleep 0.3; {hit}")
+    assert by_message(run_json(tmp_path, *ONCE))["funds"]["true_hits"] == 2
+    assert [kind for _, kind, _ in history(tmp_path)].count("hit") == 2

@@ -281,7 +281,7 @@ class ComposeBackend final : public Backend {
                        std::string_view folder) {
     const std::string path = join_path(project_.shared_folder(service), folder);
     Running process{name, &places_.at(service), SdkOutput(path, logs_, SdkOutput::Channel::kPipe),
- join_path(join_path(kSharedFolder, folder), kSdkPipe)};
+                    join_path(join_path(kSharedFolder, folder), kSdkPipe)};
     set_mode(path, 0777);
     set_mode(join_path(path, report::kSdkLog), 0666);
     set_mode(join_path(path, kSdkPipe), 0666);
@@ -349,7 +349,8 @@ class ComposeBackend final : public Backend {
 
   void update_filters(const Fault& changed) {
     std::map<std::string, std::set<std::string>> senders;
-    for (const auto& [from, to] : changed.effect.links) senders[places_.at(to).service.network_namespace];
+    for (const auto& [from, to] : changed.effect.links)
+      senders[places_.at(to).service.network_namespace];
     for (const auto& [from, to] : cut_links_) {
       const auto found = senders.find(places_.at(to).service.network_namespace);
       if (found != senders.end()) found->second.insert(places_.at(from).service.network_namespace);

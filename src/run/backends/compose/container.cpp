@@ -149,20 +149,20 @@ void ContainerControl::start_next_hook() {
   for (const auto& [name, value] : member(hook, "environment").items()) {
     if (value.is_string()) variables.push_back(name + '=' + value.get<std::string>());
   }
-  Reply reply = docker_.call("POST " + path_ + "/exec",
-                             {{"Cmd", member(hook, "command")},
-                              {"User", text_at(hook, "user")},
-                              {"WorkingDir", text_at(hook, "working_dir")},
-                              {"Privileged", member(hook, "privileged") == true},
-                              {"Env", variables},
-                              {"AttachStdout", true},
-                              {"AttachStderr", true}});
+  Reply reply =
+      docker_.call("POST " + path_ + "/exec", {{"Cmd", member(hook, "command")},
+                                               {"User", text_at(hook, "user")},
+                                               {"WorkingDir", text_at(hook, "working_dir")},
+                                               {"Privileged", member(hook, "privileged") == true},
+                                               {"Env", variables},
+                                               {"AttachStdout", true},
+                                               {"AttachStderr", true}});
   if (!reply.is_ok()) return require_unless_ended(std::move(reply), kRunHook);
   hook_path_ = "/exec/" + text_at(reply.body, "Id");
-  hook_.emplace(docker_.stream("POST " + hook_path_ + "/start",
-                               fmt::format("{} {}", kRunHook, container_.service.name),
-                               {{"Detach", false}}),
-                /*is_terminal=*/false);
+  hook_.emplace(
+      docker_.stream("POST " + hook_path_ + "/start",
+                     fmt::format("{} {}", kRunHook, container_.service.name), {{"Detach", false}}),
+      /*is_terminal=*/false);
 }
 
 void ContainerControl::attend_hook(const Events& events) {

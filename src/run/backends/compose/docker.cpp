@@ -82,7 +82,8 @@ Reply Docker::receive(const Descriptor& connection) {
   return {status, read_body(connection)};
 }
 
-Descriptor Docker::stream(std::string_view request, std::string_view action, const json& body) const {
+Descriptor Docker::stream(std::string_view request, std::string_view action,
+                          const json& body) const {
   Descriptor connection = send(request, body);
   Reply reply{read_status(connection)};
   if (!reply.is_ok()) reply.body = read_body(connection);

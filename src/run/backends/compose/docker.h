@@ -39,7 +39,7 @@ class Docker {
   }
   // Gives the connection, at the start of the reply's body.
   [[nodiscard]] Descriptor stream(std::string_view request, std::string_view action,
- const json& body = {}) const;
+                                  const json& body = {}) const;
   static json read_body(const Descriptor& connection);
 
  private:

@@ -145,16 +145,15 @@ class Loader {
 
   void add_container(const std::string& name, const std::string& declared, const json& service) {
     const json image = inspect_image(declared, service);
-    Container container{
-        .service = {.name = name,
-                    .spared_from = spared_by(service),
-                    .other_names = {declared, text_at(service, "container_name")},
-                    .restart = restart_of(service)},
-        .declared_name = declared,
-        .image_name = image["Name"],
-        .image = image["Id"],
-        .definition = service,
-        .post_start = member(service, "post_start")};
+    Container container{.service = {.name = name,
+                                    .spared_from = spared_by(service),
+                                    .other_names = {declared, text_at(service, "container_name")},
+                                    .restart = restart_of(service)},
+                        .declared_name = declared,
+                        .image_name = image["Name"],
+                        .image = image["Id"],
+                        .definition = service,
+                        .post_start = member(service, "post_start")};
     json& definition = container.definition;
     for (const char* key : kDroppedKeys) definition.erase(key);
     definition["image"] = container.image;
@@ -309,7 +308,8 @@ class Loader {
           return Subnet(given).overlaps(Subnet(address));
         };
         if (llvm::any_of(project_.namespaces[owner].endpoints[network].addresses, is_it)) continue;
-        assign_addresses(network, Subnet(address + (StringRef(address).contains(':') ? "/64" : "/16")));
+        assign_addresses(network,
+                         Subnet(address + (StringRef(address).contains(':') ? "/64" : "/16")));
       }
     }
   }

@@ -107,7 +107,9 @@ std::string Session::create(const std::string& image, json definition) const {
   definition["Labels"][kRunLabel] = id_;
   definition["Labels"][kTimelineLabel] = "";
   definition["HostConfig"]["NetworkMode"] = "none";
-  return docker().call(fmt::format("POST /containers/create?name={}{}", kNamePrefix, id_), definition).require("make a container")["Id"];
+  return docker()
+      .call(fmt::format("POST /containers/create?name={}{}", kNamePrefix, id_), definition)
+      .require("make a container")["Id"];
 }
 
 bool Session::image_has(const std::string& image, std::string_view path) const {

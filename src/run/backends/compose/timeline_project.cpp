@@ -68,7 +68,11 @@ std::string lines_of_extra_hosts(const json& hosts) {
 }  // namespace
 
 json bind_of(const std::string& source, std::string_view target, bool is_read_only) {
-  return {{"type", "bind"}, {"source", source}, {"target", target}, {"read_only", is_read_only}};
+  json bind = {
+      {"type", "bind"}, {"source", source}, {"target", target}, {"read_only", is_read_only}};
+  // Unless a mount has such an option, Compose joins its parts with colons. This is the default.
+  if (source.find(':') != source.npos) bind["bind"]["propagation"] = "rprivate";
+  return bind;
 }
 
 TimelineProject::TimelineProject(const Session& session, uint64_t number, std::string data)

@@ -279,7 +279,8 @@ class HostBackend final : public Backend {
     const auto logged = logger(id, child, listener);
     const std::optional<Process::News> news = child.process->next_news();
     if (news && std::holds_alternative<std::string>(*news)) {
-      if (!setback_) setback_ = {Setback::Type::kSharesFile, "they would share " + std::get<std::string>(*news)};
+      if (!setback_)
+        setback_ = {Setback::Type::kSharesFile, "they would share " + std::get<std::string>(*news)};
       return;
     }
     if (news || !child.has_exited) {

@@ -50,11 +50,13 @@ void share_with_other_users(const Descriptor& file) {
   if (geteuid() == 0) checked(fchmod(file.get(), 0666), "let a service's user write its log");
 }
 
-void parse(std::string_view lines, SdkOutput::Take take) {
+void for_each_line(std::string_view lines, llvm::function_ref<void(std::string_view)> take) {
   for (size_t end = 0; (end = lines.find('\n')) != lines.npos; lines.remove_prefix(end + 1)) {
-    report::read_records(lines.substr(0, end), take);
+    take(lines.substr(0, end));
   }
 }
+
+size_t hash_of(std::string_view line) { return std::hash<std::string_view>()(line); }
 
 }  // namespace
 
@@ -101,7 +103,7 @@ void SdkOutput::read_terminal(Take take) {
 }
 
 void SdkOutput::read_file(Take take) {
-  file_.read_some([&](std::string_view lines) { parse(lines, take); });
+  file_.read_some([&](std::string_view lines) { preview(lines, take); });
 }
 
 void SdkOutput::stop_between_records(Take take) {
@@ -122,7 +124,7 @@ void SdkOutput::restart() const { tcflow(writing_end_.get(), TCOON); }
 
 void SdkOutput::note_own_exit(Take take) {
   const auto from_terminal = [&](std::string_view lines) { log(kLocalOutput, lines, take); };
-  const auto from_file = [&](std::string_view lines) { parse(lines, take); };
+  const auto from_file = [&](std::string_view lines) { preview(lines, take); };
   exited_in_mid_line_ |=
       !terminal_.read_all(from_terminal).empty() || !file_.read_all(from_file).empty();
 }
@@ -143,8 +145,18 @@ void SdkOutput::close(bool was_killed, Take take) {
   rmdir(folder_.c_str());
 }
 
-void SdkOutput::log(TimelineLogs::Log log, std::string_view lines, Take take) const {
-  parse(lines, take);
+void SdkOutput::preview(std::string_view lines, Take take) {
+  for_each_line(lines, [&](std::string_view line) {
+    ++previewed_[hash_of(line)];
+    report::read_records(line, take);
+  });
+}
+
+void SdkOutput::log(TimelineLogs::Log log, std::string_view lines, Take take) {
+  for_each_line(lines, [&](std::string_view line) {
+    const bool is_taken = log == kOutputFolder && previewed_[hash_of(line)]-- > 0;
+    if (!is_taken) report::read_records(line, take);
+  });
   logs_.append(log, lines);
 }
 

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -65,7 +66,8 @@ class SdkOutput {
   void close(bool was_killed, Take take);
 
  private:
-  void log(TimelineLogs::Log log, std::string_view lines, Take take) const;
+  void preview(std::string_view lines, Take take);
+  void log(TimelineLogs::Log log, std::string_view lines, Take take);
 
   TimelineLogs& logs_;
   std::string folder_;
@@ -73,6 +75,8 @@ class SdkOutput {
   std::string terminal_path_;
   Descriptor writing_end_;  // held open, or the terminal would hang up between two writers
   LineReader file_;
+  // How often each line of the file, by its hash, was handed out before close() reads it again.
+  std::unordered_map<size_t, int64_t> previewed_;
   bool exited_in_mid_line_ = false;
 };
 

@@ -1,6 +1,7 @@
 // Timelines that run side by side share this machine's files. The guard holds up the first call
 // that would change one outside the timeline's folder, reach a server through one, or look for
-// processes by name, before it has any effect. So the timeline can be run again alone, as if nothing had happened.
+// processes by name, before it has any effect. So the timeline can be run again alone, as if
+// nothing had happened.
 #pragma once
 
 #include <optional>
