@@ -44,7 +44,8 @@ void sort_and_drop_repeats(Findings& findings) {
   findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
 }
 
-// After the suppression, so that a comment on one call silences no other.
+}  // namespace
+
 void merge_those_with_one_culprit(Findings& findings) {
   constexpr size_t kMostNamed = 3;
   std::map<std::tuple<const Rule*, std::string, Location, std::string>, std::vector<Finding*>>
@@ -72,8 +73,6 @@ void merge_those_with_one_culprit(Findings& findings) {
   std::erase_if(findings, [](const Finding& finding) { return finding.rule == nullptr; });
 }
 
-}  // namespace
-
 Findings apply_rules(const Rules& rules, const Facts& facts, const Workers& workers) {
   return complete_findings(check_rules(rules, facts), rules, facts, workers);
 }
@@ -94,7 +93,6 @@ Findings complete_findings(Findings findings, const Rules& rules, const Facts& f
   }
   add_excerpts(findings, facts, workers);
   sort_and_drop_repeats(findings);
-  merge_those_with_one_culprit(findings);
   return findings;
 }
 

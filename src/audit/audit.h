@@ -15,4 +15,7 @@ namespace assertcat::audit {
 [[nodiscard]] Findings complete_findings(Findings findings, const Rules& rules, const Facts& facts,
                                          const Workers& workers);
 
+// For showing them. It comes last, so that a comment on one call silences no other.
+void merge_those_with_one_culprit(Findings& findings);
+
 }  // namespace assertcat::audit

@@ -16,6 +16,7 @@ namespace assertcat::audit {
 struct Facts {
   std::vector<Project> projects;  // one for each tree
   std::optional<std::vector<Declaration>> baseline;
+  bool baseline_is_revision = false;           // and no manifest, which the user could write anew
   std::vector<compose::System> compose_files;  // only those that concern Antithesis
   const Checkout* checkout = nullptr;          // that the projects are a part of, if any
 };

@@ -40,6 +40,9 @@ struct Finding {
   const Rule* rule = nullptr;
   // Findings of one rule and one `help` that blame the same place are shown as one.
   std::optional<Location> culprit;
+  // What it is about, where its place or its message varies with their number or order. A later
+  // finding is new if it has a further one.
+  std::vector<std::string> subjects;
 
   // `help` and `paste` as one text.
   [[nodiscard]] std::string full_help() const;

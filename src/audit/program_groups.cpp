@@ -7,12 +7,17 @@
 
 namespace assertcat::audit {
 
+std::vector<std::string> subjects_of(const ProgramGroup& group) {
+  std::vector<std::string> names;
+  names.reserve(group.size());
+  for (const ProgramFacts* program : group) names.emplace_back(file_name_of(program->path));
+  return names;
+}
+
 std::string names_of(const ProgramGroup& group) {
   constexpr size_t kMaxNamed = 3;
-  std::vector<std::string> names;
-  for (const ProgramFacts* program : llvm::ArrayRef(group).take_front(kMaxNamed)) {
-    names.emplace_back(file_name_of(program->path));
-  }
+  std::vector<std::string> names = subjects_of(group);
+  names.resize(std::min(names.size(), kMaxNamed));
   if (group.size() > kMaxNamed) names.push_back(fmt::format("{} more", group.size() - kMaxNamed));
   if (names.size() == 1) return names.front();
   return llvm::join(llvm::drop_end(names), ", ") + " and " + names.back();

@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
 
@@ -112,17 +113,19 @@ std::vector<LostFile> lost_files(const Facts& facts, const Project& project) {
   }
   const std::unordered_set<std::string_view> declared = messages_of(declared_by_manifest(project));
   std::map<std::string_view, LostFile> by_path;
-  const auto add = [&](const auto& site) {
+  const auto add = [&](const auto& site, std::string subject) {
     if (is_within_any(site.location.file, project.excluded)) return;
     LostFile& file = by_path.try_emplace(site.location.file, LostFile{site.location, site.language})
                          .first->second;
     file.first = std::min(file.first, site.location);
-    ++file.count;
+    file.subjects.push_back(std::move(subject));
   };
   for (const Site& site : project.outside.sites) {
-    if (!cataloged.contains(site.message) && !declared.contains(site.message)) add(site);
+    if (!cataloged.contains(site.message) && !declared.contains(site.message))
+      add(site, in_quotes(site.message));
   }
-  for (const UnresolvedSite& site : project.outside.unresolved) add(site);
+  for (const UnresolvedSite& site : project.outside.unresolved)
+    add(site, "a call whose message is not known");
 
   std::map<std::string_view, const IgnoredLink*> links;
   for (const IgnoredLink& link : project.ignored_links) links.try_emplace(link.real_target, &link);

@@ -35,8 +35,8 @@ namespace assertcat::audit {
 struct LostFile {
   Location first;  // of those sites
   const Language* language = nullptr;
-  size_t count = 0;
   const IgnoredLink* link = nullptr;  // the one that it lies behind, if any
+  std::vector<std::string> subjects;  // one for each of those sites
 };
 
 [[nodiscard]] std::vector<LostFile> lost_files(const Facts& facts, const Project& project);

@@ -10,6 +10,7 @@
 #include "audit/rules/rules.h"
 #include "output/scan/findings_text.h"
 #include "project/analyze.h"
+#include "support/error.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -69,9 +70,9 @@ Analysis::Analysis(const Tree& tree, const Input& input, Extent extent, const Co
   facts_.projects.push_back(analyze(scope_of(input, tree, extent, {}), context.workers));
 }
 
-Analysis::Analysis(OrCheckout /*tag*/, const Input& input, const Context& context,
+Analysis::Analysis(std::vector<Tree> trees, const Input& input, const Context& context,
                    std::span<const std::string> template_folders)
-    : context_(context), trees_(input.open(context)) {
+    : context_(context), trees_(std::move(trees)) {
   for (const Tree& tree : trees_) {
     Scope scope = scope_of(input, tree, Extent::kEverything, template_folders);
     if (scope.is_plain_folder) {
@@ -91,8 +92,14 @@ Analysis::Analysis(OrCheckout /*tag*/, const Input& input, const Context& contex
 Scope Analysis::scope_of(const Input& input, const Tree& tree, Extent extent,
                          std::span<const std::string> template_folders) const {
   Scope scope = scope_in(tree, extent, template_folders);
-  scope.catalog = tidy(tree, input.catalog_in(tree));
-  scope.is_plain_folder = !tree.is_whole_system && !input.catalog.empty();
+  scope.catalog = tidy(tree, tree.absolute(input.paths.empty() ? kDefaultCatalog : input.paths[0]));
+  if (input.paths.size() > 1) {
+    scope.catalog = common_folder(tree, input.paths);
+    for (const std::string& path : input.paths) {
+      scope.parts.insert(resolve(*tree.files, tree.absolute(path))->path);
+    }
+  }
+  scope.is_plain_folder = !tree.is_whole_system && !input.paths.empty();
   scope.scan = input.scan_options(tree, context_);
   return scope;
 }
@@ -112,6 +119,12 @@ Analysis::Analysis(std::span<const std::string> template_folders, const Context&
 }
 
 audit::Findings Analysis::apply(const audit::Rules& rules) const {
+  audit::Findings findings = find_each(rules);
+  audit::merge_those_with_one_culprit(findings);
+  return findings;
+}
+
+audit::Findings Analysis::find_each(const audit::Rules& rules) const {
   audit::Findings findings =
       checkout_ && checkout_->describes_images()
           ? audit::audit_checkout(rules, *checkout_, facts_, context_.workers)
@@ -152,6 +165,19 @@ Catalog Analysis::take_catalog() {
   Catalog catalog;
   for (Project& project : facts_.projects) catalog.append(std::move(project.catalog));
   return catalog;
+}
+
+std::string common_folder(const Tree& tree, std::span<const std::string> paths) {
+  std::string folder;
+  for (const std::string& path : paths) {
+    const ErrorOr<Resolved> real = resolve(*tree.files, tree.absolute(path));
+    if (!real) throw Error(fmt::format("cannot open {}: {}", path, real.getError().message()));
+    if (folder.empty()) {
+      folder = real->status.type == FileType::kDirectory ? real->path : parent_of(real->path);
+    }
+    while (!is_within(real->path, folder)) folder.resize(parent_of(folder).size());
+  }
+  return folder;
 }
 
 audit::Rules gap_rules() {

@@ -14,9 +14,9 @@ class Analysis {
   // Opens the input's trees, and analyzes each.
   Analysis(const Input& input, Extent extent, const Context& context,
            std::span<const std::string> template_folders = {});
-  // For `audit`: a folder of the host is analyzed as a checkout, if it is one.
-  struct OrCheckout {};
-  Analysis(OrCheckout, const Input& input, const Context& context,
+  // For `audit`: a folder of the host is analyzed as a checkout, if it is one. The trees may be
+  // another state of the input's.
+  Analysis(std::vector<Tree> trees, const Input& input, const Context& context,
            std::span<const std::string> template_folders);
   // Of the input's catalog in a tree that is open already, and that outlives this.
   Analysis(const Tree& tree, const Input& input, Extent extent, const Context& context);
@@ -27,6 +27,8 @@ class Analysis {
   // Null unless Dockerfiles, compose files or templates were found.
   [[nodiscard]] const Checkout* checkout() const;
   [[nodiscard]] audit::Findings apply(const audit::Rules& rules) const;
+  // The same, but findings with one culprit are not yet merged.
+  [[nodiscard]] audit::Findings find_each(const audit::Rules& rules) const;
 
   // To stderr: the choices that the front ends made, and the places that could not be read.
   void print_notes() const;
@@ -45,6 +47,9 @@ class Analysis {
   std::shared_ptr<const Checkout> checkout_;
   audit::Facts facts_;
 };
+
+// The real path of the deepest folder that holds all these. Throws Error if one is missing.
+[[nodiscard]] std::string common_folder(const Tree& tree, std::span<const std::string> paths);
 
 // The rules whose findings mean that a catalog lacks assertions which nobody can name.
 [[nodiscard]] audit::Rules gap_rules();

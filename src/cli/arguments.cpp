@@ -12,6 +12,8 @@
 #include "cli/suggestions.h"
 #include "cli/version.h"
 #include "support/error.h"
+#include "trees/disk/disk.h"
+#include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {
@@ -74,22 +76,37 @@ std::string given_value(const CLI::App& app, std::string_view names) {
 }
 
 // The command line wins: the file sets only the options that were not given.
-void configure(const CLI::App& app, std::vector<Option> options, std::span<const Usage> usages) {
-  std::string path = given_value(app, "--config");
-  if (path.empty()) {
-    const bool on_host = given_value(app, "--root").empty() && given_value(app, "--image").empty();
-    path = find_config_file(on_host ? given_value(app, "CATALOG") : "");
+void note_what_is_given(const CLI::App& app, std::span<const Option> options,
+                        CommonOptions& common) {
+  const bool on_host = given_value(app, "--root").empty() && given_value(app, "--image").empty();
+  const CLI::Option* paths = app.get_option_no_throw("CATALOG");
+  if (on_host && paths != nullptr && paths->count() == 1)
+    common.config_folder = paths->results()[0];
+  for (const Option& option : options) {
+    if (!given_value(app, option.names).empty()) common.given_settings.push_back(option.setting);
   }
-  if (path.empty()) return;
-  std::vector<Option> known = options;
-  for (const Usage& usage : usages)
-    known.insert(known.end(), usage.options.begin(), usage.options.end());
-  std::erase_if(options,
-                [&](const Option& option) { return !given_value(app, option.names).empty(); });
   // The file's `exclude` is about code, and must hide no log.
-  if (app.get_option_no_throw("LOG") != nullptr)
-    std::erase_if(options, [](const Option& option) { return option.setting == "exclude"; });
-  apply_config_file(path, options, known);
+  if (app.get_option_no_throw("LOG") != nullptr) common.given_settings.emplace_back("exclude");
+}
+
+std::vector<Option> left_to_the_file(std::vector<Option> options, const CommonOptions& common) {
+  std::erase_if(options, [&](const Option& option) {
+    return option.setting.empty() || llvm::is_contained(common.given_settings, option.setting);
+  });
+  return options;
+}
+
+std::string config_file_in(const FileSystem& host, const CommonOptions& common) {
+  return common.config_file.empty() ? find_config_file(host, common.config_folder)
+                                    : common.config_file;
+}
+
+void configure(const std::string& path, const std::string& text, const std::vector<Option>& options,
+               const CommonOptions& common) {
+  std::vector<Option> known = options;
+  const std::vector<std::unique_ptr<Command>> commands = make_commands();
+  for (const auto& command : commands) llvm::append_range(known, command->usage().options);
+  apply_config_file(path, text, left_to_the_file(options, common), known);
 }
 
 // With the common ones.
@@ -156,6 +173,23 @@ std::string Manual::help(std::string_view command) const {
   return app.help();
 }
 
+void configure_again(const Usage& usage, const Tree& host, CommonOptions& common) {
+  const std::vector<Option> options = options_of(usage, common);
+  const std::string path = config_file_in(*host.files, common);
+  const ErrorOr<Resolved> real = resolve(*host.files, host.absolute(path));
+  // A pipe cannot be read twice.
+  if (!common.config_file.empty() && (!real || real->status.type != FileType::kRegular)) return;
+  for (const Option& option : left_to_the_file(options, common)) {
+    std::visit([]<class T>(T* target) { *target = T(); }, option.target);
+  }
+  if (real && !path.empty()) {
+    const ErrorOr<std::string> text = host.files->read(real->path, real->status.size);
+    if (!text) throw Error(fmt::format("cannot read {}: {}", path, text.getError().message()));
+    configure(path, *text, options, common);
+  }
+  common.strict = is_strict(options);
+}
+
 Command* parse_arguments(std::span<const char* const> arguments,
                          std::span<const std::unique_ptr<Command>> commands, CommonOptions& common,
                          llvm::raw_ostream& out) {
@@ -194,7 +228,11 @@ Command* parse_arguments(std::span<const char* const> arguments,
     if (!extras.empty()) throw Error(describe_extra_arguments(extras, first, Manual().usages()));
     throw Error(fmt::format("{}; see `assertcat {} --help`", error.what(), first));
   }
-  if (reads_config_file(*usage)) configure(app, options, usages);
+  if (reads_config_file(*usage)) {
+    note_what_is_given(app, options, common);
+    const std::string path = config_file_in(Disk(), common);
+    if (!path.empty()) configure(path, read_host_file(path), options, common);
+  }
   common.strict = is_strict(options);
   return commands[usage - usages.data()].get();
 }

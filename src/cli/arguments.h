@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/command.h"
+#include "cli/input.h"
 
 namespace assertcat::cli {
 
@@ -13,5 +14,9 @@ namespace assertcat::cli {
 [[nodiscard]] Command* parse_arguments(std::span<const char* const> arguments,
                                        std::span<const std::unique_ptr<Command>> commands,
                                        CommonOptions& common, llvm::raw_ostream& out);
+
+// Replaces the settings that assertcat.toml gave with those that it gives in another state of the
+// host's files. Only for a command whose settings are all empty by default. Throws Error.
+void configure_again(const Usage& usage, const Tree& host, CommonOptions& common);
 
 }  // namespace assertcat::cli

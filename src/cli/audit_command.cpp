@@ -3,9 +3,11 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "cli/analysis.h"
+#include "cli/review.h"
 #include "cli/version.h"
 #include "output/scan/checkout_output.h"
 #include "output/scan/findings_data.h"
+#include "output/scan/findings_markdown.h"
 #include "output/scan/findings_text.h"
 #include "scan/not_read.h"
 #include "support/text.h"
@@ -45,103 +47,115 @@ std::string describe_scope(const audit::Facts& facts) {
   return text;
 }
 
+// What follows the counts of the findings.
+std::string describe(const Comparison& comparison) {
+  constexpr size_t kShortId = 9;
+  const std::string commit = comparison.commit.substr(0, kShortId);
+  if (commit.empty()) return " in the first commit";
+  std::string text = " since " + comparison.revision;
+  if (!comparison.commit.starts_with(comparison.revision)) text += fmt::format(" ({})", commit);
+  if (comparison.older_findings == 0) return text;
+  return fmt::format("{}; {} left out", text, counted(comparison.older_findings, "older finding"));
+}
+
+void print_json(llvm::raw_ostream& out, const Analysis& analysis, const audit::Findings& findings,
+                const Comparison* comparison) {
+  JsonWriter json(out);
+  json.object([&] {
+    write_findings(json, findings);
+    if (const Checkout* checkout = analysis.checkout()) write_checkout(json, *checkout);
+    if (comparison == nullptr) return;
+    json.attributeObject("since", [&] {
+      write_text(json, "revision", comparison->revision);
+      if (!comparison->commit.empty()) write_text(json, "commit", comparison->commit);
+      json.attribute("older_findings", comparison->older_findings);
+    });
+  });
+  out << '\n';
+}
+
+void print_text(const Context& context, const audit::Findings& findings) {
+  audit::Findings faults;
+  audit::Findings changes;
+  for (const audit::Finding& finding : findings) {
+    (finding.rule->topic == audit::Topic::kBaseline ? changes : faults).push_back(finding);
+  }
+  print_findings(context, context.out, std::move(faults));
+  print_findings(context, context.out, std::move(changes));
+}
+
+enum class Detail { kScope, kOnlyFindings };
+
+void print(const Context& context, Analysis& analysis, const audit::Findings& findings,
+           const Comparison* comparison, Detail detail) {
+  llvm::raw_ostream& out = context.out.stream;
+  const std::string& format = context.options.format;
+  if (detail == Detail::kScope) analysis.print_notes();
+  if (format == "json") {
+    print_json(out, analysis, findings, comparison);
+    return;
+  }
+  if (format == "sarif") {
+    print_findings_sarif(out, findings, version());
+    return;
+  }
+  const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
+  const Checkout* checkout = analysis.checkout();
+  const std::string scope =
+      checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts());
+  const size_t last_line = scope.rfind('\n') + 1;
+  const std::string ending = comparison != nullptr ? describe(*comparison) : "";
+  if (format == "markdown") {
+    print_findings_markdown(
+        out, findings,
+        fmt::format("{}: {}{}", scope.substr(last_line), summarize(findings), ending),
+        llvm::StringRef(scope).take_front(last_line).rtrim('\n'));
+    return;
+  }
+  if (format == "github") {
+    print_findings_github(out, findings);
+  } else {
+    print_text(context, findings);
+  }
+  if (detail == Detail::kOnlyFindings && findings.empty()) return;
+  out << scope.substr(detail == Detail::kScope ? 0 : last_line) << ": "
+      << context.out.paint(Paint::kBold, summarize(findings)) << printable(ending) << '\n';
+}
+
+ExitCode exit_code_for(const audit::Findings& findings, bool strict) {
+  return any_fails(findings, strict) ? ExitCode::kInputAtFault : ExitCode::kDone;
+}
+
 class AuditCommand : public Command {
  public:
-  Usage usage() override {
-    Usage usage{
-        .name = "audit",
-        .summary = "Find what is wrong with the catalog, its assertions and the test templates",
-        .examples =
-            "  assertcat audit .                       in a checkout, before anything is built\n"
-            "  assertcat audit --image app.tar\n"
-            "  assertcat audit --root /                as a Dockerfile's last step\n"
-            "  assertcat audit src/ --templates tests/antithesis/\n"
-            "  assertcat audit . --baseline manifest/ --format github",
-        .formats = {"text", "json", "sarif", "github"}};
-    input_.add_tree_options(usage);
-    usage.options.insert(
-        usage.options.end(),
-        {
-            {"--templates",
-             "DIR",
-             "A test template, or a folder of them (repeatable)",
-             &templates_,
-             {},
-             false,
-             "templates"},
-            {"--baseline",
-             "MANIFEST",
-             "Report how the properties differ from this manifest's",
-             &baseline_,
-             {},
-             false,
-             "baseline"},
-            {"--select", "RULE,...", "Apply only these rules; `assertcat explain` lists them",
-             &selected_},
-            {"--ignore", "RULE,...", "Do not apply these rules", &ignored_},
-            {.target = &selected_by_file_, .setting = "select"},
-            {.target = &ignored_by_file_, .setting = "ignore"},
-            {"--strict", "", "Exit 1 for warnings too", &strict_, {}, false, "strict"},
-        });
-    input_.add_scan_options(usage);
-    input_.reads_programs = true;
-    return usage;
-  }
+  Usage usage() override { return options_.usage(); }
 
   ExitCode run(Context& context) override {
-    const audit::Rules rules = chosen_rules();
+    options_.input.recognize_images();
+    if (options_.staged || !options_.since.empty()) {
+      Review& review = review_.emplace(options_, context);
+      const bool is_brief = options_.staged && !context.options.verbose;
+      if (!is_brief) llvm::for_each(review.notes(), [&](const auto& note) { context.note(note); });
+      print(review.context(), review.analysis(), review.findings(), &review.comparison(),
+            is_brief ? Detail::kOnlyFindings : Detail::kScope);
+      return exit_code_for(review.findings(), review.context().options.strict);
+    }
+    const audit::Rules rules = options_.rules();
     std::optional<std::vector<Declaration>> baseline;
-    if (!baseline_.empty()) baseline = read_manifest(baseline_);
-    Analysis& analysis = analysis_.emplace(Analysis::OrCheckout{}, input_, context, templates_);
+    if (!options_.baseline.empty()) baseline = read_manifest(options_.baseline);
+    Analysis& analysis = analysis_.emplace(options_.input.open(context), options_.input, context,
+                                           options_.templates);
     analysis.facts().baseline = std::move(baseline);
     const audit::Findings findings = analysis.apply(rules);
-    analysis.print_notes();
-
-    const std::string& format = context.options.format;
-    const Checkout* checkout = analysis.checkout();
-    if (format == "json" && checkout != nullptr) {
-      print_checkout_json(context.out.stream, findings, *checkout);
-    } else if (format == "json") {
-      print_findings_json(context.out.stream, findings);
-    } else if (format == "sarif") {
-      print_findings_sarif(context.out.stream, findings, version());
-    } else {
-      if (format == "github") {
-        print_findings_github(context.out.stream, findings);
-      } else {
-        print_findings(context, context.out, findings);
-      }
-      const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
-      context.out.stream << (checkout != nullptr ? describe_checkout(*checkout, fold)
-                                                 : describe_scope(analysis.facts()))
-                         << ": " << context.out.paint(Paint::kBold, summarize(findings)) << '\n';
-    }
-    return any_fails(findings, strict_) ? ExitCode::kInputAtFault : ExitCode::kDone;
+    print(context, analysis, findings, nullptr, Detail::kScope);
+    return exit_code_for(findings, options_.strict);
   }
 
  private:
-  // A rule that the command line selects is applied even if the file ignores it.
-  [[nodiscard]] audit::Rules chosen_rules() const {
-    const audit::Rules selected =
-        audit::rules_named(selected_.empty() ? selected_by_file_ : selected_);
-    const bool file_decides = selected_.empty() && ignored_.empty();
-    const audit::Rules ignored = audit::rules_named(file_decides ? ignored_by_file_ : ignored_);
-    audit::Rules rules;
-    for (const audit::Rule* rule : audit::all_rules()) {
-      if ((selected.empty() || llvm::is_contained(selected, rule)) &&
-          !llvm::is_contained(ignored, rule)) {
-        rules.push_back(rule);
-      }
-    }
-    return rules;
-  }
-
-  Input input_;
-  std::optional<Analysis> analysis_;  // kept, as freeing it takes 7% of the audit of a checkout
-  std::vector<std::string> templates_;
-  std::string baseline_;
-  std::vector<std::string> selected_, ignored_, selected_by_file_, ignored_by_file_;
-  bool strict_ = false;
+  AuditOptions options_;
+  // Kept, as freeing them takes 7% of the audit of a checkout.
+  std::optional<Analysis> analysis_;
+  std::optional<Review> review_;
 };
 
 }  // namespace

@@ -74,6 +74,7 @@ class BuildCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
+    input_.recognize_images();
     Analysis analysis(input_, Extent::kLinksAndTemplates, context);
     BuildResult result{.findings = checks_.find_faults(analysis)};
     const bool has_faults = any_fails(result.findings, checks_.strict);

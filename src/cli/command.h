@@ -55,7 +55,9 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 struct CommonOptions {
   std::string format = "text";
   std::string color = "auto";
-  std::string config_file;  // as --config gave it
+  std::string config_file;    // as --config gave it
+  std::string config_folder;  // the one folder of the host that is scanned, if there is one
+  std::vector<std::string> given_settings;  // those that the command line has replaced
   unsigned jobs = 0;
   std::vector<std::string> excludes;
   std::vector<Waiver> waivers;

@@ -14,13 +14,10 @@
 #include "source/toml.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "trees/disk/disk.h"
 #include "trees/path.h"
 
 namespace assertcat::cli {
 namespace {
-
-namespace host = llvm::sys::fs;
 
 constexpr std::string_view kFileName = "assertcat.toml";
 
@@ -28,8 +25,7 @@ Error error_at(const std::string& path, const toml::source_region& place, std::s
   return Error(fmt::format("{}:{}: {}", path, place.begin.line, text));
 }
 
-toml::table parse(const std::string& path) {
-  const std::string text = read_host_file(path);
+toml::table parse(const std::string& path, const std::string& text) {
   if (text.size() > kMaxTomlBytes)
     throw Error(fmt::format("{} is larger than the limit of 1 MiB", path));
   if (looks_like_utf16(text) || text.find('\0') != std::string::npos) {
@@ -282,24 +278,28 @@ void apply_table(const std::string& path, const toml::table& table, const std::s
 
 }  // namespace
 
-std::string find_config_file(const std::string& scanned_folder) {
-  for (const std::string& folder : {scanned_folder, std::string()}) {
-    if (std::string path = join_path(folder, kFileName); host::is_regular_file(path)) return path;
-  }
+std::string find_config_file(const FileSystem& host, const std::string& scanned_folder) {
   llvm::SmallString<256> start;
-  if (host::current_path(start)) return "";
+  if (llvm::sys::fs::current_path(start)) return "";
+  const auto is_file = [&](const std::string& path) {
+    const ErrorOr<Resolved> real = resolve(host, join_path(start.str(), path));
+    return real && real->status.type == FileType::kRegular;
+  };
+  for (const std::string& folder : {scanned_folder, std::string()}) {
+    if (std::string path = join_path(folder, kFileName); is_file(path)) return path;
+  }
   std::string found;
   for (std::string_view folder = start.str();; folder = parent_of(folder)) {
     const std::string path = join_path(folder, kFileName);
-    if (found.empty() && host::is_regular_file(path)) found = path;
-    if (host::exists(join_path(folder, ".git"))) return found;
+    if (found.empty() && is_file(path)) found = path;
+    if (resolve(host, join_path(folder, ".git"))) return found;
     if (folder.size() <= 1) return "";
   }
 }
 
-void apply_config_file(const std::string& path, std::span<const Option> options,
-                       std::span<const Option> known) {
-  apply_table(path, parse(path), "", options, known);
+void apply_config_file(const std::string& path, const std::string& text,
+                       std::span<const Option> options, std::span<const Option> known) {
+  apply_table(path, parse(path, text), "", options, known);
 }
 
 }  // namespace assertcat::cli

@@ -1,11 +1,15 @@
 #include "cli/input.h"
 
+#include <array>
+#include <utility>
+
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "support/error.h"
+#include "support/text.h"
 #include "trees/disk/disk.h"
 #include "trees/image/image.h"
 #include "trees/path.h"
@@ -54,6 +58,16 @@ std::vector<Tree> open_images(const Input& input, const Context& context) {
   return trees;
 }
 
+// As FILE or FILE:NAME.
+bool names_saved_image(llvm::StringRef path) {
+  namespace host = llvm::sys::fs;
+  const llvm::StringRef file = host::exists(path) ? path : path.split(':').first;
+  if (host::is_directory(file)) return host::exists(file + "/oci-layout");
+  constexpr std::array kEndings = {".tar", ".tar.gz", ".tgz", ".tar.zst", ".oci"};
+  return file == "-" ||
+         llvm::any_of(kEndings, [&](const char* end) { return file.ends_with(end); });
+}
+
 }  // namespace
 
 std::string Tree::absolute(std::string_view path) const {
@@ -64,8 +78,8 @@ void Input::add_tree_options(Usage& usage) {
   usage.options.insert(
       usage.options.end(),
       {
-          {"CATALOG", "", fmt::format("A folder or one file (default: {})", kDefaultCatalog),
-           &catalog},
+          {"CATALOG", "",
+           fmt::format("Folders, files or saved images (default: {})", kDefaultCatalog), &paths},
           {"--root", "DIR", "Resolve every path and link inside this folder", &root},
           {"--image", "FILE[:NAME]",
            "Look inside a saved image: a Docker or OCI archive, an OCI folder, or - for a pipe "
@@ -96,6 +110,18 @@ void Input::add_scan_options(Usage& usage) {
       });
 }
 
+void Input::recognize_images() {
+  std::erase(paths, "");
+  if (!images.empty() || !root.empty() || llvm::none_of(paths, names_saved_image)) return;
+  if (const auto other = llvm::find_if_not(paths, names_saved_image); other != paths.end()) {
+    throw Error(
+        fmt::format("{0} is no saved image, as the others are; to look at a folder inside "
+                    "an image, give `--image FILE {0}`",
+                    shell_word(*other)));
+  }
+  images = std::exchange(paths, {});
+}
+
 std::vector<Tree> Input::open(const Context& context) const {
   if (!images.empty() && !root.empty()) throw Error("give --root or --image, not both");
   if (!images.empty()) return open_images(*this, context);
@@ -106,10 +132,6 @@ std::vector<Tree> Input::open(const Context& context) const {
                    .is_whole_system = rooted,
                    .working_directory = rooted ? "/" : host_working_directory()});
   return trees;
-}
-
-std::string Input::catalog_in(const Tree& tree) const {
-  return tree.absolute(catalog.empty() ? kDefaultCatalog : catalog);
 }
 
 ScanOptions Input::scan_options(const Tree& tree, const Context& context) const {

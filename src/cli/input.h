@@ -15,7 +15,7 @@ namespace assertcat::cli {
 // One tree of files: the host's, a root folder or an image.
 struct Tree {
   std::string image;  // its name, where there are several
-  std::unique_ptr<FileSystem> files;
+  std::shared_ptr<const FileSystem> files;
   bool is_whole_system = false;       // from --root or --image
   std::optional<ImageConfig> config;  // from --image
   std::string working_directory;      // where the user's relative paths start
@@ -24,7 +24,7 @@ struct Tree {
 };
 
 struct Input {
-  std::string catalog;  // empty where none was named
+  std::vector<std::string> paths;  // folders and files; none for the default catalog
   std::string root;
   std::vector<std::string> images;  // each FILE or FILE:NAME
   std::string platform;
@@ -38,8 +38,10 @@ struct Input {
   // How sources are read.
   void add_scan_options(Usage& usage);
 
+  // Takes the paths that name saved images for --image. Throws Error if only some do.
+  void recognize_images();
+
   [[nodiscard]] std::vector<Tree> open(const Context& context) const;
-  [[nodiscard]] std::string catalog_in(const Tree& tree) const;
   [[nodiscard]] ScanOptions scan_options(const Tree& tree, const Context& context) const;
 };
 

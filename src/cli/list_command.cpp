@@ -75,6 +75,7 @@ class ListCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
+    input_.recognize_images();
     Analysis analysis(input_, Extent::kCatalog, context);
     audit::Rules rules = gap_rules();
     rules.insert(rules.end(), {&audit::kNotRead, &audit::kBadCall});

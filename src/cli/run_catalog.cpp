@@ -65,7 +65,7 @@ class Gatherer {
     for (const std::string_view folder : {kDefaultCatalog, kDefaultTemplates}) {
       if (!resolve(*image.files, folder, FollowLast::kNo)) continue;
       Input input = options_.input;
-      input.catalog = folder;
+      input.paths = {std::string(folder)};
       Analysis analysis(image, input, Extent::kLinksAndTemplates, context_);
       audit::Findings findings = options_.checks.find_faults(analysis, MayBeEmpty::kYes);
       if (folder == kDefaultTemplates) {
@@ -95,7 +95,7 @@ class Gatherer {
  private:
   [[nodiscard]] Analysis analysis_of(const std::string& path) const {
     Input input = options_.input;
-    input.catalog = path;
+    input.paths = {path};
     return {input, Extent::kLinksAndTemplates, context_};
   }
 

@@ -45,7 +45,7 @@ bool has_platform_folder(const Session& session, const std::string& image) {
 // Less those that --exclude names.
 std::vector<TestTemplate> templates_in(const Tree& image, Input input, const Context& context) {
   if (!resolve(*image.files, kDefaultTemplates)) return {};
-  input.catalog = kDefaultTemplates;
+  input.paths = {std::string(kDefaultTemplates)};
   Analysis analysis(image, input, Extent::kLinksAndTemplates, context);
   return std::move(analysis.facts().projects.front().templates.templates);
 }

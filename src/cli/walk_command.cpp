@@ -1,5 +1,6 @@
 #include "cli/input.h"
 #include "output/scan/walk_output.h"
+#include "support/error.h"
 
 namespace assertcat::cli {
 namespace {
@@ -18,11 +19,13 @@ class WalkCommand : public Command {
   }
 
   ExitCode run(Context& context) override {
+    input_.recognize_images();
+    if (input_.paths.size() > 1) throw Error("`walk` shows one catalog at a time");
+    const std::string catalog(input_.paths.empty() ? kDefaultCatalog : input_.paths.front());
     for (const Tree& tree : input_.open(context)) {
-      const std::string catalog = input_.catalog_in(tree);
-      walks_.push_back(
-          {tree.image, input_.catalog.empty() ? catalog : input_.catalog,
-           walk(*tree.files, catalog, input_.scan_options(tree, context).walk, context.workers)});
+      walks_.push_back({tree.image, catalog,
+                        walk(*tree.files, tree.absolute(catalog),
+                             input_.scan_options(tree, context).walk, context.workers)});
     }
     context.progress.clear();
     if (context.options.format == "json") {

@@ -47,7 +47,7 @@ void add_catalog(const Workers& workers, Project& found) {
     found.missing_catalog = check_missing(*scope.files, scope.catalog);
     if (found.missing_catalog) return;
   }
-  Scan scanned = scan(*scope.files, scope.catalog, scope.scan, workers);
+  Scan scanned = scan(*scope.files, scope.catalog, scope.parts, scope.scan, workers);
   found.walk = std::move(scanned.walk);
   found.catalog = std::move(scanned.catalog);
   found.has_other_programs = scope.extent == Extent::kEverything && found.catalog.sites.empty() &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct Scope {
   Extent extent = Extent::kCatalog;
   std::string catalog;           // as it was named; empty to look at templates alone
   bool is_plain_folder = false;  // the user named a folder of the host, so it must exist
+  // Real paths below `catalog`. If there are any, only they are scanned.
+  std::set<std::string, std::less<>> parts;
   std::vector<std::string> template_folders;
   bool names_templates = false;  // the user did, though perhaps none of them is in this tree
   // The PATH that commands get. Outside a whole system, interpreters are checked only if it is set.

@@ -10,6 +10,7 @@
 #include "languages/registry.h"
 #include "scan/not_read.h"
 #include "support/text.h"
+#include "trees/chosen_parts.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
 #include "walk/excludes.h"
@@ -125,9 +126,10 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
   return catalog;
 }
 
-Scan scan(const FileSystem& files, const std::string& catalog, const ScanOptions& options,
+Scan scan(const FileSystem& files, const std::string& catalog,
+          const std::set<std::string, std::less<>>& parts, const ScanOptions& options,
           const Workers& workers) {
-  Scan result{.walk = walk(files, catalog, options.walk, workers)};
+  Scan result{.walk = walk(ChosenParts(files, catalog, parts), catalog, options.walk, workers)};
   result.catalog = extract(files, result.walk, options, workers);
   return result;
 }

@@ -1,6 +1,7 @@
 // Hands each selected file to its front end and merges what they find.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "languages/front_end.h"
@@ -22,8 +23,11 @@ struct Scan {
 };
 
 // Throws Error if `catalog` cannot be opened. A fault in one file is an observation.
+// If there are `parts`, real paths below a real `catalog`, only they are walked. The front ends
+// still see what lies beside them.
 [[nodiscard]] Scan scan(const FileSystem& files, const std::string& catalog,
-                        const ScanOptions& options, const Workers& workers);
+                        const std::set<std::string, std::less<>>& parts, const ScanOptions& options,
+                        const Workers& workers);
 
 // The second half of scan(), for a walk that the caller has made or pruned.
 [[nodiscard]] Catalog extract(const FileSystem& files, const Walk& walked,

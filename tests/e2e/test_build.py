@@ -184,8 +184,15 @@ def test_json(tmp_path):
         "manifest": f"out/{MANIFEST}",
         "dockerfile": "\n".join(lines_for(tmp_path / "out")),
         "not_read": 0,
-        **{"properties": 1, "sites": 1, "files": 1, "unresolved": 1, "waived": 0,
- "left_out": 0, "inactive": 0},
+        **{
+            "properties": 1,
+            "sites": 1,
+            "files": 1,
+            "unresolved": 1,
+            "waived": 0,
+            "left_out": 0,
+            "inactive": 0,
+        },
     }
     refused = assertcat_json("build", "src", "--strict", cwd=tmp_path, code=1)
     assert not refused["written"] and "manifest" not in refused

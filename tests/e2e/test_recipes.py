@@ -11,7 +11,7 @@ import sys
 import pytest
 from buildah import STEP, messages_in, needs_static_program, temporary_buildah
 from harness import PROGRAM, ROOT, assertcat, assertcat_json, python_sdk, write_tree
-from recipes import CLASH, SHOP, recipe
+from recipes import SHOP, recipe
 
 
 def messages_of(folder):
@@ -103,19 +103,6 @@ esac
     done = shell("\n".join(steps), project)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Checked 7 assertions" in done.stdout
-
-
-def test_a_git_hook(project):
-    assert shell("git init -q", project).returncode == 0
-    write_tree(project, {".git/hooks/pre-commit": recipe("A pre-commit hook", "sh")})
-    commit = "git -c user.name=test -c user.email=test@example.com commit -m change"
-    done = shell(f"git add -A; {commit}", project)
-    assert done.returncode == 0, done.stderr
-
-    # What is staged counts, though the working tree is sound again.
-    write_tree(project, {"checkout/clash.py": CLASH})
-    done = shell(f"git add -A; echo > checkout/clash.py; {commit}", project)
-    assert done.returncode == 1 and "conflicting-kinds" in done.stderr
 
 
 def test_verdicts_from_a_test_suite(tmp_path):

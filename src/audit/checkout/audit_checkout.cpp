@@ -124,6 +124,9 @@ class Auditor {
     rest.commands = checkout_.sources.commands;
     rest.outside = checkout_.sources.outside;
     Facts facts{.compose_files = checkout_.compose_files, .checkout = &checkout_};
+    std::erase_if(facts.compose_files, [&](const compose::System& system) {
+      return !checkout_.is_asked_for(system.path);
+    });
     facts.projects.push_back(std::move(rest));
     std::ranges::move(check_rules(rules_, facts), std::back_inserter(findings_));
   }
@@ -131,7 +134,13 @@ class Auditor {
   void add_note(const Location& step, const Findings& doubted) {
     if (!llvm::is_contained(rules_, &kUnfollowedStep)) return;
     std::set<std::pair<const Rule*, Location>> distinct;
-    for (const Finding& each : doubted) distinct.emplace(each.rule, each.place.location);
+    std::vector<std::string> subjects;
+    for (const Finding& each : doubted) {
+      if (!distinct.emplace(each.rule, each.place.location).second) continue;
+      if (each.subjects.empty()) subjects.emplace_back(each.rule->id);
+      for (const std::string& subject : each.subjects)
+        subjects.push_back(fmt::format("{} for {}", each.rule->id, subject));
+    }
     const Finding& first = doubted.front();
     findings_.push_back(
         {.place = {step},
@@ -142,7 +151,8 @@ class Auditor {
              distinct.size() > 1 ? fmt::format(" (and {} more)", distinct.size() - 1) : ""),
          .help = "Build the image, and check it with `assertcat audit --image`.",
          .severity = kUnfollowedStep.severity,
-         .rule = &kUnfollowedStep});
+         .rule = &kUnfollowedStep,
+         .subjects = std::move(subjects)});
   }
 
   // A file that several images lack or break is one finding, with the lines for each Dockerfile.

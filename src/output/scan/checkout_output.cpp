@@ -4,7 +4,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "audit/checkout/places.h"
-#include "output/scan/findings_data.h"
 #include "project/checkout/summary.h"
 #include "support/json_writer.h"
 #include "support/text.h"
@@ -20,6 +19,10 @@ std::string describe(const AssertionCounts& counts) {
   return fmt::format("{} in the catalog, {} outside it, and {}",
                      counted(counts.cataloged, "assertion"), counts.outside,
                      counted(counts.commands, "test command"));
+}
+
+bool is_judged(const compose::System* file, const Checkout& checkout) {
+  return file != nullptr && checkout.is_asked_for(file->path);
 }
 
 std::string context_of(const CheckoutSummary::Image& image, const Checkout& checkout) {
@@ -92,7 +95,7 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
   for (const CheckoutSummary::Image& image : summary.images)
     add_image(image, checkout, fold, lines);
   for (const ContainerGroup& group : checkout.groups) {
-    if (group.compose_file == nullptr) continue;
+    if (!is_judged(group.compose_file, checkout)) continue;
     lines.push_back(fmt::format("Compose file {}: {}",
                                 shown_path(checkout, group.compose_file->path),
                                 counted(group.services.size(), "service")));
@@ -125,18 +128,16 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
   return text;
 }
 
-void print_checkout_json(llvm::raw_ostream& out, const audit::Findings& findings,
-                         const Checkout& checkout) {
+void write_checkout(JsonWriter& json, const Checkout& checkout) {
   const CheckoutSummary summary = summarize_checkout(checkout);
-  JsonWriter json(out);
-  const auto write_summary = [&] {
+  json.attributeObject("summary", [&] {
     json.attributeArray("images", [&] {
       for (const auto& image : summary.images)
         json.object([&] { write_image(json, image, checkout); });
     });
     json.attributeArray("compose_files", [&] {
       for (const ContainerGroup& group : checkout.groups) {
-        if (group.compose_file != nullptr)
+        if (is_judged(group.compose_file, checkout))
           json.object([&] { write_compose_file(json, group, checkout); });
       }
     });
@@ -149,12 +150,7 @@ void print_checkout_json(llvm::raw_ostream& out, const audit::Findings& findings
     json.attribute("other_assertions", summary.other_assertions);
     json.attribute("not_read", summary.files_not_read);
     json.attribute("ignored_files", checkout.ignored_files);
-  };
-  json.object([&] {
-    write_findings(json, findings);
-    json.attributeObject("summary", write_summary);
   });
-  out << '\n';
 }
 
 }  // namespace assertcat

@@ -145,12 +145,6 @@ void write_findings(JsonWriter& json, const audit::Findings& findings) {
   });
 }
 
-void print_findings_json(llvm::raw_ostream& out, const audit::Findings& findings) {
-  JsonWriter json(out);
-  json.object([&] { write_findings(json, findings); });
-  out << '\n';
-}
-
 void print_findings_sarif(llvm::raw_ostream& out, const audit::Findings& findings,
                           std::string_view tool_version) {
   JsonWriter json(out);

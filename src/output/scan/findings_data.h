@@ -16,8 +16,6 @@ namespace assertcat {
 // The key "findings" of an object that is being written.
 void write_findings(llvm::json::OStream& json, const audit::Findings& findings);
 
-void print_findings_json(llvm::raw_ostream& out, const audit::Findings& findings);
-
 // SARIF 2.1.0.
 void print_findings_sarif(llvm::raw_ostream& out, const audit::Findings& findings,
                           std::string_view tool_version);

@@ -6,7 +6,9 @@
 
 #include "project/analyze.h"
 #include "project/checkout/containers.h"
+#include "project/compose/compose.h"
 #include "support/text.h"
+#include "trees/read_monitor.h"
 
 namespace assertcat {
 namespace {
@@ -68,7 +70,53 @@ void keep_what_packing_cannot_change(const std::vector<std::string>& folders, Pr
   }
 }
 
+// Sets the checkout's folder. A Dockerfile or compose file that is named leads to others, so all of
+// its checkout is searched, though only what is asked for is judged.
+Survey survey_for(Scope& scope, Checkout& checkout) {
+  dockerfile::Listing& listing = *checkout.listing;
+  const ErrorOr<Resolved> real = resolve(*scope.files, scope.catalog);
+  if (!real) return {};
+  const bool is_folder = real->status.type == FileType::kDirectory;
+  std::vector<std::string> dockerfiles;
+  std::vector<std::string> compose_files;
+  for (const std::string& path : is_folder ? scope.parts : decltype(scope.parts){real->path}) {
+    const ErrorOr<FileStatus> status = scope.files->status(path);
+    if (!status || status->type != FileType::kRegular) continue;
+    if (is_named_as_dockerfile(path)) dockerfiles.push_back(path);
+    if (compose::has_yaml_ending(path)) compose_files.push_back(path);
+  }
+  const bool names_build = !dockerfiles.empty() || !compose_files.empty();
+  if (!is_folder && !names_build) return {};
+  if (!is_folder) scope.parts = {real->path};
+  checkout.asked_for = scope.parts;
+  checkout.folder = is_folder ? real->path : parent_of(real->path);
+  if (!names_build) return survey(listing, checkout.folder, scope.parts, scope.scan.walk.excludes);
+
+  const bool is_below_here =
+      scope.working_directory != "/" && is_within(checkout.folder, scope.working_directory);
+  scope.catalog = checkout.folder =
+      top_of_repository(*scope.files, checkout.folder)
+          .value_or(is_below_here ? scope.working_directory : checkout.folder);
+  Survey found = survey(listing, checkout.folder, {}, scope.scan.walk.excludes);
+  const auto add = [](const std::vector<std::string>& named, std::vector<std::string>& known) {
+    for (const std::string& path : named) {
+      if (!llvm::is_contained(known, path)) known.push_back(path);
+    }
+  };
+  add(dockerfiles, found.dockerfiles);
+  add(compose_files, found.yaml_files);
+  const auto is_other = [&](const std::string& path) { return !checkout.is_asked_for(path); };
+  std::erase_if(found.template_roots, is_other);
+  std::erase_if(found.driver_folders, is_other);
+  std::erase_if(found.ignored, [&](const auto& each) { return is_other(each.first); });
+  return found;
+}
+
 }  // namespace
+
+bool Checkout::is_asked_for(std::string_view path) const {
+  return asked_for.empty() || is_within_any(path, asked_for);
+}
 
 const Container* Checkout::container_named(const std::string& image) const {
   const auto found = std::ranges::find_if(containers, [&](const Container& container) {
@@ -89,13 +137,12 @@ std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise
                                            const Workers& workers) {
   auto checkout = std::make_unique<Checkout>();
   checkout->listing = std::make_unique<dockerfile::Listing>(*scope.files, workers);
-  Survey found;
-  if (const auto real = resolve(*scope.files, scope.catalog);
-      real && real->status.type == FileType::kDirectory) {
-    checkout->folder = real->path;
-    found = survey(*checkout->listing, checkout->folder, scope.scan.walk.excludes);
-  }
+  Survey found = survey_for(scope, *checkout);
   add_containers(discover(found, *checkout), scope.scan, workers, *checkout);
+  for (const Container& container : checkout->containers) {
+    const auto& copied = container.plan->history.copied;
+    if (!scope.parts.empty()) scope.parts.insert(copied.begin(), copied.end());
+  }
 
   // With neither, a folder that holds a driver may as well be a catalog.
   if (scope.names_templates || !checkout->describes_images()) found.driver_folders.clear();

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -37,6 +38,8 @@ struct ContainerGroup {
 
 struct Checkout {
   std::string folder;  // its real path
+  // The real paths that the user named, unless that was the folder.
+  std::set<std::string, std::less<>> asked_for;
   // The folder scanned as it lies, with the templates that no image has.
   Project sources;
   std::vector<compose::System> compose_files;
@@ -57,6 +60,7 @@ struct Checkout {
   [[nodiscard]] bool describes_images() const {
     return !containers.empty() || !compose_files.empty() || !faults.empty();
   }
+  [[nodiscard]] bool is_asked_for(std::string_view path) const;
   // The checkout's file behind a location in `sources`, or in a container's project.
   [[nodiscard]] std::string origin_of(const Location& location) const;
   [[nodiscard]] const Container* container_named(const std::string& image) const;
@@ -64,7 +68,8 @@ struct Checkout {
 
 enum class IfNothingFound { kScanTheFolder, kGiveNull };
 
-// `scope.catalog` is the folder, in any tree. Throws Error as analyze() does.
+// `scope.catalog` is the folder, in any tree, or a Dockerfile or compose file in it. Throws Error
+// as analyze() does.
 [[nodiscard]] std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise,
                                                          const Workers& workers);
 

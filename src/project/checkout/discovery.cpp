@@ -43,15 +43,9 @@ class Discoverer {
       : found_(found),
         checkout_(checkout),
         listing_(*checkout.listing),
-        top_(checkout.folder),
+        top_(top_of_repository(listing_.files(), checkout.folder).value_or(checkout.folder)),
         planner_(listing_, checkout.records, std::bind_front(&Discoverer::base_of, this),
-                 join_path(kManifestFolder, kManifestFile)) {
-    for (std::string_view above = top_; above.size() > 1; above = parent_of(above)) {
-      if (!listing_.files().status(join_path(above, ".git"))) continue;
-      top_ = std::string(above);
-      break;
-    }
-  }
+                 join_path(kManifestFolder, kManifestFile)) {}
 
   Discovery run() && {
     read_compose_files();
@@ -59,17 +53,23 @@ class Discoverer {
     Discovery discovery;
     std::set<std::string> started;
     for (const compose::System& system : systems_that_concern_it(builds)) {
-      std::map<std::string, BuildRequest>& own = discovery.service_builds.emplace_back();
+      // Another still tells how the images that are asked for are started.
+      const bool is_asked_for = checkout_.is_asked_for(system.path);
+      std::map<std::string, BuildRequest> own;
       for (const compose::Service& service : system.services) {
         const std::optional<BuildRequest> build = build_started_by(service, system);
-        if (!build || plan_or_report(*build) == nullptr) continue;
+        if (!build || !(is_asked_for || checkout_.is_asked_for(build->dockerfile))) continue;
+        if (plan_or_report(*build) == nullptr) continue;
         own[service.name] = *build;
         started.insert(build->dockerfile);
       }
+      if (!is_asked_for && own.empty()) continue;
+      discovery.service_builds.push_back(std::move(own));
       checkout_.compose_files.push_back(system);
     }
     for (BuildRequest& build : builds) {
-      if (!started.contains(build.dockerfile)) discovery.other_builds.push_back(std::move(build));
+      if (!started.contains(build.dockerfile) && checkout_.is_asked_for(build.dockerfile))
+        discovery.other_builds.push_back(std::move(build));
     }
     discovery.plans = std::move(plans_);
     return discovery;
@@ -81,6 +81,11 @@ class Discoverer {
     return real ? real->path : path;
   }
 
+  // The user's word counts for more than any sign.
+  [[nodiscard]] bool is_named(const std::string& path) const {
+    return checkout_.asked_for.contains(path);
+  }
+
   // The name of the repository itself says nothing of one file in it.
   [[nodiscard]] bool has_it_in_its_path(llvm::StringRef path) const {
     return file_name_of(checkout_.folder) == "antithesis" ||
@@ -89,7 +94,7 @@ class Discoverer {
 
   Concern concern_of(const std::string& path) {
     const auto [known, is_new] = concerns_.try_emplace(path, Concern::kMadeForIt);
-    if (!is_new || has_it_in_its_path(path)) return known->second;
+    if (!is_new || is_named(path) || has_it_in_its_path(path)) return known->second;
     const ErrorOr<std::string> bytes = listing_.read(path);
     const std::string text = without_comments(bytes ? *bytes : "");
     for (const std::string_view sign :
@@ -117,7 +122,9 @@ class Discoverer {
         if (part != path && !parts.contains(path)) parts.insert(part);
       }
     }
-    std::erase_if(systems_, [&](const auto& system) { return parts.contains(system.path); });
+    std::erase_if(systems_, [&](const auto& system) {
+      return parts.contains(system.path) && !is_named(system.path);
+    });
     for (const compose::System& system : systems_) {
       for (const compose::Service& service : system.services) {
         if (const auto build = build_of(service)) declared_.push_back({&service, &system, *build});
@@ -235,8 +242,14 @@ class Discoverer {
         if (concern_of(path) != concern) continue;
         for (BuildRequest& build : builds_of(path)) {
           if (concern == Concern::kNamesIt && contexts.contains(build.context)) continue;
-          const std::shared_ptr<const Plan> plan = plan_or_report(build);
-          if (plan == nullptr || is_config_image(*plan)) continue;
+          const std::shared_ptr<const Plan> plan =
+              checkout_.is_asked_for(path) ? plan_or_report(build) : try_plan(build);
+          if (plan == nullptr) continue;
+          if (is_config_image(*plan)) {
+            const auto& copied = plan->history.copied;
+            if (is_named(path)) checkout_.asked_for.insert(copied.begin(), copied.end());
+            continue;
+          }
           if (concern == Concern::kMadeForIt) contexts.insert(build.context);
           builds.push_back(std::move(build));
         }
@@ -269,8 +282,9 @@ class Discoverer {
     for (const compose::Purpose purpose :
          {compose::Purpose::kPlatform, compose::Purpose::kUnclear}) {
       for (const compose::System& system : systems_) {
-        if (purpose != (carried_.contains(system.path) ? compose::Purpose::kPlatform
-                                                       : purpose_of(system, top_)))
+        if (purpose != (carried_.contains(system.path) || is_named(system.path)
+                            ? compose::Purpose::kPlatform
+                            : purpose_of(system, top_)))
           continue;
         bool counts = purpose == compose::Purpose::kPlatform;
         for (const compose::Service& service : system.services) {

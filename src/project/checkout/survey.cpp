@@ -44,9 +44,10 @@ class Surveyor {
   Surveyor(dockerfile::Listing& listing, const std::vector<std::string>& excludes)
       : listing_(listing), excludes_(excludes) {}
 
-  Survey run(const std::string& folder) && {
+  Survey run(const std::string& folder, const std::set<std::string, std::less<>>& parts) && {
     top_ = join_path(folder, "").size();
-    visit(*listing_.folder(folder), false);
+    if (parts.empty()) visit(*listing_.folder(folder), false);
+    for (const std::string& part : parts) visit(*listing_.folder(part), false);
     return std::move(found_);
   }
 
@@ -172,8 +173,20 @@ class ListedFiles : public FileSystem {
 }  // namespace
 
 Survey survey(dockerfile::Listing& listing, const std::string& folder,
+              const std::set<std::string, std::less<>>& parts,
               const std::vector<std::string>& excludes) {
-  return Surveyor(listing, excludes).run(folder);
+  return Surveyor(listing, excludes).run(folder, parts);
+}
+
+bool is_named_as_dockerfile(std::string_view path) {
+  return qualifier_of(file_name_of(path)).has_value();
+}
+
+std::optional<std::string> top_of_repository(const FileSystem& files, std::string_view folder) {
+  for (; folder.size() > 1; folder = parent_of(folder)) {
+    if (files.status(join_path(folder, ".git"))) return std::string(folder);
+  }
+  return std::nullopt;
 }
 
 std::string name_of_dockerfile(std::string_view path) {

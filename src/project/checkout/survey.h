@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -21,8 +23,16 @@ struct Survey {
   std::vector<std::pair<std::string, const dockerfile::Entry*>> ignored;
 };
 
+// Of the `parts` of the folder that are folders, or with none, of all of it.
 [[nodiscard]] Survey survey(dockerfile::Listing& listing, const std::string& folder,
+                            const std::set<std::string, std::less<>>& parts,
                             const std::vector<std::string>& excludes);
+
+[[nodiscard]] bool is_named_as_dockerfile(std::string_view path);
+
+// The top of the Git repository that holds a folder.
+[[nodiscard]] std::optional<std::string> top_of_repository(const FileSystem& files,
+                                                           std::string_view folder);
 
 // "client" for client/Dockerfile, Dockerfile.client and client.Dockerfile.
 [[nodiscard]] std::string name_of_dockerfile(std::string_view path);

@@ -17,7 +17,8 @@ void compare(const Facts& facts, Findings& findings) {
                                                  in_quotes(site->message), name_of(site->kind),
                                                  name_of(first.kind)),
                           .help = "Give each its own message, or make them the same kind.",
-                          .first = Place{first.location}});
+                          .first = Place{first.location},
+                          .subjects = {in_quotes(site->message)}});
     }
   }
 }

@@ -29,7 +29,8 @@ void compare(const Facts& facts, Findings& findings) {
           {.place = {site->location},
            .message = fmt::format("two assertions share {}", in_quotes(site->message)),
            .help = "Give each its own message, unless they are meant as one property.",
-           .first = Place{first.location}});
+           .first = Place{first.location},
+           .subjects = {in_quotes(site->message)}});
     }
   }
 }

@@ -13,7 +13,9 @@ void compare(const Facts& facts, Findings& findings) {
         {.place = {added.location},
          .message = fmt::format("the {} property {} is new", name_of(added.kind),
                                 in_quotes(added.message)),
-         .help = "Write a new baseline with `assertcat build` once it is reviewed."});
+         .help = facts.baseline_is_revision
+                     ? "Nothing, if it says what should hold."
+                     : "Write a new baseline with `assertcat build` once it is reviewed."});
   }
 }
 
@@ -25,7 +27,7 @@ constinit const Rule kAddedProperty = {
     .topic = Topic::kBaseline,
     .summary = "A property is not in the baseline",
     .why = "It is judged from the next run on.",
-    .details = "It needs `--baseline`.",
+    .details = "It needs `--baseline` or `--since`.",
     .example_language = "diff",
     .bad = "+sometimes(cart.is_empty(), \"a cart was emptied\", {})",
     .compare = compare,

@@ -49,7 +49,8 @@ constinit const Rule kChangedKind = {
     .summary = "A property's kind or `must_hit` differs from the baseline's",
     .why = "It keeps its name, but passes and fails on other terms than before.",
     .details =
-        "It needs `--baseline`. It is a warning where the property need no longer be hit, or where "
+        "It needs `--baseline` or `--since`. It is a warning where the property need no longer be "
+        "hit, or where "
         "hits that failed it may now pass, as when `always` becomes `sometimes`.",
     .example_language = "diff",
     .bad =

@@ -9,11 +9,13 @@ namespace {
 
 void compare(const Facts& facts, Findings& findings) {
   for (const Declaration& gone : changes_since_baseline(facts).removed) {
-    findings.push_back(
-        {.place = {gone.location},
-         .message = fmt::format("the {} property {} was removed", name_of(gone.kind),
-                                in_quotes(gone.message)),
-         .help = "Put it back, or write a new baseline with `assertcat build` if that was meant."});
+    findings.push_back({.place = {gone.location},
+                        .message = fmt::format("the {} property {} was removed", name_of(gone.kind),
+                                               in_quotes(gone.message)),
+                        .help = facts.baseline_is_revision
+                                    ? "Put it back, unless that was meant."
+                                    : "Put it back, or write a new baseline with `assertcat build` "
+                                      "if that was meant."});
   }
 }
 
@@ -26,7 +28,7 @@ constinit const Rule kRemovedProperty = {
     .suppression = Suppression::kNever,
     .summary = "A property of the baseline is gone",
     .why = "Nothing checks it any more, and its history in the reports ends.",
-    .details = "It needs `--baseline`. The place is the one that the baseline gives.",
+    .details = "It needs `--baseline` or `--since`. The place is the one that the baseline gives.",
     .example_language = "diff",
     .bad = "-always(stock >= 0, \"stock is never negative\", {})",
     .good = " always(stock >= 0, \"stock is never negative\", {})",

@@ -14,8 +14,11 @@ void compare(const Facts& facts, Findings& findings) {
          .message = fmt::format("the {} property {} is gone; {} may be its new wording",
                                 name_of(change.before.kind), in_quotes(change.before.message),
                                 in_quotes(change.after.message)),
-         .help = "Put the old message back, or write a new baseline with `assertcat build` if "
-                 "that was meant."});
+         .help =
+             facts.baseline_is_revision
+                 ? "Put the old message back, unless that was meant."
+                 : "Put the old message back, or write a new baseline with `assertcat build` if "
+                   "that was meant."});
   }
 }
 
@@ -31,7 +34,8 @@ constinit const Rule kRewordedProperty = {
         "The message is the property's identity. Nothing checks the old one any more, and its "
         "history in the reports ends.",
     .details =
-        "It needs `--baseline`. A removed and an added property count as one if they have the same "
+        "It needs `--baseline` or `--since`. A removed and an added property count as one if they "
+        "have the same "
         "file and kind, and either the same line and function or much the same text. A call "
         "that makes several messages, as in a loop, rewords none.",
     .example_language = "diff",

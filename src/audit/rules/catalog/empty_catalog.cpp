@@ -14,7 +14,8 @@ namespace {
 Finding about(const Project& project, std::string message, std::string help) {
   return {.place = {{project.scope.scan.image, project.scope.catalog}},
           .message = std::move(message),
-          .help = std::move(help)};
+          .help = std::move(help),
+          .subjects = {"the catalog"}};
 }
 
 Finding nothing_asserts(const Facts& facts, const Project& project) {

@@ -1,6 +1,7 @@
 #include <map>
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "audit/dockerfile_lines.h"
 #include "audit/rules/rules.h"
@@ -15,7 +16,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
     // One at the top level is a broken entry.
     if (file.link == nullptr || !contains(file.link->path, "/")) continue;
     const auto [known, is_new] = behind.try_emplace(file.link, file);
-    if (!is_new) known->second.count += file.count;
+    if (!is_new) llvm::append_range(known->second.subjects, file.subjects);
   }
   if (behind.empty()) return;
   CatalogLinks links(project);
@@ -23,9 +24,11 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
     findings.push_back(
         {.place = {{.file = link->path}},
          .message = fmt::format("this link is ignored, and hides {}, starting at {}:{}",
-                                counted(lost.count, "assertion"), lost.first.file, lost.first.line),
+                                counted(lost.subjects.size(), "assertion"), lost.first.file,
+                                lost.first.line),
          .help = "Give its target an entry of its own in the catalog:",
-         .paste = {links.line_for(link->real_target)}});
+         .paste = {links.line_for(link->real_target)},
+         .subjects = lost.subjects});
   }
 }
 

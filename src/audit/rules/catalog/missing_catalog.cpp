@@ -38,17 +38,17 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
     findings.push_back(std::move(finding));
     return;
   }
-  size_t count = 0;
   CatalogLinks links(project);
   for (const LostFile& file : files) {
-    count += file.count;
+    llvm::append_range(finding.subjects, file.subjects);
     std::string line = links.line_for(file);
     if (finding.paste.size() < kMaxLinesToPaste && !llvm::is_contained(finding.paste, line)) {
       finding.paste.push_back(std::move(line));
     }
   }
-  finding.message = fmt::format("the catalog {}, so the platform misses {} in {}", fault,
-                                counted(count, "assertion"), counted(files.size(), "file"));
+  finding.message =
+      fmt::format("the catalog {}, so the platform misses {} in {}", fault,
+                  counted(finding.subjects.size(), "assertion"), counted(files.size(), "file"));
   finding.help = project.missing_catalog->link_target
                      ? "Correct that link, or put this in its place in the Dockerfile:"
                      : "Add to the Dockerfile:";

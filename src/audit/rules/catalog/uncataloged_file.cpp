@@ -13,12 +13,13 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
   CatalogLinks links(project);
   for (const LostFile& file : files) {
     if (file.link != nullptr) continue;
-    findings.push_back(
-        {.place = {file.first},
-         .message = fmt::format("{} in this file {} not in the catalog",
-                                counted(file.count, "assertion"), file.count == 1 ? "is" : "are"),
-         .help = "Add to the Dockerfile:",
-         .paste = {links.line_for(file)}});
+    findings.push_back({.place = {file.first},
+                        .message = fmt::format("{} in this file {} not in the catalog",
+                                               counted(file.subjects.size(), "assertion"),
+                                               file.subjects.size() == 1 ? "is" : "are"),
+                        .help = "Add to the Dockerfile:",
+                        .paste = {links.line_for(file)},
+                        .subjects = file.subjects});
   }
 }
 

@@ -33,7 +33,8 @@ void check_system(const compose::System& system, Findings& findings) {
          .help =
              fmt::format("Set it in a file .env beside the compose file, or give a default: "
                          "${{{0}:-VALUE}}. For the container's shell to expand it, write $${0}.",
-                         name)});
+                         name),
+         .subjects = {std::string(name)}});
   }
 }
 

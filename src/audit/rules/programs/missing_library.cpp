@@ -82,6 +82,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   for (const auto& [cause, group] : by_cause) {
     Finding finding = advise(project, *gravest[cause]);
     finding.place = {group.front()->location};
+    finding.subjects = subjects_of(group);
     finding.message =
         fmt::format("{} cannot start{}: {}", names_of(group),
                     finding.severity == Severity::kWarning ? " outside Antithesis" : "", cause);

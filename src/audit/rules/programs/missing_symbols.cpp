@@ -49,7 +49,8 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
          .message = message(with_tables),
          .help = fmt::format("Copy the instrumentor's folder `symbols`, which holds *{}, to "
                              "/symbols in the last stage.",
-                             *with_tables.front()->traces.symbol_tables.begin())});
+                             *with_tables.front()->traces.symbol_tables.begin()),
+         .subjects = subjects_of(with_tables)});
   }
   if (native.empty()) return;
   std::string line = "RUN mkdir -p /symbols && ln -sf";
@@ -57,7 +58,8 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
   findings.push_back({.place = {native.front()->location},
                       .message = message(native),
                       .help = "Link the unstripped program there, or copy its debug file:",
-                      .paste = {line + " /symbols/"}});
+                      .paste = {line + " /symbols/"},
+                      .subjects = subjects_of(native)});
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
         .message = fmt::format("{} cannot import the SDK", name),
         .help = "Install it for that Python:",
         .paste = {fmt::format("RUN PIP_BREAK_SYSTEM_PACKAGES=1 {} -m pip install antithesis",
-                              name.starts_with('/') ? shell_word(name) : "python3")}};
+                              name.starts_with('/') ? shell_word(name) : "python3")},
+        .subjects = {std::string(name)}};
     if (faults.size() > 1) {
       finding.message += fmt::format(", here and in {}", counted(faults.size() - 1, "more file"));
     }

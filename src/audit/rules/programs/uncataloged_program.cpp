@@ -16,7 +16,8 @@ Finding diagnose(Declares declares, const ProgramGroup& group) {
     return {.message = fmt::format("{} in Rust, but never {} antithesis_init", start,
                                    is_one ? "calls" : "call"),
             .help = "Make this the first statement of `main`:",
-            .paste = {"antithesis_sdk::antithesis_init();"}};
+            .paste = {"antithesis_sdk::antithesis_init();"},
+            .subjects = subjects_of(group)};
   }
   Finding finding{
       .message = fmt::format("{} in Go, but {} no catalog", start, is_one ? "has" : "have"),
@@ -30,6 +31,7 @@ Finding diagnose(Declares declares, const ProgramGroup& group) {
     finding.message += ", unless its own calls of AssertRaw make one";
     finding.severity = Severity::kNote;
   }
+  finding.subjects = subjects_of(group);
   return finding;
 }
 

@@ -28,7 +28,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
          .message = fmt::format("{} {} built for {}", names_of(group),
                                 group.size() == 1 ? "is" : "are", architecture),
          .help = "Build for amd64: with GOARCH=amd64, with `--target x86_64-unknown-linux-gnu`, or "
-                 "in a stage that has `FROM --platform=linux/amd64`."});
+                 "in a stage that has `FROM --platform=linux/amd64`.",
+         .subjects = subjects_of(group)});
   }
 }
 
