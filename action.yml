@@ -4,11 +4,14 @@ inputs:
   path:
     description: The folder to audit
     default: .
+  since:
+    description: A Git revision, such as origin/main. Only what is new since then is shown and fails the job
+    default: ""
   args:
     description: More options for `assertcat audit`. Quotes group words, and nothing is expanded
     default: ""
   sarif:
-    description: A file to which the findings are also written, as SARIF
+    description: A file to which all findings, old and new, are also written, as SARIF
     default: ""
   release:
     description: A folder or URL that holds the packages and SHA256SUMS, in place of this repository's release
@@ -24,4 +27,5 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_SINCE: ${{ inputs.since }}
       run: '"$GITHUB_ACTION_PATH/packaging/action.sh"'

@@ -16,15 +16,14 @@ xargs -r printf '%s\0' <<<"$INPUT_ARGS" >"$folder/arguments" || exit 2
 mapfile -d '' arguments <"$folder/arguments"
 audit() { "$folder/assertcat" audit "$@" "${arguments[@]}" -- "$INPUT_PATH"; }
 
+since=(${INPUT_SINCE:+"--since=$INPUT_SINCE"})
 status=0
-audit --format github || status=$?
+audit --format github "${since[@]}" || status=$?
 ((status <= 1)) || exit "$status"
 
 # The status is known, and what goes to standard error has been shown.
 again() { audit "$@" 2>/dev/null || (($? == 1)); }
+# Code scanning would take a finding that is left out for mended.
 [[ -z $INPUT_SARIF ]] || again --format sarif >"$INPUT_SARIF"
-{
-  printf '## assertcat\n\n'
-  again --format text | sed 's/^/    /'
-} >>"$GITHUB_STEP_SUMMARY"
+again --format markdown "${since[@]}" >>"$GITHUB_STEP_SUMMARY"
 exit "$status"

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import yaml
 from buildah import needs_static_program
+from docker_engine import CLIENT, root_archive
 from harness import PROGRAM, ROOT, assertcat, write_tree
 from packages import make_packages
 from recipes import CLASH, SHOP, recipe
@@ -90,6 +91,8 @@ def test_the_action_as_the_recipe_uses_it(machine):
     workflow = yaml.safe_load(recipe("An audit in CI, with SARIF", "yaml"))
     _, audit, upload, *_ = workflow["jobs"]["audit"]["steps"]
     sarif = machine.project / upload["with"]["sarif_file"]
+    audit["with"]["since"] = audit["with"]["since"].replace("${{ github.base_ref }}", "main")
+    machine.shell(f"git init -q; git add -A; {COMMIT}; git update-ref refs/remotes/origin/main @")
     machine.action(**audit["with"])
     assert json.loads(sarif.read_text())["runs"][0]["results"] == []
     assert "7 assertions" in (machine.folder / "summary").read_text()
@@ -102,7 +105,15 @@ def test_the_action_as_the_recipe_uses_it(machine):
     assert (machine.project / file).is_file()
     [result] = json.loads(sarif.read_text())["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == file
-    assert "conflicting-kinds" in (machine.folder / "summary").read_text()
+    assert "**error: conflicting-kinds.**" in (machine.folder / "summary").read_text()
+
+    # Once it is merged, it fails no other pull request. Code scanning still gets it.
+    machine.shell(f"git add checkout; {COMMIT}; git update-ref refs/remotes/origin/main @")
+    assert "::error" not in machine.action(**audit["with"]).stdout
+    assert "1 older finding left out" in (machine.folder / "summary").read_text()
+    assert json.loads(sarif.read_text())["runs"][0]["results"] == [result]
+    machine.action(code=1)
+    assert "knows no commit" in machine.action(since="a b; $(c)", code=2).stderr
 
 
 def test_the_inputs_of_the_action_stay_text(machine):
@@ -154,6 +165,25 @@ def test_the_hook_fetches_the_program_once_and_audits_what_is_staged(machine):
     write_tree(machine.project, {"checkout/clash.py": CLASH})
     done = machine.shell(f"git add -A; echo > checkout/clash.py; {COMMIT}", code=1)
     assert "conflicting-kinds" in done.stderr
+    machine.shell(f"{COMMIT} --no-verify; git checkout .")
+    done = machine.shell(f"echo more > README; git add -A; {COMMIT}")
+    assert "Passed" in done.stderr and "finding" not in done.stderr
+
+
+def test_the_hook_in_a_container(machine, engine):
+    engine.add_base("debian:12-slim", root_archive(["git"]))
+    docker = f'#!/bin/sh\nexec {CLIENT} -H {engine.host} "$@"\n'
+    write_tree(
+        machine.folder, {"bin/docker": docker, "bin/uname": "#!/bin/sh\necho Darwin arm64\n"}
+    )
+    machine.install_hook(TAG)
+    write_tree(machine.project, {"checkout/old.py": CLASH})
+    machine.shell(f"git add -A; {COMMIT} --no-verify; git worktree add -q ../other")
+    assert "Passed" in machine.shell(f"echo more > README; git add -A; {COMMIT}").stderr
+    script = f"cd ../other; echo \"unreachable('', {{}})\" >> checkout/old.py; {COMMIT} -a"
+    printed = machine.shell(script, code=1).stderr
+    assert "checkout/old.py:3:1: error[empty-message]" in printed
+    assert "conflicting-kinds" not in printed
 
 
 def test_the_hook_at_a_commit_with_no_release(machine):
