@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from repositories import IMPORT, SHOP, Repository, dynamic, module
 
-EXTENSIONS = ["autolink", "footnotes", "strikethrough", "table", "tasklist"]
+EXTENSIONS = "-e autolink -e footnotes -e strikethrough -e table -e tasklist"
 TEXTS = [
     "<img src=x> <b>b</b> </details> <!-- &amp;",
     "[a](http://example.com) www.example.com a@example.com @owner #1 :smile: $x$",
@@ -18,7 +18,7 @@ class Page(HTMLParser):
     def __init__(self, markdown):
         super().__init__()
         self.tags, self.code, self.prose, self.is_in_code = set(), "", "", False
-        command = ["cmark-gfm", "--unsafe", *(f"--extension={name}" for name in EXTENSIONS)]
+        command = ["cmark-gfm", "--unsafe", *EXTENSIONS.split()]
         self.feed(subprocess.check_output(command, input=markdown, text=True))
 
     def handle_starttag(self, tag, attrs):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import assertcat, assertcat_json, write_tree
 from repositories import DOCKERFILE, IMPORT, SHOP, dynamic, module
-from saved_images import CATALOG, Image, asserting, oci, tar
+from saved_images import CATALOG, Image, oci, tar
 
 COMPOSE = """services:
   shop:
@@ -18,7 +18,7 @@ COMPOSE = """services:
 
 
 def test_a_saved_image_needs_no_option(tmp_path):
-    members = oci(Image([{f"{CATALOG}/a.py": asserting("a") + dynamic("x")}]))
+    members = oci(Image([{f"{CATALOG}/a.py": module("a") + dynamic("x")}]))
     archive = tar(members)
     write_tree(tmp_path, {"a.tar": archive, "a.tar.gz": gzip.compress(archive), "src/a.py": ""})
     write_tree(tmp_path / "layout", members)
@@ -27,7 +27,7 @@ def test_a_saved_image_needs_no_option(tmp_path):
         assert "a.py" in expected
         for path in "a.tar", "a.tar.gz", "layout":
             assert assertcat(command, path, cwd=tmp_path, code=None).stdout == expected
-    both = assertcat_json("list", "a.tar", "layout", cwd=tmp_path)["sites"]
+    both = assertcat_json("list", "a.tar", "layout", cwd=tmp_path)["assertions"]
     assert [site["image"] for site in both] == ["a.tar", "layout"]
     assert "--image FILE src" in assertcat("audit", "a.tar", "src", cwd=tmp_path, code=2).stderr
     assert "cannot read the image" in assertcat("audit", "b.tar", cwd=tmp_path, code=2).stderr
@@ -38,7 +38,7 @@ def audit(tmp_path):
     files = {name: text for name, text in SHOP.items() if name != "Dockerfile"}
     files |= {
         "docker/shop.Dockerfile": DOCKERFILE,
-        "docker/plain.Dockerfile": "FROM python:3.12-slim\nCOPY lib /lib2\n",
+        "docker/plain.Dockerfile": "FROM python:3.12-slim\nRUN pip install .\nCOPY lib /app\n",
         "docker/broken.Dockerfile": "RUN antithesis_\n",
         "docker/config.Dockerfile": "FROM scratch\nCOPY config/docker-compose.yaml /\n",
         "config/docker-compose.yaml": COMPOSE,
@@ -89,7 +89,7 @@ def test_several_paths_are_one_catalog(tmp_path):
     }
     write_tree(tmp_path, files)
     paths = "r/a", "r/b/y.py", "./r/a/x.py", "r/b/checks.py"
-    sites = assertcat_json("list", *paths, cwd=tmp_path)["sites"]
+    sites = assertcat_json("list", *paths, cwd=tmp_path)["assertions"]
     assert [(site["file"], site["message"]) for site in sites] == [
         ("a/linked/w.py", "behind a link"),
         ("a/x.py", "shared"),

@@ -78,14 +78,15 @@ def test_a_further_lost_assertion_is_new_and_a_smaller_count_is_not(shop, rule):
 
 
 def test_a_new_call_is_shown_by_itself_though_an_old_one_has_the_same_cause(shop):
-    wrapper = IMPORT + "import os\ndef check(m):\n    reachable(os.environ['A'] + m, {})\n"
-    wrapper += "check('a')\ncheck('b')\n"
+    wrapper = IMPORT + "def check(m, on):\n    if not on:\n        return\n    reachable(m, {})\n"
+    wrapper += "def step(x):\n    check('a', x.on)\n    check('b', x.on)\n"
     shop.commit({"app/w.py": wrapper})
+    assert "the same cause" in shop.audit(".").stdout
     shop.write({"app/w.py": "\n" + wrapper})
     assert shop.new() == []
-    shop.write({"app/w.py": wrapper + "check('c')\n"})
+    shop.write({"app/w.py": wrapper + "    check('c', x.on)\n"})
     places = [(f["rule"], f["line"]) for f in shop.findings("--since", "HEAD")]
-    assert places == [("dynamic-message", 7)]
+    assert places == [("dynamic-message", 9)]
 
 
 def test_a_duplicate_stays_old_when_its_sites_change_order(shop):
@@ -165,7 +166,7 @@ def test_a_revision_reads_as_a_checkout_of_it_does(tmp_path, seed):
     folder = write_tree(tmp_path / "r", {"old.py": module("linked")})
     fill(folder / "src", "old")
     repository = Repository.create(folder, {})
-    listed = json.loads(assertcat("list", folder / "src", "--format", "json").stdout)["sites"]
+    listed = json.loads(assertcat("list", folder / "src", "--format", "json").stdout)["assertions"]
     shutil.rmtree(folder / "src")
     (folder / "old.py").unlink()
     fill(folder / "src", "new")
