@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "cli/arguments.h"
+#include "cli/replay_command.h"
 #include "run/backends/compose/guest.h"
 #include "support/exhaustion.h"
 #include "support/text.h"
@@ -54,7 +55,8 @@ ExitCode run_program(std::span<const char* const> arguments,
   } catch (const std::exception& error) {
     err << terminal_for(err, options, environment).paint(Paint::kRed, "error") << ": "
         << printable(error.what()) << '\n';
-    return ExitCode::kCouldNotRun;
+    const bool is_replay = arguments.size() > 1 && std::string_view(arguments[1]) == "replay";
+    return is_replay ? replay_error_code() : ExitCode::kCouldNotRun;
   }
 }
 

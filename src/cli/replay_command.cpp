@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -17,12 +18,28 @@ namespace host = std::filesystem;
 
 // `git bisect run` skips the commit. To it, 2 would mean that the failure came back.
 constexpr auto kCannotTell = static_cast<ExitCode>(125);
+constexpr auto kEndBisection = static_cast<ExitCode>(255);
 constexpr uint64_t kMaxTimes = 10'000;
 
 ExitCode cannot_tell(const Context& context, std::string_view why) {
   context.progress.clear();
   context.err.stream << context.err.paint(Paint::kRed, "error") << ": " << printable(why) << '\n';
   return kCannotTell;
+}
+
+bool is_bisecting() {
+  std::error_code error;
+  for (host::path folder = host::current_path(error); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    host::path git = folder / ".git";
+    if (!host::exists(git, error)) continue;
+    // In a linked worktree or a submodule, it is a file that names the folder.
+    if (std::string line; host::is_regular_file(git, error) && getline(std::ifstream(git), line)) {
+      git = folder / llvm::StringRef(line).split(": ").second.trim().str();
+    }
+    return host::exists(git / "BISECT_START", error);
+  }
+  return false;
 }
 
 class ReplayCommand : public Command {
@@ -66,10 +83,7 @@ class ReplayCommand : public Command {
     }
     // Or the search could slip from one failure to another.
     if (shrinks_) original.failures.resize(1);
-    if (!output_.empty()) output_ = host::weakly_canonical(host::absolute(output_));
-    if (!output_.empty() && is_within(output_, original.run.folder)) {
-      throw Error(fmt::format("a replay never writes into {}; give -o another folder", run_));
-    }
+    if (!output_.empty()) resolve_output(original);
     parent_ = host::current_path();
     if (is_within(parent_, original.run.folder)) parent_ = parent_of(original.run.folder);
     const std::vector<std::string> arguments =
@@ -91,6 +105,20 @@ class ReplayCommand : public Command {
     if (times_ && shrinks_) throw Error("--shrink chooses how often to try, so give no --times");
     if (std::isnan(time_limit_) || time_limit_ <= 0) {
       throw Error("--time-limit takes a number of seconds above 0");
+    }
+  }
+
+  void resolve_output(const Original& original) {
+    output_ = host::weakly_canonical(host::absolute(output_));
+    if (is_within(output_, original.run.folder)) {
+      throw Error(fmt::format("a replay never writes into {}; give -o another folder", run_));
+    }
+    if (!host::exists(output_) || (host::is_directory(output_) && host::is_empty(output_))) return;
+    // A run may be the only record of its failure.
+    if (!host::exists(join_path(output_, report::kRunFile)) ||
+        report::read_run(output_).replayed_timeline == 0) {
+      throw Error(
+          fmt::format("{} is not empty, and is no replay; give -o another folder", output_));
     }
   }
 
@@ -162,6 +190,8 @@ class ReplayCommand : public Command {
 };
 
 }  // namespace
+
+ExitCode replay_error_code() { return is_bisecting() ? kEndBisection : ExitCode::kCouldNotRun; }
 
 std::unique_ptr<Command> make_replay_command() { return std::make_unique<ReplayCommand>(); }
 

@@ -6,4 +6,7 @@ namespace assertcat::cli {
 
 std::unique_ptr<Command> make_replay_command();
 
+// For an error that no commit is to blame for. It ends a bisection, which would take 2 for "bad".
+[[nodiscard]] ExitCode replay_error_code();
+
 }  // namespace assertcat::cli

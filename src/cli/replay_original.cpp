@@ -54,13 +54,22 @@ void require_whole(const TimelineRecord& timeline, std::span<const Property> fai
   }
 }
 
+// The one that lost its record may be the one that failed.
+void require_every_record(const RunRecord& run) {
+  for (const host::directory_entry& entry : host::directory_iterator(run.folder)) {
+    if (entry.is_directory() &&
+        entry.path().filename().string().starts_with(report::kTimelinePrefix) &&
+        !is_there(entry.path() / report::kTimelineFile)) {
+      throw Error(
+          fmt::format("{} is damaged: it has no {}", entry.path().string(), report::kTimelineFile));
+    }
+  }
+}
+
 const TimelineRecord& numbered(const RunRecord& run, uint64_t number) {
   const auto found = std::ranges::find(run.timelines, number, &TimelineRecord::number);
   if (found != run.timelines.end()) return *found;
-  const std::string folder = fmt::format("{}/{}{}", run.folder, report::kTimelinePrefix, number);
-  if (is_there(folder)) {
-    throw Error(fmt::format("{} is damaged: it has no {}", folder, report::kTimelineFile));
-  }
+  require_every_record(run);
   const uint64_t first = run.timelines.front().number;
   const uint64_t last = run.timelines.back().number;
   throw Error(fmt::format(
@@ -121,13 +130,13 @@ Original read_original(const std::string& folder, std::optional<uint64_t> number
     return !number && each.failed() && !sought_in(run, each, property, context).empty();
   });
   const bool has_failed = failed != run.timelines.end();
-  if (!number && !has_failed && run.timelines.size() > 1) {
+  if (!number && !has_failed) require_every_record(run);
+  // A replay of one that passed would read as a failure that is mended.
+  if (!number && !has_failed) {
     throw Error(fmt::format("no timeline in {} failed{}; give --timeline N to replay one", folder,
                             property.empty() ? "" : ' ' + in_quotes(property)));
   }
-  const TimelineRecord& timeline = number       ? numbered(run, *number)
-                                   : has_failed ? *failed
-                                                : run.timelines.front();
+  const TimelineRecord& timeline = number ? numbered(run, *number) : *failed;
   if (run.arguments.empty() || run.start_folder.empty()) {
     throw Error(fmt::format(
         "{} is from an earlier assertcat, which recorded too little for a replay. Where that run "

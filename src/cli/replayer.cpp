@@ -25,6 +25,10 @@ run::Seconds failure_time_of(const Original& original) {
   return incidents ? incidents->time : run::kNever;
 }
 
+run::Seconds failure_time_since_faults_began(const Original& original) {
+  return failure_time_of(original) - original.timeline.faults_began;
+}
+
 std::vector<Span> fault_spans_of(const TimelineRecord& timeline) {
   std::vector<Span> faults;
   std::ranges::copy_if(timeline.spans, std::back_inserter(faults), &Span::is_fault);
@@ -90,7 +94,7 @@ ReplayResult Replayer::shrink(run::Seconds time_limit) {
   };
   const run::Shrunk shrunk =
       run::shrink({.faults = run::faults_in(original_.timeline),
-                   .failure_time = failure_time_of(original_) - original_.timeline.faults_began,
+                   .failure_time = failure_time_since_faults_began(original_),
                    .width = settings_.jobs,
                    .try_side_by_side = try_side_by_side,
                    .improved = [&](const run::Faults& faults) {
@@ -112,7 +116,7 @@ ReplayResult Replayer::shrink(run::Seconds time_limit) {
     result.faults = fault_spans_of(record_.timelines.front());
     warnings_.clear();
     other_failures_.clear();
-    result.failures = judge(original_.timeline.number).failures;
+    result.failures = judge(original_.timeline.number, replay_.plan).failures;
   }
   finish();
   return result;
@@ -132,11 +136,11 @@ std::vector<run::Outcome> Replayer::play(std::span<const run::Plan> plans, uint6
   record_ = report::read_run(folder_.path());
   std::vector<run::Outcome> outcomes;
   outcomes.reserve(count);
-  while (outcomes.size() < count) outcomes.push_back(judge(next_++));
+  for (uint64_t i = 0; i < count; ++i) outcomes.push_back(judge(next_++, plans[i % plans.size()]));
   return outcomes;
 }
 
-run::Outcome Replayer::judge(uint64_t number) {
+run::Outcome Replayer::judge(uint64_t number, const run::Plan& plan) {
   const auto timeline = std::ranges::find(record_.timelines, number, &TimelineRecord::number);
   if (timeline == record_.timelines.end()) return {.obstacle = "it was not started"};
   run::Outcome outcome = run::judge_replay(record_, *timeline, original_.timeline,
@@ -148,6 +152,9 @@ run::Outcome Replayer::judge(uint64_t number) {
   if (!replay_.missing_commands.empty()) {
     outcome.obstacle =
         "the template no longer has " + llvm::join(replay_.missing_commands, " and ");
+  } else if (outcome.obstacle.empty() &&
+             run::left_out_some(plan, *timeline, failure_time_since_faults_began(original_))) {
+    outcome.obstacle = "it lacks a fault or a command that came before the failure";
   }
   if (!outcome.obstacle.empty()) warnings_.insert("a replay is not judged, as " + outcome.obstacle);
   return outcome;

@@ -27,7 +27,7 @@ class Replayer {
   // Gives the outcomes of `count` more timelines, which take the plans in turn.
   std::vector<run::Outcome> play(std::span<const run::Plan> plans, uint64_t count,
                                  run::Seconds time_limit);
-  [[nodiscard]] run::Outcome judge(uint64_t number);
+  [[nodiscard]] run::Outcome judge(uint64_t number, const run::Plan& plan);
   [[nodiscard]] report::ReplayResult new_result() const;
   void keep_only(uint64_t number);
   void finish();

@@ -126,6 +126,38 @@ def test_only_the_recorded_failure_is_judged(failed, commands, code, text):
     assert text in assertcat("replay", "out", cwd=failed, code=code).stderr
 
 
+def test_a_check_that_passes_as_the_workload_is_broken_is_not_mended(tmp_path):
+    shell_template(
+        tmp_path / "t",
+        singleton_driver_a="[ ! -e broken ] && { [ -e mended ] || touch lost; }",
+        finally_a=check("! rm lost"),
+    )
+    run_json(tmp_path, *QUICK, code=1)
+    (tmp_path / "broken").touch()
+    done = assertcat("replay", "out", cwd=tmp_path, code=CANNOT_TELL)
+    assert "singleton_driver_a, which led up to the failure, now fails" in done.stderr
+    (tmp_path / "broken").rename(tmp_path / "mended")
+    assertcat("replay", "out", cwd=tmp_path, code=0)
+
+
+def test_a_replay_without_the_faults_is_not_mended(tmp_path):
+    run_with_kills(tmp_path, NEVER_KILLED)
+    shell_template(tmp_path / "t", first_a='"$ANTITHESIS_STOP_FAULTS" 99')
+    done = assertcat("replay", "out", "--timing=clock", cwd=tmp_path, code=CANNOT_TELL)
+    assert "it lacks a fault or a command" in done.stderr
+
+
+def test_output_replaces_a_replay_but_never_a_run(failed):
+    before = contents(failed / "out")
+    for _ in range(2):
+        assertcat("replay", "out", "-o", "again", cwd=failed, code=1)
+    for taken in ("out", "t"):
+        assert (
+            "is no replay" in assertcat("replay", "again", "-o", taken, cwd=failed, code=2).stderr
+        )
+    assert contents(failed / "out") == before
+
+
 def test_one_of_several_failures_can_be_chosen(tmp_path):
     shell_template(tmp_path / "t", singleton_driver_a=f"{check('[ -e mended ]')}; exit 3")
     run_json(tmp_path, *QUICK, code=1)
@@ -133,7 +165,7 @@ def test_one_of_several_failures_can_be_chosen(tmp_path):
     assertcat("replay", "out", cwd=tmp_path, code=1)
     assertcat("replay", "out", "--property=funds", cwd=tmp_path, code=0)
     done = assertcat("replay", "out", "--property=fun", cwd=tmp_path, code=2)
-    assert 'did not fail "fun"' in done.stderr
+    assert 'no timeline in out failed "fun"' in done.stderr
 
 
 def test_git_bisect_finds_the_commit_past_those_that_cannot_tell(tmp_path):
@@ -164,6 +196,16 @@ def test_git_bisect_finds_the_commit_past_those_that_cannot_tell(tmp_path):
     git("bisect", "run", PROGRAM, "replay", "out")
     assert git("log", "-1", "--format=%s", "refs/bisect/bad") == "culprit\n"
     assert "# skip: " in git("bisect", "log")
+
+    # A mistake that is no commit's must not mark each of them as bad.
+    git("bisect", "reset")
+    git("worktree", "add", "--detach", "linked")
+    for place in (".", "linked"):
+        assertcat("replay", "missing", cwd=tmp_path / place, code=2)
+        git("-C", place, "bisect", "start", "HEAD", "HEAD~7")
+        for mistake in ("missing", "--no-such-option"):
+            assertcat("replay", mistake, cwd=tmp_path / place / "t", code=255)
+        git("-C", place, "bisect", "reset")
 
 
 def test_a_service_that_cannot_start_is_not_its_crash_coming_back(tmp_path):
@@ -197,6 +239,7 @@ def test_variables_are_recorded_by_name_alone(tmp_path):
     done = assertcat("replay", "out", cwd=tmp_path, code=1)
     assert "TOKEN was set for the run and is not set now" in done.stderr
     assert "OTHER" not in done.stderr
+    assert "TOKEN</bdi></code> set." in (tmp_path / "out/report.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -232,6 +275,10 @@ def test_without_a_failure_a_timeline_must_be_named(tmp_path):
     assertcat("replay", "out", "--timeline=2", cwd=tmp_path)
     (tmp_path / "broken").touch()
     assertcat("replay", "out", "--timeline=2", cwd=tmp_path, code=1)
+    (tmp_path / "out/timeline-1/timeline.json").unlink()
+    assert "timeline-1 is damaged" in assertcat("replay", "out", cwd=tmp_path, code=2).stderr
+    shutil.rmtree(tmp_path / "out/timeline-1")
+    assert "no timeline in out failed" in assertcat("replay", "out", cwd=tmp_path, code=2).stderr
 
 
 def test_a_folder_of_the_first_release_gets_the_line_that_repeats_it(tmp_path):

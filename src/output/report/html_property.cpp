@@ -192,6 +192,10 @@ class PropertyPrinter {
     if (has_room) fact("pattern", compare_faults(property, incidents));
     print_evidence(property);
     fact("run", R"(<code class="dim">)" + markup_lines(runs_[first.run].command) + "</code>");
+    if (const std::set<std::string>& names = runs_[first.run].variables; !names.empty()) {
+      fact("with", code(llvm::join(names, ", ")) +
+                       " set. No value is recorded, so a replay needs the same from you");
+    }
     if (!has_room) {
       fact("history", code(incidents.history));
       out_ << "</dl>";

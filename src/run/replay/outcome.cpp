@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <set>
 
 #include <fmt/core.h>
 
-#include "run/plan/settings.h"
 #include "support/text.h"
 
 namespace assertcat::run {
@@ -36,7 +37,47 @@ bool was_tested(const Property& sought, std::span<const Property> judged,
   });
 }
 
+// Whether that command or service failed, and never once ended well.
+bool is_broken(const std::string& name, const TimelineRecord& timeline) {
+  bool has_failed = false;
+  for (const Span& span : timeline.spans) {
+    if (span.name != name) continue;
+    if (span.completed() && !span.failed()) return false;
+    has_failed |= span.failed();
+  }
+  return has_failed;
+}
+
+// A check passes for nothing if the workload that led up to its failure no longer works.
+const Span* newly_broken(const Property& sought, const TimelineRecord& original,
+                         const TimelineRecord& replay) {
+  if (!sought.incidents) return nullptr;
+  std::set<std::string_view> seen = {sought.incidents->source};
+  for (const Span& span : original.spans) {
+    if (span.start > sought.incidents->time || !seen.insert(span.name).second) continue;
+    if (is_broken(span.name, replay) && !is_broken(span.name, original)) return &span;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+bool left_out_some(const Plan& plan, const TimelineRecord& replay, Seconds until) {
+  const auto is_due = [&](Seconds time) { return time <= until; };
+  if (plan.faults && std::ranges::count_if(*plan.faults, is_due, &TimedFault::start) >
+                         std::ranges::count_if(replay.spans, &Span::is_fault)) {
+    return true;
+  }
+  if (!plan.recording) return false;
+  std::map<std::string_view, int64_t> owed;
+  for (const Recording::Start& start : plan.recording->starts) {
+    if (is_due(start.time)) ++owed[start.command->name];
+  }
+  for (const Span& span : replay.spans) {
+    if (span.type == Span::Type::kCommand) --owed[span.name];
+  }
+  return std::ranges::any_of(owed, [](const auto& entry) { return entry.second > 0; });
+}
 
 std::vector<Property> failures_of(const report::RunRecord& run, const TimelineRecord& timeline,
                                   const Workers& workers) {
@@ -65,9 +106,13 @@ Outcome judge_replay(const report::RunRecord& run, const TimelineRecord& replay,
       outcome.other_failures.push_back(property.message);
     }
   }
+  if (!outcome.failures.empty()) return outcome;
   for (const Property& property : sought) {
-    if (!outcome.failures.empty() || was_tested(property, report.properties, replay)) continue;
-    outcome.obstacle = fmt::format("{} was not reached", in_quotes(property.message));
+    if (!was_tested(property, report.properties, replay)) {
+      outcome.obstacle = fmt::format("{} was not reached", in_quotes(property.message));
+    } else if (const Span* broken = newly_broken(property, original, replay)) {
+      outcome.obstacle = fmt::format("{}, which led up to the failure, now fails", broken->name);
+    }
   }
   return outcome;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/report.h"
+#include "run/plan/plan.h"
 
 namespace assertcat::run {
 
@@ -13,6 +14,10 @@ namespace assertcat::run {
 [[nodiscard]] std::vector<report::Property> failures_of(const report::RunRecord& run,
                                                         const report::TimelineRecord& timeline,
                                                         const Workers& workers);
+
+// Whether the replay lacks a fault or a start that was due by `until`, on the clock of the faults.
+[[nodiscard]] bool left_out_some(const Plan& plan, const report::TimelineRecord& replay,
+                                 Seconds until);
 
 struct Outcome {
   std::vector<report::Property> failures;  // those that came back
