@@ -105,7 +105,8 @@ Scope Analysis::scope_of(const Input& input, const Tree& tree, Extent extent,
 }
 
 const Checkout* Analysis::checkout() const {
-  return checkout_ && (checkout_->describes_images() || checkout_->found_templates)
+  return checkout_ && (checkout_->describes_images() || checkout_->found_templates ||
+                       checkout_->ignored_files > 0)
              ? checkout_.get()
              : nullptr;
 }

@@ -91,8 +91,9 @@ constexpr auto kForms = std::to_array<Form>({
      "(^|[^[:alnum:]_])(ANTITHESIS_)?(ALWAYS|SOMETIMES|REACHABLE|UNREACHABLE)"
      "(_(OR|SOME|ALL|GREATER|LESS)[[:upper:]_]*)? *\\(",
      "it uses the C or C++ SDK's assertions, and CUDA and Objective-C are not read"},
+    // The `always` of @antithesishq/bombadil is no assertion.
     {".ts .tsx .mts .cts", Comments::kSlashes, "antithesis",
-     R"((from|require|import)[ (]*["'][^"']*antithesis)", kCamelCall,
+     R"((from|require|import)[ (]*["'][^"']*antithesis([^h]|hq/[^b]))", kCamelCall,
      "it uses an SDK's assertions, and TypeScript is not read"},
     {kShell, Comments::kHash, kRecord, "", kRecordKey, kByHand},
     {"#! python .pyx .rb .pl .pm .ex .exs .tcl .jq", Comments::kHash, kRecord, kLogOrWrite,

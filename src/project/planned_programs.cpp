@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "languages/go_build.h"
 #include "project/entry_point.h"
@@ -160,6 +161,68 @@ void add_instrumented_copies(const Plan& plan, Project& found) {
   }
 }
 
+bool has_line(const dockerfile::FileTree& files, const std::string& path,
+              llvm::function_ref<bool(StringRef)> fits) {
+  const ErrorOr<std::string> text = files.read(path, dockerfile::kMaxDockerfileBytes);
+  return text && contains(*text, "antithesis") &&
+         llvm::any_of(llvm::split(*text, '\n'), [&](StringRef line) {
+           return !line.ltrim().starts_with("//") && !line.ltrim().starts_with("# ") && fits(line);
+         });
+}
+
+// Which crate a program links is not worked out, so one call anywhere serves for all.
+bool asserts_without_init(const dockerfile::RanCommand& build) {
+  const dockerfile::Lookup top = build.files.look_up(build.working_directory);
+  if (!top.entry || top.entry->opening.reaches_anything()) return false;
+  bool has_sdk = false;
+  bool may_be_off = false;
+  std::vector<std::string> sources;
+  for_each_entry(*top.entry, top.path, [&](const std::string& path, const Entry& entry) {
+    if (path.ends_with(".rs")) sources.push_back(path);
+    if (path.ends_with(".rs") && entry.changes.edit != nullptr) may_be_off = true;
+    if (!path.ends_with("/Cargo.toml")) return;
+    has_line(build.files, path, [&](StringRef line) {
+      if (!line.starts_with("antithesis_sdk") && !line.starts_with("antithesis-sdk")) return false;
+      has_sdk = true;
+      may_be_off = may_be_off || line.contains("optional") ||
+                   (line.contains("default-features") && !line.contains("\"full\""));
+      return false;
+    });
+  });
+  if (!has_sdk || may_be_off) return false;
+  std::ranges::partition(sources,
+                         [](const std::string& path) { return path.ends_with("main.rs"); });
+  const auto any_source_has = [&](const llvm::Regex& call) {
+    return llvm::any_of(sources, [&](const std::string& path) {
+      return has_line(build.files, path, [&](StringRef line) { return call.match(line); });
+    });
+  };
+  return !any_source_has(llvm::Regex("antithesis_init *([(]|as )")) &&
+         any_source_has(llvm::Regex("assert_(always|sometimes|reachable|unreachable)[a-z_]*!"));
+}
+
+void add_rust_programs(const Plan& plan, Project& found) {
+  const auto build = llvm::find_if(llvm::reverse(plan.history.commands), [](const auto* command) {
+    const std::vector<std::string>& words = command->arguments;
+    return command->is_certain && file_name_of(words[0]) == "cargo" &&
+           (llvm::is_contained(words, "build") || llvm::is_contained(words, "--path"));
+  });
+  if (build == plan.history.commands.rend()) return;
+  const dockerfile::RanCommand& command = **build;
+  std::vector<std::string> paths;
+  for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
+    if (entry.is_opaque() &&
+        (contains(entry.data, "/target/") || contains(entry.data, "cargo/bin")))
+      paths.push_back(path);
+  });
+  if (paths.empty() && !is_in_last_stage(plan, *command.step)) return;
+  if (!asserts_without_init(command)) return;
+  found.programs.all.push_back({.path = paths.size() == 1 ? paths.front() : "what cargo builds",
+                                .location = location_of(*command.step),
+                                .traces = {.declares = programs::Declares::kNoRustInit},
+                                .is_in_a_manifest = may_have_manifest_of_programs(plan, found)});
+}
+
 }  // namespace
 
 void add_planned_programs(const Walk& system, Project& found) {
@@ -179,6 +242,7 @@ void add_planned_programs(const Walk& system, Project& found) {
   }
   add_built_programs(plan, system, found);
   add_instrumented_copies(plan, found);
+  add_rust_programs(plan, found);
 
   const dockerfile::Lookup symbols = plan.files.look_up(programs::kSymbolsFolder);
   const bool is_unknown =

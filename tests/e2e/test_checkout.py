@@ -356,3 +356,86 @@ def test_the_shop_example_is_sound():
     answer = assertcat_json("audit", ROOT / "examples/shop", "--strict")
     listed = assertcat_json("list", ROOT / "examples/shop")["assertions"]
     assert answer["summary"]["cataloged"] + answer["summary"]["uncataloged"] == len(listed)
+
+
+@pytest.mark.parametrize(
+    ("base", "step", "target", "is_broken"),
+    [
+        ("python:3.12-slim", "", "/build/app", True),
+        ("debian:12", "", "/app/typo", True),
+        ("python:3.12-slim", "", "/usr/share/shop", False),
+        ("python:3.12-slim", "RUN pip download -d /build a", "/build/app", False),
+        ("shop/server:1", "", "/build/app", False),
+    ],
+)
+def test_a_link_to_what_a_plain_base_image_cannot_have(tmp_path, base, step, target, is_broken):
+    lines = [f"FROM {base}", "COPY app /app", step, "WORKDIR /opt/antithesis/catalog"]
+    files = {"Dockerfile": "\n".join([*lines, f"RUN ln -s {target} ."]), "app/a.py": asserting("a")}
+    assert (("broken-entry", "Dockerfile", 5) in places(audit(tmp_path, files))) == is_broken
+
+
+@pytest.mark.parametrize(
+    ("copy", "is_missing"),
+    [("/app /app", True), ("/usr/local /usr/local", False), ("/root/.local /root/.local", False)],
+)
+def test_an_sdk_that_stays_in_the_build_stage(tmp_path, copy, is_missing):
+    last = f"FROM python:3.12-slim\nCOPY --from=0 {copy}\nCOPY app /app\n{LINK}"
+    files = {"Dockerfile": APP + last + 'CMD ["python", "/app/a.py"]', "app/a.py": asserting("a")}
+    assert places(audit(tmp_path, files)) == [("sdk-missing", "app/a.py", 1)] * is_missing
+
+
+@pytest.mark.parametrize(
+    ("start", "dependency", "found"),
+    [
+        ("", '"0.2"', True),
+        ("// antithesis_init();", '"0.2"', True),
+        ("antithesis_sdk::antithesis_init();", '"0.2"', False),
+        ("", '{version = "0.2", optional = true}', False),
+    ],
+)
+def test_a_rust_program_that_never_calls_init(tmp_path, start, dependency, found):
+    files = {
+        "Dockerfile": "FROM rust\nWORKDIR /src\nCOPY . .\nRUN cargo build\nFROM debian:12\n"
+        "COPY --from=0 /src/target/debug/a /opt/antithesis/test/v1/shop/anytime_a\n",
+        "Cargo.toml": f'[package]\nname = "a"\n[dependencies]\nantithesis_sdk = {dependency}\n',
+        "src/main.rs": f'fn main() {{\n{start}\nantithesis_sdk::assert_reachable!("a");\n}}\n',
+    }
+    answer = audit(tmp_path, files, "--select", "uncataloged-program")
+    assert places(answer) == [("uncataloged-program", "Dockerfile", 4)] * found
+
+
+def test_a_source_that_is_shipped_and_not_read_is_named_once(tmp_path):
+    kotlin = 'import com.antithesis.sdk.Assert\nfun f() = Assert.reachable("k", null)\n'
+    files = {"Dockerfile": APP + "COPY lib /lib\n", "app/a.py": asserting("a")}
+    files["ui.ts"] = 'import { always } from "@antithesishq/bombadil";\nalways(() => true);\n'
+    answer = audit(tmp_path, files | {"lib/A.kt": kotlin, "app/B.kt": kotlin})
+    assert places(answer) == [("not-read", "app/B.kt", 2), ("not-read", "lib/A.kt", 2)]
+    assert answer["summary"]["not_read"] == 2
+
+
+def test_what_the_instrumentor_writes_is_there_to_be_copied(tmp_path):
+    dockerfile = "FROM golang\nRUN mkdir /out && go tool antithesis-go-instrumentor /src /out\n"
+    dockerfile += "FROM debian:12\nCOPY --from=0 /out/symbols/ /symbols/\n"
+    assert audit(tmp_path, {"Dockerfile": dockerfile})["summary"]["images"][0]["unfollowed"] == []
+
+
+def test_an_image_for_arm_by_its_name(tmp_path):
+    files = {"Dockerfile": APP.replace("python", "arm64v8/python"), "app/a.py": asserting("a")}
+    assert places(audit(tmp_path, files)) == [("wrong-architecture", "Dockerfile", 1)]
+
+
+def test_a_wrapper_of_two_kinds_is_one_finding(tmp_path):
+    source = """\
+package main
+import "github.com/antithesishq/antithesis-sdk-go/assert"
+func check(err error, ok bool, name string) {
+    if err != nil { assert.Unreachable(name, nil) } else { assert.Always(ok, name, nil) }
+}
+func main() {
+    check(first(), holds(), "a")
+    check(second(), holds(), "b")
+}
+"""
+    [finding] = audit(tmp_path, {"a.go": source}, "--select", "conflicting-kinds")["findings"]
+    assert finding["message"].startswith('check makes "a" both')
+    assert "1 more place" in finding["message"]

@@ -1,4 +1,4 @@
-"""A plan against the image that buildah really builds. ASSERTCAT_SEEDS=200 tries more."""
+"""A plan against the image that buildah or BuildKit really builds. ASSERTCAT_SEEDS=200 tries more."""
 
 import json
 import os
@@ -18,11 +18,16 @@ PRINT_PLAN = PROGRAM.parent / "tests/print_plan"
 
 @pytest.fixture(scope="module")
 def buildah():
-    if not PRINT_PLAN.exists():
-        subprocess.run(["cmake", "--build", PROGRAM.parent, "--target", "print_plan"], check=True)
     with temporary_buildah() as builder:
         builder.add_base_images()
         yield builder
+
+
+def plan_of(context):
+    if not PRINT_PLAN.exists():
+        subprocess.run(["cmake", "--build", PROGRAM.parent, "--target", "print_plan"], check=True)
+    tool = [PRINT_PLAN, context / "Dockerfile", context]
+    return json.loads(subprocess.run(tool, capture_output=True, check=True).stdout)
 
 
 def facts_of(path):
@@ -54,8 +59,7 @@ def compare_files(files, root):
 def compare_with_image(buildah, context):
     """Gives the number of facts that were compared, and the rules that the plan breaks."""
     buildah.build("real", context, (context / "Dockerfile").read_text())
-    tool = [PRINT_PLAN, context / "Dockerfile", context]
-    plan = json.loads(subprocess.run(tool, capture_output=True, check=True).stdout)
+    plan = plan_of(context)
     container, root = buildah.container("real")
     compared = compare_files(plan.pop("files"), root)
     buildah("rm", container)
@@ -81,7 +85,7 @@ def compare_with_image(buildah, context):
     return compared, rules
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ASSERTCAT_SEEDS", "8"))))
+@pytest.mark.parametrize("seed", [117, *range(int(os.environ.get("ASSERTCAT_SEEDS", "8")))])
 def test_what_a_random_plan_calls_known_is_so(buildah, seed, tmp_path):
     files = random_checkout(seed)
     print(files["Dockerfile"], files[".dockerignore"], sep="\n\n")
@@ -108,3 +112,33 @@ def test_the_shop_example(buildah):
     compared, rules = compare_with_image(buildah, ROOT / "examples/shop")
     assert compared > 50
     assert not rules
+
+
+def test_mounts_triggers_and_ignore_files_against_buildkit(engine, tmp_path):
+    dockerfile = """\
+# escape=`
+FROM busybox AS first
+ARG TOP=/opt/antithesis
+ENV SHOP=${TOP}/test/v1/shop
+COPY app /build
+ONBUILD COPY --chmod=750 load $SHOP/
+ONBUILD RUN mkdir -p /opt/antithesis/catalog && `
+  ln -s $SHOP /opt/antithesis/catalog
+FROM first
+WORKDIR /srv
+RUN --mount=type=bind,source=app,target=in cp -r in/lib copied
+RUN --mount=from=first,source=/build,target=/m,rw touch /m/gone && cp -a /m /srv/all
+RUN --mount=type=tmpfs,target=/srv/copied touch /srv/copied/gone
+RUN --mount=type=cache,target=/opt/antithesis/test/v1/shop rm -f $SHOP/*
+COPY --from=0 --chown=7 /build/lib/*.py ./
+"""
+    files = random_checkout(0) | {"Dockerfile": dockerfile, ".dockerignore": "load"}
+    context = write_tree(tmp_path / "context", files | {"Dockerfile.dockerignore": "**/*.sh"})
+    root = tmp_path / "root"
+    engine.build("planned", context, buildkit=True)
+    container = engine.docker("create", "planned", "true")
+    engine.docker("export", "-o", tmp_path / "root.tar", container)
+    engine.docker("rm", container)
+    root.mkdir()
+    subprocess.run(["tar", "-xpf", tmp_path / "root.tar", "-C", root], check=True)
+    assert compare_files(plan_of(context)["files"], root) > 100

@@ -32,6 +32,14 @@ Project part_of(const Checkout& checkout, llvm::function_ref<bool(const std::str
   copy(all.catalog.sites, part.catalog.sites);
   copy(all.catalog.unresolved, part.catalog.unresolved);
   copy(all.catalog.observations, part.catalog.observations);
+  // Outside its catalog, an image's audit searches only scripts.
+  for (const Observation& seen : all.catalog.observations) {
+    const std::string path = join_path(checkout.folder, seen.location.file);
+    if (seen.type == Observation::Type::kNotRead && checkout.shipped.contains(path) &&
+        has_file(path)) {
+      part.catalog.observations.push_back(seen);
+    }
+  }
   return part;
 }
 

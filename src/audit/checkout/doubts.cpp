@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "audit/rules/rules.h"
+#include "trees/dockerfile/base_images.h"
 
 namespace assertcat::audit {
 namespace {
@@ -13,6 +15,7 @@ using dockerfile::Entry;
 using dockerfile::FileTree;
 using dockerfile::Lookup;
 using dockerfile::Opening;
+using dockerfile::Plan;
 using dockerfile::Step;
 using Result = std::optional<Doubt>;
 
@@ -27,6 +30,39 @@ Result by(Opening opening) {
 Result first_of(std::initializer_list<Result> doubts) {
   const auto* found = std::ranges::find_if(doubts, [](Result doubt) { return doubt.has_value(); });
   return found == doubts.end() ? std::nullopt : *found;
+}
+
+// The images of distributions and languages have nothing outside the system's folders, and a
+// package manager puts something there only when it is told to.
+Lookup look_up_beside_the_system(const Plan& plan, const std::string& path) {
+  Lookup found = plan.files.look_up(path);
+  const Lookup of_base = plan.files.look_up("/usr/include");
+  if (found.entry || found.doubt.step == nullptr || found.doubt.reaches_anything() ||
+      !of_base.entry || found.doubt.step != of_base.entry->made_by ||
+      !llvm::is_contained({"alpine", "busybox", "debian", "python", "ubuntu"},
+                          dockerfile::repository_of(plan.base))) {
+    return found;
+  }
+  const llvm::StringRef top = llvm::StringRef(found.path).drop_front().split('/').first;
+  if (top.starts_with("lib") ||
+      llvm::is_contained({"bin", "dev", "etc", "home", "nix", "opt", "proc", "root", "run", "sbin",
+                          "sys", "usr", "var"},
+                         top)) {
+    return found;
+  }
+  const auto may_make_it = [&](const dockerfile::RanCommand* command) {
+    const auto names_it = [&](llvm::StringRef word) {
+      if (word.contains('=')) word = word.split('=').second;
+      const std::string named = dockerfile::absolute_path(command->working_directory, word);
+      return named != "/" && !word.empty() &&
+             (is_within(named, found.path) || is_within(found.path, named));
+    };
+    return command->files.look_up(found.path).doubt.step == found.doubt.step &&
+           (llvm::any_of(command->arguments, names_it) ||
+            llvm::any_of(llvm::make_second_range(command->environment), names_it));
+  };
+  if (llvm::none_of(plan.history.commands, may_make_it)) found.doubt = {};
+  return found;
 }
 
 Result about_existence(const Lookup& found) {
@@ -63,7 +99,9 @@ enum class Addition {
 Result about_catalog(const FileTree& files, const Project& project, Addition addition) {
   Opening more;
   const auto add = [&](const std::string& path) {
-    const Lookup found = files.look_up(path);
+    const Lookup found = addition == Addition::kAnyFile
+                             ? files.look_up(path)
+                             : look_up_beside_the_system(*project.scope.plan, path);
     Opening here = found.doubt;
     if (found.entry) here.widen(found.entry->opening);
     const bool is_unseen = !found.entry || found.entry->is_opaque();
@@ -152,7 +190,7 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
   }
   if (is_of({&kHiddenAssertions})) return about_lost_file(files, project, path);
   if (is_of({&kBrokenEntry, &kDanglingLink, &kBrokenCommand})) {
-    return about_existence(files.look_up(path));
+    return about_existence(look_up_beside_the_system(*container.plan, path));
   }
   if (is_of({&kUnknownPrefix, &kMisplacedCommand})) {
     return about_existence(files.look_up(path, FollowLast::kNo));

@@ -144,8 +144,13 @@ std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise
     if (!scope.parts.empty()) scope.parts.insert(copied.begin(), copied.end());
   }
 
-  // With neither, a folder that holds a driver may as well be a catalog.
-  if (scope.names_templates || !checkout->describes_images()) found.driver_folders.clear();
+  // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
+  const bool is_repository = !!scope.files->status(join_path(checkout->folder, ".git"));
+  std::erase_if(found.driver_folders, [&](const std::string& folder) {
+    const std::string below = folder.substr(checkout->folder.size());
+    return scope.names_templates || !(checkout->describes_images() || is_repository ||
+                                      contains(below, "antithesis") || contains(below, "template"));
+  });
   if (!scope.names_templates) scope.template_folders = found.template_roots;
   llvm::append_range(scope.template_folders, found.driver_folders);
   std::erase_if(scope.template_folders, [&](const std::string& folder) {
@@ -159,7 +164,7 @@ std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise
   if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return nullptr;
 
   std::unordered_set<std::string> hidden;
-  if (is_checkout) {
+  if (is_checkout || is_repository) {
     hidden.insert(join_path(checkout->folder, ".git"));
     for (const auto& [path, entry] : found.ignored) hide(path, *entry, *checkout, hidden);
   }
@@ -167,6 +172,8 @@ std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise
   scope.files = checkout->visible_files.get();
   checkout->sources = analyze(std::move(scope), workers);
   keep_what_packing_cannot_change(found.driver_folders, checkout->sources);
+  // Its commands need not assert.
+  if (checkout->found_templates) checkout->sources.has_other_programs = true;
   return checkout;
 }
 

@@ -93,7 +93,7 @@ CheckoutSummary summarize_checkout(const Checkout& checkout) {
   summary.other_assertions =
       llvm::count_if(sources.sites, is_other) + llvm::count_if(sources.unresolved, is_other);
   for (const Observation& seen : sources.observations) {
-    if (leaves_file_unread(seen) && is_other(seen))
+    if (seen.type == Observation::Type::kNotRead || (leaves_file_unread(seen) && is_other(seen)))
       all.not_read.insert(checkout.origin_of(seen.location));
   }
   summary.files_not_read = all.not_read.size();

@@ -10,6 +10,7 @@
 #include "project/compose/compose.h"
 #include "project/compose/scripts.h"
 #include "project/templates.h"
+#include "support/text.h"
 #include "walk/excludes.h"
 
 namespace assertcat {
@@ -105,10 +106,12 @@ class Surveyor {
   static bool holds_a_command(const Entry& root) {
     return root.data.ends_with("antithesis/test/v1") ||
            llvm::any_of(llvm::make_second_range(root.children), [](const auto& folder) {
-             return llvm::any_of(llvm::make_first_range(folder->children),
-                                 [](const std::string& name) {
-                                   return role_of(name) && is_driver(*role_of(name));
-                                 });
+             return llvm::any_of(
+                 llvm::make_first_range(folder->children), [](const std::string& name) {
+                   const std::optional<Role> role = role_of(name);
+                   return (role && is_driver(*role)) ||
+                          (name.ends_with(".sh") && (role || contains(name, "_driver_")));
+                 });
            });
   }
 

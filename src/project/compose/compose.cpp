@@ -79,8 +79,13 @@ class Reader {
         read_env_file(file, unit.variables, from_files, service.environment);
       for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
       if (service.build) fill_in_bare_names(unit, service.build->args);
+      for (Mount& mount : service.mounts)
+        mount.is_absent = mount.is_relative && !resolve(files_, mount.source);
       system_.services.push_back(std::move(service));
     }
+    std::erase_if(system_.passed_variables, [&](const UnsetVariable& variable) {
+      return unit.variables.contains(variable.name);
+    });
   }
 
  private:
@@ -196,6 +201,11 @@ class Reader {
     }
     for (const Node& definition : fields.members(document.find("networks")))
       merge_network(fields, definition, system_.networks[definition.key]);
+    for (const Node& definition : fields.members(document.find("volumes"))) {
+      const Node* flag = definition.find("external");
+      if (flag != nullptr && (flag->is(kMapping) || fields.flag(flag)))
+        system_.external_volumes[definition.key] = fields.location_of(*flag);
+    }
     merge_files(fields, document.find("configs"), system_.config_files);
     merge_files(fields, document.find("secrets"), system_.secret_files);
   }
@@ -268,6 +278,20 @@ class Reader {
     }
     find_unset_variables(fields, definition, service.name);
     merge_service(fields, definition, service);
+    if (const Node* environment = definition.find("environment"))
+      find_passed_variables(fields, *environment, service);
+  }
+
+  void find_passed_variables(const Fields& fields, const Node& environment,
+                             const Service& service) {
+    for (const Node& entry : environment.children) {
+      const std::string& name = environment.is(kMapping) ? entry.key : entry.text;
+      const auto given = service.environment.find(name);
+      if (given == service.environment.end() || given->second || fields.variables.contains(name))
+        continue;
+      system_.passed_variables.push_back(
+          {.name = name, .location = fields.location_of(entry), .service = service.name});
+    }
   }
 
   const Node& service_named(const Value& name, const Node& document) {

@@ -50,6 +50,7 @@ struct Mount {
   Location location;
   bool is_read_only = false;
   bool is_relative = false;  // a bind mount's path was written relative to the compose file
+  bool is_absent = false;    // and nothing is there
   bool lacks_variable = false;
 };
 
@@ -125,7 +126,10 @@ struct System {
   Values config_files;
   Values secret_files;
   Values variables;  // from `.env`
+  std::map<std::string, Location> external_volumes;
   std::vector<UnsetVariable> unset_variables;
+  // Names with no value in an `environment`, which `.env` does not set either.
+  std::vector<UnsetVariable> passed_variables;
   std::vector<Fault> faults;
 };
 

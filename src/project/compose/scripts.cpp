@@ -23,6 +23,20 @@ bool is_dockerfile(std::string_view path) {
 }
 
 std::vector<std::string> words_of(StringRef line) {
+  const std::string plain = with_stars_for_variables(line);
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(plain, words, " \t<>|;&=,()[]@\\");
+  return {words.begin(), words.end()};
+}
+
+bool matches(const std::string& pattern, const std::string& path, int flags) {
+  return fnmatch(pattern.c_str(), path.c_str(), flags) == 0;
+}
+
+}  // namespace
+
+std::string with_stars_for_variables(std::string_view text) {
+  StringRef line = text;
   std::string plain;
   while (!line.empty()) {
     if (line.starts_with("${") || line.starts_with("$(") || line.starts_with("{{")) {
@@ -36,16 +50,8 @@ std::vector<std::string> words_of(StringRef line) {
       line = line.drop_front();
     }
   }
-  llvm::SmallVector<StringRef> words;
-  llvm::SplitString(plain, words, " \t<>|;&=,()[]@\\");
-  return {words.begin(), words.end()};
+  return plain;
 }
-
-bool matches(const std::string& pattern, const std::string& path, int flags) {
-  return fnmatch(pattern.c_str(), path.c_str(), flags) == 0;
-}
-
-}  // namespace
 
 bool may_be_script(std::string_view path) {
   return is_dockerfile(path) ||
@@ -96,7 +102,9 @@ Scripts::Scripts(const FileSystem& files, std::string root, std::span<const std:
     if (!bytes || bytes->find('\0') != std::string::npos) continue;
     const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };
     if (!is_dockerfile(path) &&
-        std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty"}, is_there))
+        std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty", "docker build",
+                                        "podman build", "buildx", "build-push-action", "--tag"},
+                             is_there))
       continue;
     if (is_compose_file(path, *bytes)) continue;
     Script& script = scripts_.emplace_back(Script{path});
@@ -168,6 +176,12 @@ bool Scripts::may_fill_in(const std::string& compose_file, std::string_view vari
              return line.writes(env_file) &&
                     (line.has({"cp", "mv", "envsubst"}) || any_line(mentions));
            });
+  });
+}
+
+bool Scripts::mention(std::string_view text) const {
+  return std::ranges::any_of(scripts_, [&](const Script& script) {
+    return llvm::any_of(script.lines, [&](const Line& line) { return contains(line.text, text); });
   });
 }
 

@@ -1,5 +1,6 @@
-// What a checkout's scripts, pipelines and Dockerfiles do with its compose files. They are searched
-// word by word, not parsed: enough to tell what is shipped, and to keep from a false alarm.
+// What a checkout's scripts, pipelines and Dockerfiles do with its compose files and images. They
+// are searched word by word, not parsed: enough to tell what is shipped, and to keep from a false
+// alarm.
 #pragma once
 
 #include <set>
@@ -15,6 +16,16 @@ namespace assertcat::compose {
 // By its name.
 [[nodiscard]] bool may_be_script(std::string_view path);
 
+// Also without quotes.
+[[nodiscard]] std::string with_stars_for_variables(std::string_view line);
+
+struct ScriptedBuild {
+  std::string dockerfile;
+  std::string context;            // empty if it is not known
+  std::string target;             // likewise
+  std::vector<std::string> tags;  // with "*" for each variable
+};
+
 class Scripts {
  public:
   Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths);
@@ -24,6 +35,9 @@ class Scripts {
   // Whether one may put a value for the variable into the compose file, or into `.env`.
   [[nodiscard]] bool may_fill_in(const std::string& compose_file, std::string_view variable) const;
   [[nodiscard]] bool may_write(const std::string& path) const;
+  [[nodiscard]] bool mention(std::string_view text) const;
+  // Of those `dockerfiles`.
+  [[nodiscard]] std::vector<ScriptedBuild> builds(std::span<const std::string> dockerfiles) const;
 
  private:
   struct Line {
@@ -39,6 +53,8 @@ class Scripts {
     std::vector<Line> lines;
 
     [[nodiscard]] bool makes_config_image() const;
+    // With their paths as written.
+    [[nodiscard]] std::vector<ScriptedBuild> builds() const;
   };
 
   void add_nearest(const Script& script, const std::string& word,

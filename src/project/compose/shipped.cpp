@@ -26,7 +26,11 @@ bool is_for_another_use(StringRef path) {
 
 bool names_the_platform(const Service& service) {
   const auto is_its_label = [](const auto& label) { return contains(label.first, kPlatform); };
+  const auto is_its_folder = [](const Mount& mount) {
+    return is_within(mount.target, "/opt/antithesis");
+  };
   return std::ranges::any_of(service.labels, is_its_label) ||
+         std::ranges::any_of(service.mounts, is_its_folder) ||
          (service.image && contains(service.image->text, kPlatform));
 }
 
@@ -36,28 +40,33 @@ Purpose purpose_of(const System& system, const std::string& root) {
   const std::string path = StringRef(system.path).substr(root.size()).lower();
   const StringRef name = file_name_of(path);
   if (is_for_another_use(path)) return Purpose::kOther;
-  if (name.contains(kPlatform)) {
-    const auto overrides = [](const Service& service) { return !service.image && !service.build; };
-    return std::ranges::any_of(system.services, overrides) ? Purpose::kOther : Purpose::kPlatform;
-  }
-  if (!name.starts_with("docker-compose.y") && !name.starts_with("compose.y"))
-    return Purpose::kOther;
+  const bool is_override = std::ranges::any_of(
+      system.services, [](const Service& service) { return !service.image && !service.build; });
+  if (name.contains(kPlatform)) return is_override ? Purpose::kOther : Purpose::kPlatform;
   // The root may be the folder `antithesis` itself.
   const bool is_in_its_folder =
       contains(path, kPlatform) || StringRef(file_name_of(root)).ltrim('.') == kPlatform;
+  if (!name.starts_with("docker-compose.y") && !name.starts_with("compose.y"))
+    return is_in_its_folder && !is_override ? Purpose::kUnclear : Purpose::kOther;
   return is_in_its_folder || std::ranges::any_of(system.services, names_the_platform)
              ? Purpose::kPlatform
              : Purpose::kUnclear;
 }
 
 void drop_what_scripts_supply(const Scripts& scripts, System& system) {
-  std::map<std::string, bool> is_filled_in;
-  for (const UnsetVariable& variable : system.unset_variables) {
+  // Moog, which launches the tests of Cardano's projects, fills this one in.
+  std::map<std::string, bool> is_filled_in = {{"INTERNAL_NETWORK", true}};
+  const auto is_supplied = [&](const UnsetVariable& variable) {
     const auto [entry, is_new] = is_filled_in.try_emplace(variable.name);
     if (is_new) entry->second = scripts.may_fill_in(system.path, variable.name);
+    return entry->second;
+  };
+  std::erase_if(system.unset_variables, is_supplied);
+  std::erase_if(system.passed_variables, is_supplied);
+  for (Service& service : system.services) {
+    for (Mount& mount : service.mounts)
+      mount.is_absent = mount.is_absent && !scripts.mention(file_name_of(mount.source));
   }
-  std::erase_if(system.unset_variables,
-                [&](const UnsetVariable& variable) { return is_filled_in[variable.name]; });
   std::erase_if(system.faults, [&](const Fault& fault) {
     return fault.type == Fault::Type::kMissingFile && scripts.may_write(fault.path);
   });

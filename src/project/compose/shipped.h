@@ -10,7 +10,7 @@ namespace assertcat::compose {
 
 enum class Purpose {
   kPlatform,
-  kUnclear,  // it has the name that the platform needs, and no other sign
+  kUnclear,  // it has the name that the platform needs or lies in its folder, but not both
   kOther,
 };
 

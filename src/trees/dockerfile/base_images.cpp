@@ -17,7 +17,8 @@ constexpr llvm::StringRef kOfficialImages =
 
 // Each is one name in the path of a repository.
 constexpr llvm::StringRef kPublishers =
-    "astral-sh azul bitnami chainguard condaforge continuumio denoland distroless dotnet graalvm "
+    "amazonlinux amd64 arm64v8 astral-sh azul bitnami bitnamilegacy centos chainguard condaforge "
+    "confluentinc continuumio coreos denoland devcontainers distroless dotnet fedora graalvm "
     "lukemathwalker mambaorg nixos nvidia opensuse oven pypa rustlang ubi8 ubi9 ubi10";
 
 }  // namespace
@@ -25,7 +26,7 @@ constexpr llvm::StringRef kPublishers =
 std::string repository_of(std::string_view image) {
   llvm::StringRef name = llvm::StringRef(image).split('@').first;
   name = name.take_front(name.find(':', name.rfind('/') + 1));
-  for (const llvm::StringRef prefix : {"localhost/", "docker.io/", "library/"}) {
+  for (const llvm::StringRef prefix : {"localhost/", "docker.io/", "mirror.gcr.io/", "library/"}) {
     name.consume_front(prefix);
   }
   return name.str();

@@ -244,6 +244,10 @@ class FileCommand {
     Entry entry = files_.new_entry(FileType::kSymlink, Entry::Content::kText, text);
     // Had an earlier step made a folder there, the link would lie inside it.
     if (old.doubt.reaches_anything()) entry.changes.removal = old.doubt.step;
+    // A wildcard may have given the name, and then only if that file is there.
+    const Lookup named = files_.look_up(process_.path_of(source), FollowLast::kNo);
+    if (named.entry && file_name_of(source) == file_name_of(target))
+      entry.changes.add({.removal = named.entry->changes.removal});
     files_.put(old.path, std::move(entry));
   }
 

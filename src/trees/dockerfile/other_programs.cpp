@@ -29,7 +29,8 @@ struct Programs {
 constexpr std::array<Programs, 5> kPrograms = {{
     {Behaviour::kReads,
      "awk base cat cmp cut diff du egrep file fgrep grep head jq ldd ls md5sum nm objdump readelf "
-     "readlink realpath sha1sum sha256sum sha512sum sort stat tail tr tree uniq wc envsubst"},
+     "readlink realpath seq sha1sum sha256sum sha512sum sort stat tail tr tree uniq wc envsubst "
+     "yes"},
     {Behaviour::kSystem,
      "add-apt-repository addgroup adduser apk apt apt-cache apt-get apt-key apt-mark aptitude arch "
      "chpasswd chsh conda corepack cpanm date debconf-set-selections df dnf dpkg dpkg-architecture "
@@ -38,9 +39,10 @@ constexpr std::array<Programs, 5> kPrograms = {{
      "hostname id ldconfig llvm-config locale-gen localedef lsb_release mamba microdnf micromamba "
      "nproc pacman passwd pg_config pip pipx pkg-config printenv rpm rustup setcap sleep sync type "
      "uname update-alternatives update-ca-certificates update-locale useradd userdel usermod which "
-     "whoami yum zypper"},
+     "whoami yum zypper keytool openssl ssh-keygen"},
     {Behaviour::kBuilds,
-     "antithesis-go-instrumentor ar bazel bundle c++ cabal cargo cc clang clang++ compileall conan "
+     "grpc_tools.protoc antithesis-go-instrumentor ar bazel bundle c++ cabal cargo cc clang "
+     "clang++ compileall conan "
      "dotnet g++ gcc go gofmt goimports gradle gradlew hatch jar javac kotlinc ld maturin mix mvn "
      "mvnw npm pdm pipenv pnpm poetry protoc rustc sbt stack tsc uv yarn zig"},
     {Behaviour::kEdits, "dos2unix objcopy patchelf sed strip tee truncate"},
@@ -200,6 +202,11 @@ class OtherProgram {
       if (name_ == "pip" || name_ == "uv") open(word, Reach::kAnything);
     }
     if (name_ == "uv" && has("venv")) open(operands().back(), Reach::kAnything);
+    if (llvm::any_of(process_.arguments,
+                     [](auto& word) { return contains(word, "antithesis-go-instrumentor"); }) &&
+        files_.look_up(process_.path_of(process_.arguments.back())).is_folder()) {
+      open(process_.arguments.back(), Reach::kOwnFiles);
+    }
     open_platform_paths(Reach::kOwnFiles);
     for (const std::string& word : operands()) {
       if (!llvm::is_contained({".deb", ".rpm", ".apk"}, extension_of(word))) continue;

@@ -37,7 +37,8 @@ struct Stage {
 class Planner::Build {
  public:
   Build(Planner& planner, const BuildRequest& request) : planner_(planner), request_(request) {
-    ErrorOr<std::string> text = planner.listing_.read(request.dockerfile);
+    ErrorOr<std::string> text = request.inline_text;
+    if (text->empty()) text = planner.listing_.read(request.dockerfile);
     if (!text) throw Fault(describe_read_error(text.getError(), kMaxDockerfileBytes));
     file_ = parse(std::move(*text));
     globals_.values = {{"TARGETPLATFORM", "linux/amd64"},
@@ -147,6 +148,7 @@ class Planner::Build {
     Plan plan{.files = FileTree(planner_.listing_.files()), .base = name};
     if (name == "scratch") return plan;
     plan.knows_base = is_public_image(name);
+    if (repository_of(name).starts_with("arm64v8/")) plan.platform = "linux/arm64";
     const bool is_ours = file_name_of(repository_of(name)) == "assertcat";
     plan.files.begin(step, 0);
     plan.files.make_folder("/").opening = {
@@ -164,6 +166,10 @@ class Planner::Build {
   FileTree files_from(const std::string& given, const Step* step) {
     const std::string name = Expander(globals_, file_.escape).word(given);
     if (name.empty()) return context();
+    if (const auto named = request_.named_contexts.find(name);
+        named != request_.named_contexts.end()) {
+      return files_in(named->second, named->second + "/.dockerignore");
+    }
     size_t index = 0;
     Stage* stage = llvm::to_integer(name, index, 10) && index < stages_.size()
                        ? &stages_[index]
@@ -171,16 +177,20 @@ class Planner::Build {
     return stage != nullptr ? plan_of(*stage).files : image_named(name, step).files;
   }
 
-  FileTree context() {
+  FileTree context() { return files_in(request_.context, request_.dockerfile + ".dockerignore"); }
+
+  // Without `ignore_file`, the folder's own counts.
+  FileTree files_in(const std::string& folder, const std::string& ignore_file) {
     Listing& listing = planner_.listing_;
-    if (!context_) {
-      ErrorOr<std::string> text = listing.read(request_.dockerfile + ".dockerignore");
-      if (!text) text = listing.read(join_path(request_.context, ".dockerignore"));
+    std::shared_ptr<Entry>& root = contexts_[{folder, ignore_file}];
+    if (!root) {
+      ErrorOr<std::string> text = listing.read(ignore_file);
+      if (!text) text = listing.read(join_path(folder, ".dockerignore"));
       const IgnoreFile patterns(text ? *text : "", IgnoreFile::Dialect::kDocker);
-      context_ = listing.folder(request_.context);
-      if (!patterns.empty()) context_ = without_ignored(*context_, patterns);
+      root = listing.folder(folder);
+      if (!patterns.empty()) root = without_ignored(*root, patterns);
     }
-    return FileTree(listing.files(), context_);
+    return FileTree(listing.files(), root);
   }
 
   [[nodiscard]] Variables variables_of(const Stage& stage, const Plan& plan) const {
@@ -290,7 +300,7 @@ class Planner::Build {
     std::vector<std::string> words = next.list.value_or(split_words(next.arguments, file_.escape));
     Copy copy{.step = plan.last,
               .is_add = next.keyword == Keyword::kAdd,
-              .is_from_context = !next.flag("from"),
+              .is_from_context = !flag("from") || request_.named_contexts.contains(*flag("from")),
               .destination = expander.word(words.back()),
               .working_directory = folder_of(plan),
               .mode = flag("chmod"),
@@ -365,7 +375,7 @@ class Planner::Build {
   Dockerfile file_;
   Variables globals_;
   std::vector<Stage> stages_;
-  std::shared_ptr<Entry> context_;
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<Entry>> contexts_;
   History history_;
 };
 

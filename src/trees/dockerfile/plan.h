@@ -27,6 +27,9 @@ struct BuildRequest {
   // None where the build's command is not known, so that an ARG without a default may have any
   // value.
   std::optional<std::map<std::string, std::string>> arguments;
+  std::map<std::string, std::string> named_contexts;  // folders that `--from` may name
+  // Where `dockerfile` is a compose file: the instructions in it, each on its line there.
+  std::string inline_text;
 
   auto operator<=>(const BuildRequest&) const = default;
 };

@@ -19,6 +19,15 @@ void compare(const Facts& facts, Findings& findings) {
                           .help = "Give each its own message, or make them the same kind.",
                           .first = Place{first.location},
                           .subjects = {in_quotes(site->message)}});
+      if (site->location != first.location || site->via.empty()) continue;
+      // One call of a wrapper is both, so the wrapper is the cause.
+      Finding& finding = findings.back();
+      finding.message =
+          fmt::format("{} makes {} both {} and {}", site->via, in_quotes(site->message),
+                      name_of(first.kind), name_of(site->kind));
+      finding.help = fmt::format("In {}, give each kind its own message.", site->via);
+      finding.first.reset();
+      finding.culprit = Location{site->location.image, site->location.file};
     }
   }
 }

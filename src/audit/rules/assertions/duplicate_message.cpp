@@ -23,6 +23,7 @@ void compare(const Facts& facts, Findings& findings) {
     std::map<Kind, const Site*> firsts;
     for (const Site* site : sites) {
       if (site->assertion == nullptr || site->location.file.starts_with('/')) continue;
+      if (site->left_out == LeftOut::kOnlyInTests) continue;
       const Site& first = *firsts.try_emplace(site->kind, site).first->second;
       if (is_meant(first, *site)) continue;
       findings.push_back(

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/compose_queries.h"
 #include "audit/rules/rules.h"
@@ -24,8 +26,38 @@ bool is_in_a_home(std::string_view path) {
   return path.starts_with('~') || path.starts_with("/home/") || path.starts_with("/Users/");
 }
 
+// By its ending. Docker makes a folder of what is not there, so only a file is missed.
+bool is_lost_file(const compose::System& system, const compose::Mount& mount) {
+  const std::string_view ending = extension_of(mount.source);
+  if (mount.lacks_variable || ending.size() < 3 || file_name_of(mount.source).starts_with('.') ||
+      ending == ".sock" || !llvm::isAlpha(ending[1])) {
+    return false;
+  }
+  if (mount.is_relative) return mount.is_absent && is_within(mount.source, parent_of(system.path));
+  return !is_in_a_home(mount.source) &&
+         llvm::none_of(std::array{"/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr"},
+                       [&](const char* folder) { return is_within(mount.source, folder); });
+}
+
 void check_mount(const compose::System& system, const compose::Mount& mount, Findings& findings) {
   using enum compose::Mount::Type;
+  if (const auto external = system.external_volumes.find(mount.source);
+      mount.type == kVolume && external != system.external_volumes.end()) {
+    findings.push_back(
+        {.place = {external->second},
+         .message = fmt::format("the volume {} is external, and a test has no volume but its own",
+                                in_quotes(mount.source)),
+         .help = "Remove `external`, so that Compose makes the volume."});
+  }
+  if (mount.type == kBind && is_lost_file(system, mount)) {
+    findings.push_back(
+        {.place = {mount.location},
+         .message = fmt::format("the compose file's folder has no {} to mount, so an empty folder "
+                                "takes its place",
+                                in_quotes(file_name_of(mount.source))),
+         .help = "Put the file there and name it by a relative path, or copy it into the image.",
+         .severity = Severity::kWarning});
+  }
   if (mount.type == kBind && (mount.is_relative || is_in_a_home(mount.source)))
     check_path(system, {mount.source, mount.location, mount.lacks_variable}, findings);
   if (mount.type != kConfig && mount.type != kSecret) return;
@@ -65,9 +97,10 @@ constinit const Rule kComposeMount = {
         "machine.",
     .details =
         "It reports a bind mount of a relative path outside that folder or of a home folder, and a "
-        "config, secret or `env_file` outside it. Other absolute paths are left alone: they become "
-        "empty folders. A file that `env_file`, `include` or `extends` names is a warning if it is "
-        "absent and no script of the checkout writes it.",
+        "config, secret or `env_file` outside it, and an external volume. Other absolute paths "
+        "become empty folders, which is a warning where the name is a file's. So is a file that a "
+        "mount, `env_file`, `include` or `extends` names, if it is absent and no script of the "
+        "checkout writes it.",
     .example_language = "yaml",
     .bad =
         "volumes:\n"

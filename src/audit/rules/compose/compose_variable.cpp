@@ -23,6 +23,19 @@ void check_system(const compose::System& system, Findings& findings) {
     if (use.is_required) required.insert(use.name);
     if (use.is_required || !idle.contains(use.service)) uses[use.name].insert(use.location);
   }
+  std::set<std::string_view> passed;
+  for (const compose::UnsetVariable& use : system.passed_variables) {
+    if (use.name.starts_with("ANTITHESIS_") || idle.contains(use.service) ||
+        uses.contains(use.name) || !passed.insert(use.name).second) {
+      continue;
+    }
+    findings.push_back(
+        {.place = {use.location},
+         .message = fmt::format("{} is passed on from your shell, so it is unset on the platform",
+                                use.name),
+         .help = "Give it a value, here or in a file .env beside the compose file.",
+         .severity = Severity::kWarning});
+  }
   for (const auto& [name, places] : uses) {
     findings.push_back(
         {.place = {*places.begin()},
@@ -56,7 +69,7 @@ constinit const Rule kComposeVariable = {
         "A variable is reported once, if it has no default and `.env` beside the compose file does "
         "not set it. It is not reported if a script, pipeline or Dockerfile of the checkout may "
         "fill it in first: with `envsubst`, `sed` or `docker compose config`, or by writing "
-        "`.env`.",
+        "`.env`. A name with no value in `environment` is a warning.",
     .example_language = "yaml",
     .bad = "image: shop:${TAG}",
     .good = "image: shop:${TAG:-latest}",

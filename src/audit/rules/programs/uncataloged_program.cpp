@@ -88,7 +88,8 @@ constinit const Rule kUncatalogedProgram = {
         "in the image. Stripping hides neither fact. A Rust program declares all its assertions "
         "at `antithesis_init` or else at its first hit; it is judged only if it has its symbols "
         "and was built without link-time optimization. In a Dockerfile it judges `go build` and "
-        "`go install`, unless an earlier step may have made a catalog.",
+        "`go install`, unless an earlier step may have made a catalog, and `cargo build` where no "
+        "source calls `antithesis_init`.",
     .example_language = "dockerfile",
     .bad = "RUN go build -o /driver ./cmd/driver",
     .good =

@@ -172,11 +172,38 @@ bool may_hold_anything(const Plan& plan) {
   return may;
 }
 
+// The FROM at the start of a stage's chain.
+const dockerfile::Step* base_of(const dockerfile::FileTree& files) {
+  const auto folder = files.look_up("/usr/include").entry;
+  return folder ? folder->made_by : nullptr;
+}
+
+// Whether what another stage has installed may have been copied in.
+bool may_have_foreign_packages(const Plan& plan) {
+  const dockerfile::Step* base = base_of(plan.files);
+  bool may = base == nullptr ||
+             llvm::any_of(std::array{"PYTHONPATH", "PYTHONUSERBASE", "PYTHONHOME"},
+                          [&](const char* name) { return plan.config.environment.contains(name); });
+  for_each_entry(plan.files.root(), "/", [&](StringRef path, const Entry& entry) {
+    const dockerfile::Step* opener = entry.opening.step;
+    if (opener == nullptr || opener == base) return;
+    const bool is_copied = entry.placed_by != nullptr && contains(entry.placed_by->text, "--from");
+    const bool was_built_in = !StringRef(opener->text).starts_with_insensitive("FROM");
+    may = may || is_among("usr root home lib", path.drop_front().split('/').first) ||
+          (is_copied && (was_built_in || (entry.is_folder() && entry.children.empty())));
+  });
+  return may;
+}
+
 }  // namespace
 
 std::optional<PlannedInterpreter> plan_interpreter(const Plan& plan, SdkPlaces& places) {
   Requests requests;
-  for (const RanCommand* command : plan.history.commands) requests.add(*command);
+  const bool counts_other_stages = may_have_foreign_packages(plan);
+  for (const RanCommand* command : plan.history.commands) {
+    if (counts_other_stages || base_of(command->files) == base_of(plan.files))
+      requests.add(*command);
+  }
   const bool is_followed = plan.history.unfollowed.empty();
   if (requests.pinned && is_followed && places.sdks.empty()) {
     places.sdks.push_back({requests.pinned->getAsString(), "site-packages", *requests.pinned});
