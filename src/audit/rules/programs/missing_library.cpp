@@ -71,6 +71,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
   for (const ProgramFacts& program : project.programs.all) {
     if (program.load_faults.empty()) continue;
     std::vector<std::string> causes;
+    causes.reserve(program.load_faults.size());
     for (const LoadFault& fault : program.load_faults) causes.push_back(describe(fault));
     const std::string cause = llvm::join(causes, "; ");
     by_cause[cause].push_back(&program);
