@@ -91,6 +91,28 @@ def test_commands_random_numbers_and_faults_are_the_same_on_a_slower_machine(tmp
     ]
 
 
+def test_a_fault_waits_for_a_command_that_is_slow_to_load(tmp_path):
+    starts = '$(wc -l < "$ASSERTCAT_DATA_DIR/../starts")'
+    shell_template(
+        tmp_path / "t",
+        singleton_driver_a=f"sleep $LOAD; {hit('loaded', True)}; sleep 1",
+        finally_a=check(f"[ {starts} = 1 ]"),
+    )
+    options = [*QUICK, "--service", COUNTING_SERVICE, "--faults=kill", "--fault-interval=0.2"]
+    run_json(tmp_path, *options, "--fault-length=0.1", env={"LOAD": 0}, code=1)
+    # Whatever this machine's pace, the record then has the hit just before the first kill.
+    [driver] = spans(tmp_path, name="singleton_driver_a")
+    time = (driver["start"] + spans(tmp_path, type="kill")[0]["start"]) / 2
+    history = tmp_path / "out/timeline-1/history.log"
+    history.write_text(
+        re.sub(r'\S+(?= .* hit always "loaded")', f"{time:.6f}", history.read_text(), count=1)
+    )
+
+    assertcat("replay", "out", "-o", "again", env={"LOAD": 0.7}, cwd=tmp_path, code=1)
+    history = (tmp_path / "again/timeline-1/history.log").read_text()
+    assert history.index('"loaded"') < history.index("db is killed")
+
+
 def test_it_says_what_it_runs_and_writes_a_new_folder_each_time(failed):
     (failed / "out").rename(failed / "assertcat-run")
     before = contents(failed / "assertcat-run")

@@ -73,6 +73,7 @@ void Recorder::note_hit(SpanId source, const report::Record& record, Seconds tim
   const bool is_violation = report::is_violation(record.kind, record.condition);
   record_.hits.push_back(
       {time, source, is_violation ? kViolation : kHit, hit_text(record, message)});
+  first_hits_.try_emplace(source, time);
   if (!is_violation || !violated_.insert(message).second) return;
   report::Violation& seen =
       record_.violations.emplace_back(report::Violation{.time = time, .message = message});

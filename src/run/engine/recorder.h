@@ -1,6 +1,7 @@
 // Fills in a timeline's record as things happen.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "run/engine/backend.h"
@@ -35,6 +36,7 @@ class Recorder {
     return setup_senders_.contains(id);
   }
   [[nodiscard]] bool saw_sdk_record_from(SpanId id) const { return sdk_users_.contains(id); }
+  [[nodiscard]] const std::map<SpanId, Seconds>& first_hits() const { return first_hits_; }
 
   // Ends the timeline, and every span with it.
   void finish();
@@ -48,6 +50,7 @@ class Recorder {
   const Backend& backend_;
   std::set<SpanId> setup_senders_;
   std::set<SpanId> sdk_users_;
+  std::map<SpanId, Seconds> first_hits_;
   report::Milestone commands_;
   Seconds last_command_event_ = 0;
   std::set<std::string> violated_;

@@ -39,7 +39,7 @@ class Timeline {
     begin_waiting();
     while (!backend_.is_interrupted()) {
       take_quiet_requests();
-      note_ended_commands();
+      note_progress_of_commands();
       // The scheduler goes first, so that no fault begins after the moment for the ending.
       if (has_set_up_) follow_scheduler();
       follow_playback();
@@ -103,9 +103,13 @@ class Timeline {
     }
   }
 
-  void note_ended_commands() {
+  void note_progress_of_commands() {
     std::erase_if(running_, [&](const auto& entry) {
       const auto [ticket, id] = entry;
+      const auto hit = recorder_.first_hits().find(id);
+      if (playback_ && hit != recorder_.first_hits().end()) {
+        playback_->note_first_hit(ticket, hit->second);
+      }
       if (!recorder_.has_ended(id)) return false;
       using enum Scheduler::Killed;
       scheduler_.ended(ticket, backend_.now(), recorder_.span(id).completed() ? kNo : kYes);

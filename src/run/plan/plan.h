@@ -15,6 +15,7 @@ struct Recording {
     const TestCommand* command = nullptr;
     Seconds time = 0;
     bool ran_to_its_end = false;  // else the ending stopped it
+    Seconds first_hit = kNever;   // if it shows how long the command took to get to work
   };
 
   std::vector<Start> starts;

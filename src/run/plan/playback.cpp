@@ -10,6 +10,9 @@ constexpr Seconds kLead = 0.005;
 constexpr Seconds kRetryInterval = 0.005;
 // A command may hang, or stop the faults, for good. What waits for it is then left out.
 constexpr Seconds kPatience = 10;
+// The hit may be gone from the code, and the faults must not miss the command for that.
+constexpr Seconds kLeastWaitForHit = 1;
+constexpr double kMostSlowdown = 5;
 
 }  // namespace
 
@@ -21,6 +24,9 @@ Playback::Playback(const Plan& plan, Seconds now, Scheduler& scheduler, FaultPla
   for (const Recording::Start& start : plan.recording->starts) {
     events_.push_back({.time = start.time, .start = &start});
     end = std::max(end, start.time);
+    if (start.first_hit == kNever) continue;
+    events_.push_back({.time = start.first_hit, .first_hit_of = &start});
+    end = std::max(end, start.first_hit);
   }
   for (const TimedFault& fault : *plan.faults) {
     events_.push_back({.time = fault.start, .fault = &fault});
@@ -28,7 +34,7 @@ Playback::Playback(const Plan& plan, Seconds now, Scheduler& scheduler, FaultPla
   }
   // Those of one moment keep their order, with the faults after the commands.
   std::ranges::sort(events_, {}, [](const Event& event) {
-    return std::tuple(event.time, event.fault, event.start);
+    return std::tuple(event.time, event.fault, event.start, event.first_hit_of);
   });
   events_.push_back({.time = end});
 }
@@ -41,8 +47,13 @@ void Playback::advance(Seconds now) {
     const Seconds due = (is_end ? std::max(origin_, began_) : origin_) + event.time;
     wake_ = due;
     if (now < due - lead_of(event, now)) return;
-    const bool is_played = try_to_play(event, now);
     wake_ = now + kRetryInterval;
+    if (event.first_hit_of != nullptr) {
+      if (!has_got_to_work(*event.first_hit_of, now)) return;
+      ++next_;
+      continue;
+    }
+    const bool is_played = try_to_play(event, now);
     if (!is_played && !is_stuck_ && now < due + kPatience) return;
     if (!is_played) {
       is_stuck_ = has_left_out_ = true;
@@ -66,6 +77,21 @@ Seconds Playback::lead_of(const Event& event, Seconds now) const {
   return !had_faults_ && is_driver(event.start->command->role) ? kNever : kLead;
 }
 
+// Moves all that follows by as much as the hit is late.
+bool Playback::has_got_to_work(const Recording::Start& start, Seconds now) {
+  const auto ticket = tickets_.find(&start);
+  if (ticket == tickets_.end()) return true;
+  const auto hit = first_hits_.find(ticket->second);
+  const Seconds patience =
+      std::min(kPatience, kLeastWaitForHit + kMostSlowdown * (start.first_hit - start.time));
+  if (hit == first_hits_.end() && scheduler_.is_running(ticket->second) &&
+      now < origin_ + start.first_hit + patience) {
+    return false;
+  }
+  origin_ = std::max(origin_, (hit == first_hits_.end() ? now : hit->second) - start.first_hit);
+  return true;
+}
+
 bool Playback::try_to_play(const Event& event, Seconds now) {
   if (event.fault != nullptr) {
     if (!faults_.try_to_begin(*event.fault, now)) return false;
@@ -75,6 +101,7 @@ bool Playback::try_to_play(const Event& event, Seconds now) {
   std::erase_if(must_end_, [&](size_t ticket) { return !scheduler_.is_running(ticket); });
   if (event.start == nullptr) return must_end_.empty();
   const std::optional<size_t> ticket = scheduler_.try_to_start(event.start->command);
+  if (ticket) tickets_[event.start] = *ticket;
   if (ticket && event.start->ran_to_its_end) must_end_.push_back(*ticket);
   return ticket.has_value();
 }

@@ -1,12 +1,15 @@
 #include "run/replay/replay_plan.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
 
 #include <fmt/core.h>
 
 #include "run/plan/container_command.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat::run {
 namespace {
@@ -45,6 +48,26 @@ const TestCommand* command_of(const Span& span, const TestTemplate& test_templat
   return found;
 }
 
+using Process = std::pair<std::string, uint64_t>;  // a name, and which start of it
+
+std::map<Process, Seconds> first_passing_hits(const report::TimelineRecord& record) {
+  std::map<Process, Seconds> times;
+  const std::string path = join_path(record.folder, report::kHistoryFile);
+  if (!std::filesystem::exists(path)) return times;
+  report::read_history(path, [&](const report::HistoryEntry& entry) {
+    if (entry.type != report::HistoryEntry::Type::kHit) return;
+    times.try_emplace({std::string(entry.source), entry.start}, entry.time);
+  });
+  return times;
+}
+
+// Whether a fault is still to come at this hit, and none can have caused or delayed it.
+bool leads_up_to_fault(const Span& command, Seconds hit, const report::TimelineRecord& record) {
+  const auto next = std::ranges::find_if(
+      record.spans, [&](const Span& span) { return span.is_fault() && span.end > command.start; });
+  return next != record.spans.end() && hit < next->start;
+}
+
 // The seed's own plan, unless templates have come or gone since.
 Plan seeded_plan(const Settings& settings, const std::string& template_name, uint64_t number) {
   const auto found = std::ranges::find(settings.templates, template_name, &TestTemplate::name);
@@ -64,6 +87,7 @@ ReplayPlan plan_replay(const Settings& settings, const report::TimelineRecord& r
   ReplayPlan replay{seeded_plan(settings, record.template_name, number)};
   Plan& plan = replay.plan;
   Recording recording;
+  const std::map<Process, Seconds> hits = first_passing_hits(record);
   Seconds end = record.seconds;
   for (const Span& span : record.spans) {
     if (span.is_fault()) {
@@ -85,6 +109,11 @@ ReplayPlan plan_replay(const Settings& settings, const report::TimelineRecord& r
     } else {
       recording.starts.push_back(
           {command, span.start - record.faults_began, span.outcome != Span::Outcome::kStopped});
+      const auto hit = hits.find({span.name, span.number});
+      if (hit != hits.end() && hit->second > span.start && hit->second < failure_time &&
+          leads_up_to_fault(span, hit->second, record)) {
+        recording.starts.back().first_hit = hit->second - record.faults_began;
+      }
     }
   }
   const bool kills_drivers = plan.ending != nullptr && plan.ending->role == Role::kEventually;
