@@ -101,8 +101,10 @@ void print(const Context& context, Analysis& analysis, const audit::Findings& fi
   }
   const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
   const Checkout* checkout = analysis.checkout();
-  const std::string scope =
+  std::string scope =
       checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts());
+  // GitHub's runner takes this for a command anywhere in a line that is none already.
+  if (format == "github") scope = llvm::join(llvm::to_vector(llvm::split(scope, "##[")), "## [");
   const size_t last_line = scope.rfind('\n') + 1;
   const std::string ending = comparison != nullptr ? describe(*comparison) : "";
   if (format == "markdown") {

@@ -5,8 +5,10 @@
 
 #include "audit/new_findings.h"
 #include "cli/arguments.h"
+#include "project/checkout/checkout.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trees/git/renames.h"
 #include "trees/git/snapshot.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -24,9 +26,24 @@ void check(const AuditOptions& options, const CommonOptions& common) {
   }
 }
 
-void drop_absent(const Tree& tree, std::vector<std::string>& paths) {
-  std::erase_if(paths, [&](const std::string& path) {
-    return means_absent(resolve(*tree.files, tree.absolute(path)).getError());
+// A property is lost too if the images had it and no longer do, though its source is still there.
+void drop_what_left_the_images(const Checkout& before, const Checkout& now,
+                               std::vector<Site>& sites) {
+  std::set<std::string_view> gone;
+  for (const Container& container : before.containers) {
+    for (const Site& site : container.project.catalog.sites) gone.insert(site.message);
+  }
+  for (const Container& container : now.containers) {
+    for (const Site& site : container.project.catalog.sites) gone.erase(site.message);
+    // Other rules report these.
+    for (const Site& site : container.project.outside.sites) gone.erase(site.message);
+  }
+  std::erase_if(sites, [&](const Site& site) {
+    const auto may_have_it = [&](const Container& container) {
+      const auto& history = container.plan->history;
+      return !history.unfollowed.empty() && history.copied.contains(now.origin_of(site.location));
+    };
+    return gone.contains(site.message) && llvm::none_of(now.containers, may_have_it);
   });
 }
 
@@ -87,7 +104,7 @@ Review::Review(const AuditOptions& options, const Context& context) : now_(optio
   const audit::Rules rules = now_.options.rules();
   analysis_.emplace(std::vector{now_.tree}, now_.options.input, now_.context,
                     now_.options.templates);
-  audit::Findings earlier = audit_earlier(before);
+  audit::Findings earlier = audit_earlier(before, repository);
 
   auto [added, older] = audit::sort_by_age(
       {*before.tree.files, before.tree.working_directory, std::move(earlier)},
@@ -96,14 +113,14 @@ Review::Review(const AuditOptions& options, const Context& context) : now_(optio
   audit::merge_those_with_one_culprit(older);
   findings_ = std::move(added);
   comparison_.older_findings = older.size();
-
-  std::set<std::string, std::less<>> ignored;
-  for (const std::string& path : repository.ignored())
-    ignored.insert(join_path(repository.top(), path));
-  leave_out_ignored(ignored);
+  leave_out_ignored(repository);
 }
 
-audit::Findings Review::audit_earlier(State& before) {
+git::Entries Review::earlier_files(const git::Repository& repository) const {
+  return comparison_.commit.empty() ? git::Entries() : repository.files_of(comparison_.commit);
+}
+
+audit::Findings Review::audit_earlier(State& before, const git::Repository& repository) {
   audit::Facts& present = analysis_->facts();
   present.baseline_is_revision = true;
   present.baseline.emplace();
@@ -113,19 +130,45 @@ audit::Findings Review::audit_earlier(State& before) {
     notes_.push_back(fmt::format("{} is judged by the present settings, as its own are faulty: {}",
                                  comparison_.revision, error.what()));
   }
-  drop_absent(before.tree, before.options.input.paths);
-  drop_absent(before.tree, before.options.templates);
+  const std::string top = join_path(repository.top(), "");
+  for (auto* paths : {&before.options.input.paths, &before.options.templates}) {
+    for (std::string& path : *paths) {
+      const std::string whole = before.tree.absolute(path);
+      if (!means_absent(resolve(*before.tree.files, whole).getError())) continue;
+      path.clear();
+      const ErrorOr<Resolved> real = resolve(*now_.tree.files, whole);
+      if (!real || !real->path.starts_with(top)) continue;
+      const std::optional<std::string> name = git::earlier_name(
+          real->path.substr(top.size()), earlier_files(repository), repository.index().entries);
+      if (name) path = top + *name;
+    }
+    std::erase(*paths, "");
+  }
   if (before.options.input.paths.empty()) return {};
   Analysis earlier({before.tree}, before.options.input, before.context, before.options.templates);
   present.baseline = baseline_of(earlier.facts().projects.front(), present.projects.front());
+  const Checkout* checkout = analysis_->checkout();
+  if (checkout != nullptr && checkout->describes_images() && earlier.checkout() != nullptr) {
+    drop_what_left_the_images(*earlier.checkout(), *checkout,
+                              present.projects.front().catalog.sites);
+  }
   return earlier.find_each(before.options.rules());
 }
 
 // Git has no earlier state of these, such as compiled programs.
-void Review::leave_out_ignored(const std::set<std::string, std::less<>>& ignored) {
+void Review::leave_out_ignored(const git::Repository& repository) {
+  const std::string top = join_path(repository.top(), "");
+  std::set<std::string, std::less<>> ignored;
+  for (const std::string& path : repository.ignored()) ignored.insert(top + path);
+  std::optional<git::Entries> tracked;
   std::erase_if(findings_, [&](const audit::Finding& finding) {
-    return finding.rule->topic == audit::Topic::kBaseline &&
-           is_within_any(now_.tree.absolute(finding.place.real_path), ignored);
+    const std::string path = now_.tree.absolute(finding.place.real_path);
+    if (finding.rule->topic != audit::Topic::kBaseline || !is_within_any(path, ignored)) {
+      return false;
+    }
+    // A folder counts as ignored once its sources are deleted, if a cache is left in it.
+    if (!tracked) tracked = earlier_files(repository);
+    return !tracked->contains(path.substr(top.size()));
   });
   const Project& project = analysis_->facts().projects.front();
   const size_t count = llvm::count_if(project.catalog.sites, [&](const Site& site) {

@@ -8,6 +8,7 @@
 
 #include "cli/analysis.h"
 #include "cli/audit_options.h"
+#include "trees/git/repository.h"
 
 namespace assertcat::cli {
 
@@ -45,9 +46,10 @@ class Review {
     Tree tree;
   };
 
+  [[nodiscard]] git::Entries earlier_files(const git::Repository& repository) const;
   // Sets the baseline too.
-  [[nodiscard]] audit::Findings audit_earlier(State& before);
-  void leave_out_ignored(const std::set<std::string, std::less<>>& ignored);
+  [[nodiscard]] audit::Findings audit_earlier(State& before, const git::Repository& repository);
+  void leave_out_ignored(const git::Repository& repository);
 
   State now_;
   std::optional<Analysis> analysis_;

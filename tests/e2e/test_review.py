@@ -126,6 +126,62 @@ def test_a_subfolder_and_one_that_did_not_exist(shop):
     assert ("removed-property", ORDERS) in shop.new("app", "lib")
 
 
+def test_an_audited_folder_that_was_renamed_is_followed(shop):
+    shop.commit({"app/stock.py": module("restocked")})
+    shop.shell("git mv app src")
+    assert shop.new("src") == []
+    assert shop.new("src/orders.py") == []
+    shop.write({"src/stock.py": IMPORT})
+    for found in shop.new("src"), Repository(shop.folder / "src").new():
+        assert [rule for rule, _ in found] == ["removed-property"]
+
+
+@pytest.mark.parametrize("state", ["--since=HEAD", "--staged"])
+def test_a_cache_that_is_left_behind_hides_no_removal(shop, state):
+    shop.commit({"app/old/a.py": module("old"), ".gitignore": "__pycache__\n"})
+    shop.write({"app/old/__pycache__/a.pyc": ""})
+    shop.shell("git rm -q app/old/a.py")
+    assert [f["rule"] for f in shop.findings(state)] == ["removed-property"]
+
+
+def test_a_file_that_a_commit_stops_tracking_is_removed(shop):
+    shop.shell(f"git rm -q --cached {ORDERS}; echo orders.py > .gitignore; git add -A")
+    assert "removed-property" in [f["rule"] for f in shop.findings("--staged")]
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_does_not_watch_is_compared(shop, flag):
+    shop.shell(f"git update-index {flag} {ORDERS}")
+    shop.write({ORDERS: IMPORT + dynamic("total")})
+    assert shop.new() == [("removed-property", ORDERS)]
+    assert shop.findings("--staged") == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {".dockerignore": "app/stock.py\n"},
+        {
+            "Dockerfile": re.sub(
+                "COPY app .*", f"COPY {ORDERS} /opt/antithesis/catalog/", DOCKERFILE
+            )
+        },
+    ],
+)
+def test_a_property_that_leaves_the_image_is_removed(shop, change):
+    shop.commit({"app/stock.py": module("restocked"), "unused/a.py": module("never shipped")})
+    shop.write(change)
+    assert shop.new() == [("removed-property", "app/stock.py")]
+
+
+def test_a_folders_name_is_no_workflow_command(shop):
+    shop.write({f"##[error]x/{name}": text for name, text in SHOP.items()})
+    lines = shop.audit(".", "--format", "github").stdout.splitlines()
+    plain = [line for line in lines if not line.startswith("::")]
+    assert any("[error]x" in line for line in plain)
+    assert not any("##[" in line for line in plain)
+
+
 def test_each_state_has_its_own_settings(shop):
     shop.write({"assertcat.toml": "exclude = ['parallel_driver_*']\nignore = ['no-driver']\n"})
     assert shop.new() == [("removed-property", DRIVER)] * 2

@@ -203,14 +203,20 @@ Entries Repository::files_of(const std::string& commit) const {
 }
 
 Index Repository::index() const {
-  const std::string listing = run({"ls-files", "-z", "-t", "--stage"});
+  const std::string listing = run({"ls-files", "-z", "-v", "--stage"});
   Index index;
   for (const StringRef record : records_of(listing)) {
     const auto [about, path] = record.split('\t');  // TAG MODE ID STAGE
     const auto [mode, rest] = about.substr(2).split(' ');
     index.entries.emplace_hint(index.entries.end(), path,
                                Entry{mode_of(mode), rest.split(' ').first.str()});
-    if (about.starts_with("S")) index.not_checked_out.emplace(path);
+    // "S" is for skip-worktree, and a small letter for assume-unchanged.
+    const bool is_skipped = about.starts_with_insensitive("S");
+    if (is_skipped && !llvm::sys::fs::exists(join_path(top_, path))) {
+      index.not_checked_out.emplace(path);
+    } else if (is_skipped || llvm::isLower(about.front())) {
+      index.unwatched.emplace(path);
+    }
     if (!about.ends_with("0")) index.unmerged.emplace(path);
   }
   return index;

@@ -35,6 +35,7 @@ struct Index {
   Entries entries;
   std::set<std::string> unmerged;
   std::set<std::string> not_checked_out;  // by a sparse checkout
+  std::set<std::string> unwatched;        // Git is told not to look whether they change
 };
 
 class Repository {

@@ -39,6 +39,14 @@ Snapshot::Snapshot(const Repository& repository) {
   }
   Entries staged = index.entries;
   for (const std::string& path : repository.only_announced()) staged.erase(path);
+  // After `git rm --cached` a file stays on the disk, where it may be ignored.
+  const std::optional<std::string> head = repository.commit_named("HEAD");
+  for (const auto& [path, entry] : head ? repository.files_of(*head) : Entries()) {
+    if (staged.contains(path)) continue;
+    const std::string whole = join_path(repository.top(), path);
+    const ErrorOr<FileStatus> left = disk_.status(whole);
+    if (left && left->type != FileType::kDirectory) put(whole, std::nullopt);
+  }
   check_out(repository, index, staged, "");
 }
 
@@ -46,6 +54,7 @@ void Snapshot::check_out(const Repository& repository, const Index& index, const
                          const std::string& commit) {
   std::set<std::string> unstaged = repository.unstaged();
   unstaged.insert(index.unmerged.begin(), index.unmerged.end());
+  unstaged.insert(index.unwatched.begin(), index.unwatched.end());
   const auto hide_unless_wanted = [&](const std::string& path) {
     if (wanted.contains(path)) return;
     put(join_path(repository.top(), topmost_absent(path, wanted)), std::nullopt);
