@@ -16,7 +16,7 @@ class Unavailable(Exception):
 def call(member, method, request):
     connection = HTTPConnection(member, 2379, timeout=0.3)
     try:
-        connection.request("POST", f"/v3/kv/{method}", json.dumps(request))
+        connection.request("POST", f"/v3/{method}", json.dumps(request))
         response = connection.getresponse()
         if response.status != 200:
             raise Unavailable(f"{member}: {response.read().decode()}")
@@ -32,11 +32,11 @@ def encoded(value):
 
 
 def put(member, key, value):
-    call(member, "put", {"key": encoded(key), "value": encoded(value)})
+    call(member, "kv/put", {"key": encoded(key), "value": encoded(value)})
 
 
 def get(member, key):
-    reply = call(member, "range", {"key": encoded(key), "serializable": SERIALIZABLE})
+    reply = call(member, "kv/range", {"key": encoded(key), "serializable": SERIALIZABLE})
     return b64decode(reply["kvs"][0]["value"]).decode() if "kvs" in reply else None
 
 
@@ -46,3 +46,17 @@ def takes_writes(member):
     except Unavailable:
         return False
     return True
+
+
+def hand_lead_to(member):
+    """Gives whether it leads already."""
+    try:
+        statuses = {each: call(each, "maintenance/status", {}) for each in MEMBERS}
+        names = {status["header"]["member_id"]: each for each, status in statuses.items()}
+        leader = names.get(statuses[member].get("leader"))
+        if leader not in (member, None):
+            request = {"targetID": statuses[member]["header"]["member_id"]}
+            call(leader, "maintenance/transfer-leadership", request)
+    except Unavailable:
+        return False
+    return leader == member
