@@ -1,4 +1,4 @@
-// The file that the Python SDK loads when it is imported. docs/formats.md has the format.
+// The file that the Python SDK loads when it is imported. docs/manifest.md has the format.
 #pragma once
 
 #include <span>

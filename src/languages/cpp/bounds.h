@@ -1,4 +1,4 @@
-// The limits that docs/cpp.md states.
+// The limits that docs/limits.md states.
 #pragma once
 
 #include <cstddef>

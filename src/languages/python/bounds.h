@@ -1,4 +1,4 @@
-// The Python front end's limits, as docs/python.md states them.
+// The Python front end's limits, as docs/limits.md states them.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
 // What a run folder says of a run, beside the SDKs' logs. Users keep these folders, so keys may be
-// added but never changed; docs/run.md has the layout.
+// added but never changed; docs/run-folder.md has the layout.
 #pragma once
 
 #include <cstdint>

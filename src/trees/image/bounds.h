@@ -1,4 +1,4 @@
-// What an image may hold. docs/images.md states these limits.
+// What an image may hold. docs/limits.md states these limits.
 #pragma once
 
 #include <algorithm>
