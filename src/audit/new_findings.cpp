@@ -50,7 +50,7 @@ std::string without_numbers(std::string_view message) {
   for (size_t at = 0; at < message.size(); ++at) {
     const char c = message[at];
     if (c == '"' && (at == 0 || message[at - 1] != '\\')) is_quoted = !is_quoted;
-    const bool starts_word = text.empty() || StringRef(" :(").contains(text.back());
+    const bool starts_word = text.empty() || StringRef(" :([").contains(text.back());
     if (is_quoted || !starts_word || !llvm::isDigit(c)) text += c;
   }
   return text;

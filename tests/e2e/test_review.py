@@ -46,6 +46,19 @@ def test_what_has_only_moved_is_not_new(shop):
     assert shop.new(since="HEAD~") == []
 
 
+def test_a_line_number_in_the_go_instrumentors_message_makes_nothing_new(tmp_path):
+    source = """package main
+import "github.com/antithesishq/antithesis-sdk-go/assert"
+func check(name string) { assert.Reachable(name, nil) }
+func main() { check("started") }
+"""
+    files = {"go.mod": "module example.com/shop\n", "main.go": source}
+    shop = Repository.create(tmp_path / "shop", files)
+    assert "platform-misses" in [f["rule"] for f in shop.findings(".")]
+    shop.write({"main.go": "// The shop.\n" + source})
+    assert shop.new() == []
+
+
 def test_code_that_moves_to_another_file_is_not_new(shop):
     shop.write({ORDERS: module("an order was paid"), "app/sums.py": IMPORT + dynamic("total")})
     assert shop.new() == []
