@@ -34,6 +34,7 @@ struct Event {
 
 std::vector<Event> events_of(const TimelineRecord& timeline) {
   std::vector<Event> events;
+  events.reserve(timeline.violations.size() + timeline.spans.size());
   for (const Violation& seen : timeline.violations) events.push_back({moment_of(seen), {}, &seen});
   for (const Span& span : timeline.spans) {
     if (span.is_fault()) events.push_back({start_of(span), &span});
