@@ -109,6 +109,8 @@ std::vector<LostFile> lost_files(const Facts& facts, const Project& project) {
   if (project.outside.sites.empty() && project.outside.unresolved.empty()) return {};
   llvm::DenseSet<llvm::StringRef> cataloged;
   for (const Project& any : facts.projects) {
+    // What a checkout's images compile is in none of their catalogs.
+    if (project.scope.is_whole_system && !any.scope.is_whole_system) continue;
     for (const Site& site : any.catalog.sites) cataloged.insert(site.message);
   }
   const std::unordered_set<std::string_view> declared = messages_of(declared_by_manifest(project));

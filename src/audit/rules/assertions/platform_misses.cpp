@@ -124,7 +124,7 @@ constinit const Rule kPlatformMisses = {
         "message. "
         "Unless a manifest from `assertcat build` is registered, a missed assertion is not "
         "declared, and nothing fails if it is never reached. Where the instrumentor cannot read a "
-        "message it declares a phantom, which is never hit.",
+        "message it makes one up, which is never hit.",
     .details =
         "The scanner also skips files not named `.py`, folders whose names start with `.` or `__`, "
         "and links below the top level of the catalog; the instrumentor skips other modules. With "
