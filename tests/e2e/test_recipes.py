@@ -73,7 +73,9 @@ def test_a_multi_stage_cpp_build(buildah):
     expected = messages_of(SHOP / "inventory")
     assert declared_in(root / "out/sdk.jsonl") == messages_in(root / "antithesis-manifest")
     assert messages_in(root / "antithesis-manifest") == expected and len(expected) == 3
-    assertcat("audit", "--strict", "--image", buildah.save("inventory", "oci-archive"))
+    # The stand-in base has no C library: its containers borrow the machine's.
+    image = buildah.save("inventory", "oci-archive")
+    assertcat("audit", "--strict", "--ignore=missing-library", "--image", image)
 
 
 @pytest.fixture

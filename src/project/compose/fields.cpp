@@ -161,7 +161,7 @@ std::optional<Words> Fields::words(const Node& node) const {
 void Fields::merge_pairs(const Node& node, OptionalValues& pairs) const {
   if (replaces(node)) pairs.clear();
   if (is_reset(node)) return;
-  for_each_pair(*this, node, [&](const Node& pair, const std::string& name, auto given) {
+  for_each_pair(*this, node, [&](const Node& pair, const std::string& name, const auto& given) {
     pairs[name] = std::move(given);
     if (is_reset(pair)) pairs.erase(name);
   });
@@ -170,7 +170,7 @@ void Fields::merge_pairs(const Node& node, OptionalValues& pairs) const {
 void Fields::merge_pairs(const Node& node, Values& pairs) const {
   if (replaces(node)) pairs.clear();
   if (is_reset(node)) return;
-  for_each_pair(*this, node, [&](const Node& pair, const std::string& name, auto given) {
+  for_each_pair(*this, node, [&](const Node& pair, const std::string& name, const auto& given) {
     pairs[name] = given.value_or(Value{.location = location_of(pair)});
     if (is_reset(pair)) pairs.erase(name);
   });

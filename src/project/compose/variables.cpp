@@ -151,10 +151,10 @@ void Interpolator::read_env_file(const EnvFile& file, std::string_view whole,
   };
   const Interpolator inner{find, budget, unset};
   Location location{.file = file.path.text, .line = 1, .column = 1};
-  const char* counted = whole.data();
+  const char* counted = StringRef(whole).begin();
   for (StringRef text = StringRef(whole).ltrim(); !text.empty(); text = text.ltrim()) {
-    location.line += static_cast<int>(std::count(counted, text.data(), '\n'));
-    counted = text.data();
+    location.line += static_cast<int>(std::count(counted, text.begin(), '\n'));
+    counted = text.begin();
     if (text.starts_with("#")) {
       take_until(text, "\n");
       continue;
