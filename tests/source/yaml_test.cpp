@@ -59,7 +59,8 @@ TEST(Yaml, RefusesWhatIsPastALimit) {
   std::string bomb = "a: &a [x, x]\n";
   for (char name = 'b'; name <= 'z'; ++name) {
     const std::string last = {'*', static_cast<char>(name - 1), ','};
-    bomb += std::string{name, ':', ' ', '&', name, ' ', '['} + last + last + last + "]\n";
+    bomb += {name, ':', ' ', '&', name, ' ', '['};
+    bomb.append(last).append(last).append(last).append("]\n");
   }
   EXPECT_THAT(fault(bomb).cause, HasSubstr("200,000 values"));
   EXPECT_THAT(fault(std::string(101, '[') + std::string(101, ']')).cause,

@@ -357,7 +357,7 @@ class Planner::Build {
     std::string script = next.arguments;
     const bool is_one_text = next.heredocs.size() == 1 && split_words(script, '\\').size() == 1;
     for (const Heredoc& text : next.heredocs) {
-      script = is_one_text ? text.body : script + '\n' + text.body + text.name;
+      script = is_one_text ? text.body : fmt::format("{}\n{}{}", script, text.body, text.name);
     }
     if (is_one_text && script.starts_with("#!")) {
       follow_script(stage, script, variables, folder_of(plan));

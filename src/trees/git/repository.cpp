@@ -122,7 +122,9 @@ Repository::Outcome Repository::try_run(const std::vector<std::string>& argument
   llvm::append_range(words, arguments);
   std::vector<std::string> variables;
   variables.reserve(environment_.size());
-  for (const auto& [name, value] : environment_) variables.push_back(name + '=' + value);
+  for (const auto& [name, value] : environment_) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
   const MemoryFile in;
   const MemoryFile out;
   const MemoryFile errors;
