@@ -1,4 +1,4 @@
-"""A plan against the image that buildah or BuildKit really builds. ASSERTCAT_SEEDS=200 tries more."""
+"""A plan against the image that buildah or BuildKit builds. ASSERTCAT_SEEDS=200 tries more."""
 
 import json
 import os

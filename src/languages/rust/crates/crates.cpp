@@ -111,10 +111,9 @@ std::vector<File*> strays_of(Files& files) {
   }
   std::ranges::sort(strays, {}, [](const File* file) {
     const std::string_view name = file_name_of(file->real_path);
-    return std::tuple(
-        std::ranges::count(file->real_path, '/'),
-        name != "main.rs" && name != "lib.rs" && name != "mod.rs" && !has_main(*file),
-        StringRef(file->real_path));
+    return std::tuple(std::ranges::count(file->real_path, '/'),
+                      name != "main.rs" && name != "lib.rs" && name != "mod.rs" && !has_main(*file),
+                      StringRef(file->real_path));
   });
   return strays;
 }
