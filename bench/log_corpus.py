@@ -38,14 +38,16 @@ def _details(chance: random.Random) -> dict[str, Any]:
     }
 
 
-def _process(chance: random.Random, kinds: dict[str, str]) -> tuple[bytes, list[tuple[str, bool]]]:
+def _process(
+    chance: random.Random, kinds: dict[str, str], properties: int = 60
+) -> tuple[bytes, list[tuple[str, bool]]]:
     """One process's log, and its hits. It declares its module, then hits part of it."""
     records: list[dict[str, Any]] = [
         {"antithesis_sdk": {"language": {"name": "Python"}, "sdk_version": "0.4.0"}}
     ]
     hits = []
     messages = list(kinds)
-    for number in chance.sample(range(len(messages)), min(60, len(messages))):
+    for number in chance.sample(range(len(messages)), min(properties, len(messages))):
         message = messages[number]
         assert_type, must_hit, display_type = KINDS[kinds[message]]
         place = {"file": f"app/module_{number // 9}.py", "function": "handle", "class": "Service"}
@@ -89,15 +91,27 @@ def _passes(kind: str, true_hits: int, false_hits: int) -> bool:
     }[kind]
 
 
+def _kinds(chance: random.Random, properties: int) -> dict[str, str]:
+    return {
+        f"{chance.choice(NOUNS)} {number} is consistent after a retry": chance.choice(list(KINDS))
+        for number in range(properties)
+    }
+
+
+def write_distinct(log: Path, properties: int) -> set[str]:
+    """Writes the log of one process that declares that many properties. Gives their messages."""
+    chance = random.Random(1)
+    kinds = _kinds(chance, properties)
+    log.write_bytes(_process(chance, kinds, properties)[0])
+    return set(kinds)
+
+
 def write_logs(
     folder: Path, size: int, files: int = 2, properties: int = 500, seed: int = 1
 ) -> dict[str, Verdict]:
     """Writes about `size` bytes as `files` logs in `folder`. Gives each message's verdict."""
     chance = random.Random(seed)
-    kinds = {
-        f"{chance.choice(NOUNS)} {number} is consistent after a retry": chance.choice(list(KINDS))
-        for number in range(properties)
-    }
+    kinds = _kinds(chance, properties)
     processes = [_process(chance, kinds) for _ in range(DISTINCT_PROCESSES)]
     uses = [0] * len(processes)
     folder.mkdir(parents=True, exist_ok=True)

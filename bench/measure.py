@@ -98,7 +98,10 @@ def compare(work: str, ours: Command, peers: Sequence[Peer] = ()) -> None:
 
 def compare_growth(work: str, tenth: Command, whole: Command) -> None:
     large, small = (timing.cpu for timing in medians([[whole], [tenth]]))
-    goal = "at most 15x" + ("" if large <= 15 * small else ", missed")
-    cells = [work, f"{duration(large)} CPU", f"{peak_megabytes(whole):.0f} MB", "a tenth as many"]
-    cells += [f"{duration(small)} CPU", f"{ratio(large / small)} the CPU", goal]
+    most, least = peak_megabytes(whole), peak_megabytes(tenth)
+    is_met = large <= 15 * small and most <= 10 * least
+    goal = "at most 15x and 10x" + ("" if is_met else ", missed")
+    result = f"{ratio(large / small)} the CPU, {ratio(most / least)} the memory"
+    cells = [work, f"{duration(large)} CPU", f"{most:.0f} MB", "a tenth as many"]
+    cells += [f"{duration(small)} CPU", result, goal]
     print(f"| {' | '.join(cells)} |", flush=True)

@@ -14,6 +14,7 @@ from typing import Any
 import checkout_corpus
 import cpp_corpus
 import go_corpus
+import image_corpus
 import log_corpus
 import python_corpus
 import python_shapes
@@ -70,14 +71,14 @@ def python_row(
 def python_dense(bench: Bench) -> None:
     count = 400 * bench.scale
     sites = python_corpus.write_library(bench.folder / "code", count)
-    python_row(bench, f"Python, {count:,} modules, all assert", sites, 25)
+    python_row(bench, f"Python, {count:,} modules, all assert", sites, 60)
 
 
 def python_sparse(bench: Bench) -> None:
     code, count = bench.folder / "code", 2000 * bench.scale
     sites = python_corpus.write_library(code, count, one_in=200)
-    search = Peer("`rg -l`", [ripgrep("-l", "antithesis", code)], 1 / 3)
-    python_row(bench, f"Python, {count:,} modules, 1 in 200 asserts", sites, 150, search)
+    search = Peer("`rg -l`", [ripgrep("-l", "antithesis", code)], 1 / 2)
+    python_row(bench, f"Python, {count:,} modules, 1 in 200 asserts", sites, 200, search)
 
 
 def python_few(bench: Bench) -> None:
@@ -88,16 +89,17 @@ def python_few(bench: Bench) -> None:
 def python_tiny(bench: Bench) -> None:
     count = 2000 * bench.scale
     sites = python_corpus.write_tiny_files(bench.folder / "code", count)
-    python_row(bench, f"Python, {count:,} tiny files, {len(sites):,} assertions", sites, 6)
+    python_row(bench, f"Python, {count:,} tiny files, {len(sites):,} assertions", sites, 12)
 
 
 def python_wrappers(bench: Bench) -> None:
     count = 2000 * bench.scale
     messages = python_corpus.write_wrapped_library(bench.folder / "code", count)
     bench.check_messages(messages, bench.folder / "code")
-    bench.compare(
-        f"Python, {count:,} modules, all through wrappers", bench.build(bench.folder / "code")
-    )
+    python_corpus.write_library(bench.folder / "direct", 400 * bench.scale)
+    direct = Peer("the row in which all assert", [bench.build(bench.folder / "direct")], 1 / 4)
+    work = f"Python, {count:,} modules, all through wrappers"
+    bench.compare(work, bench.build(bench.folder / "code"), [direct])
 
 
 def python_environment(bench: Bench) -> None:
@@ -136,8 +138,8 @@ def cpp(bench: Bench) -> None:
     scan_deps = ["clang-scan-deps-19", "-j", str(CORES), f"-compilation-database={corpus.database}"]
     parses = [[*command, "-fsyntax-only"] for command in commands]
     peers = [
-        Peer("`clang-scan-deps`", [scan_deps], 2),
-        Peer("`clang++ -fsyntax-only`", parses, 200, by_cpu=True),
+        Peer("`clang-scan-deps`", [scan_deps], 4),
+        Peer("`clang++ -fsyntax-only`", parses, 500, by_cpu=True),
     ]
     bench.compare(
         f"C++, {len(commands)} units with compile commands", bench.build(*arguments), peers
@@ -244,12 +246,37 @@ def report(bench: Bench) -> None:
     )
 
 
+def report_growth(bench: Bench) -> None:
+    count = 30_000 * bench.scale
+    logs = [bench.folder / f"{size}.jsonl" for size in (count, 10 * count)]
+    for log, size in zip(logs, (count, 10 * count), strict=True):
+        messages = log_corpus.write_distinct(log, size)
+        answer = bench.ask("report", log)["properties"]
+        require({each["message"] for each in answer} == messages, "the messages")
+    for form in ("text", "json", "junit", "html"):
+        commands: list[Command] = [[bench.program, "report", log, "--format", form] for log in logs]
+        compare_growth(f"`report`, {10 * count:,} distinct properties, as {form}", *commands)
+
+
+def image(bench: Bench) -> None:
+    archive = bench.folder / "image.tar"
+    sizes = [megabytes * bench.scale << 20 for megabytes in (512, 256, 128, 128)]
+    layers = image_corpus.write_image(archive, sizes)
+    bench.check_messages({image_corpus.MESSAGE}, "--image", archive)
+    tools = [["zstd", "-dc"], ["openssl", "dgst", "-sha256"]]
+    commands: list[Command] = [[*tool, layer] for tool in tools for layer in reversed(layers)]
+    peer = Peer("`zstd -d` and `openssl dgst`", commands, 1 / 1.2)
+    work = f"`--image`, {bench.scale} GiB in 4 zstd layers that do not compress"
+    bench.compare(work, bench.build("--image", archive), [peer])
+
+
 ROWS: dict[str, Callable[[Bench], None]] = {
     row.__name__.replace("_", "-"): row
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
         *(cpp, go, rust, jars, walk, audit, checkout, checkout_growth, report),
+        *(report_growth, image),
     )
 }
 
