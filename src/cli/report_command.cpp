@@ -36,12 +36,14 @@ class ReportCommand : public Command {
       std::ranges::move(read_manifest(manifest), std::back_inserter(sources.declarations));
     }
     sources.waivers = context.options.waivers;
-    return print_report(context, report::make_report(std::move(sources), context.workers));
+    report_ = report::make_report(std::move(sources), context.workers);
+    return print_report(context, report_);
   }
 
  private:
   std::vector<std::string> logs_;
   std::vector<std::string> manifests_;
+  report::Report report_;  // a member, so that no time goes to freeing it
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Tally tally(1);
   tally.add({.text = {reinterpret_cast<const char*>(data), size}});
 
-  const Report report{{.properties = judge_assertions(tally, {.logs = {{"log"}}})}};
+  const Report report{{.properties = judge_assertions(tally, {.logs = {{"log"}}}, Workers())}};
   std::string printed;
   llvm::raw_string_ostream stream(printed);
   print_json(stream, report);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/DenseMap.h>
 
 #include "languages/registry.h"
 #include "support/text.h"
@@ -43,30 +43,33 @@ bool is_missing_from_program(const Declaration& declaration, std::span<const Kin
   if (language == nullptr || language->declarer != Language::Declarer::kProgram) return false;
   if (declaration.location.file.ends_with(".h")) return false;  // it may be C, which declares none
   return std::ranges::none_of(kinds, [&](const KindTally& tally) {
-    const Location& logged = tally.declarations.place.location;
     return tally.declared_with_signature ||
-           (tally.declarations.count > 0 && logged.file != declaration.location.file);
+           (tally.declarations.count > 0 &&
+            tally.declarations.place().location.file != declaration.location.file);
   });
 }
 
 // The Python and Go SDKs, which log no column, give a hit its own line but the file of the first
 // record with its message. Gives that record if the two may not belong together.
-const Sightings* origin_of_file(const Sightings& hit, std::span<const KindTally> kinds) {
-  const Location& logged = hit.place.location;
+const Sightings* origin_of_file(const Sightings& hit, const Location& logged,
+                                std::span<const KindTally> kinds) {
   if (logged.column != 0) return nullptr;
   const Sightings* origin = &hit;
   for (const KindTally& tally : kinds) {
     for (const Sightings* other : {&tally.false_hits, &tally.true_hits, &tally.declarations}) {
-      const bool has_that_file = other->count > 0 && other->place.location.file == logged.file;
-      if (has_that_file && other->first <= origin->first) origin = other;
+      if (other->count == 0 || other->first > origin->first) continue;
+      if (other->location == hit.location || other->place().location.file == logged.file) {
+        origin = other;
+      }
     }
   }
-  return origin->place.location.line != logged.line ? origin : nullptr;
+  if (origin->location == hit.location) return nullptr;
+  return origin->place().location.line != logged.line ? origin : nullptr;
 }
 
 // Without a `declaration`, which is the manifest's, `kinds` is not empty.
-Property judge(std::string_view message, const Declaration* declaration,
-               std::vector<KindTally> kinds, std::span<const Log> logs) {
+Property judge(std::string_view message, const Declaration* declaration, KindTallies& kinds,
+               std::span<const Log> logs) {
   Property property{.message = std::string(message), .is_declared = declaration != nullptr};
   if (declaration != nullptr) {
     tally_of(kinds, declaration->kind).must_hit |= declaration->must_hit();
@@ -96,23 +99,24 @@ Property judge(std::string_view message, const Declaration* declaration,
 
   // A hit names the very site that failed; a declaration only the first with this message.
   const Sightings& example = example_of(decisive);
-  property.place = example.place;
-  if (property.place.location.file.empty()) {
+  property.place = example.place();
+  const Location& logged = property.place.location;
+  if (logged.file.empty()) {
     property.place = declaration != nullptr ? Place{declaration->location, declaration->function}
-                                            : decisive.declarations.place;
-  } else if (const Sightings* origin = origin_of_file(example, kinds)) {
-    property.place = origin->place;
+                                            : decisive.declarations.place();
+  } else if (const Sightings* origin = origin_of_file(example, logged, kinds)) {
     property.reason += fmt::format("; the hit was in {}, at line {} of this or another file",
-                                   example.place.function, example.place.location.line);
+                                   property.place.function, logged.line);
+    property.place = origin->place();
   } else if (declaration != nullptr && logs[example.first.log].is_of_run &&
-             example.place.location.line == declaration->location.line &&
-             example.place.location.file.ends_with('/' + declaration->location.file)) {
+             logged.line == declaration->location.line &&
+             logged.file.ends_with('/' + declaration->location.file)) {
     // The same site, by the name that the run's other places have.
     property.place.location.file = declaration->location.file;
   }
   if (example.count > 0) {
     property.example = {.condition = &example == &decisive.true_hits,
-                        .details = example.details,
+                        .details = std::string(example.details),
                         .origin = logs.size() > 1 ? to_string(example.first, logs) : ""};
     if (!property.passed && decisive.kind != Kind::kSometimes) {
       property.repeat = logs[example.first.log].repeat;
@@ -123,20 +127,26 @@ Property judge(std::string_view message, const Declaration* declaration,
 
 }  // namespace
 
-std::vector<Property> judge_assertions(const Tally& tally, const Sources& sources) {
-  std::vector<Property> properties;
-  properties.reserve(std::max<size_t>(tally.messages.size(), sources.declarations.size()));
-  llvm::DenseSet<llvm::StringRef> declared;
+std::vector<Property> judge_assertions(Tally& tally, const Sources& sources,
+                                       const Workers& workers) {
+  llvm::DenseMap<llvm::StringRef, const Declaration*> declared(sources.declarations.size());
   for (const Declaration& declaration : sources.declarations) {
-    const std::string& message = declaration.message;
-    if (!declared.insert(message).second) continue;
-    properties.push_back(
-        judge(message, &declaration, tally.messages.lookup(message), sources.logs));
+    declared.try_emplace(declaration.message, &declaration);
+    tally.find(declaration.message);
   }
-  for (const auto& [message, kinds] : tally.messages) {
-    if (!declared.contains(message))
-      properties.push_back(judge(message, nullptr, kinds, sources.logs));
-  }
+  std::vector<size_t> starts = {0};
+  for (const auto& shard : tally.shards) starts.push_back(starts.back() + shard->messages.size());
+  constexpr size_t kRoomForOtherJudges = 256;
+  std::vector<Property> properties;
+  properties.reserve(starts.back() + kRoomForOtherJudges);
+  properties.resize(starts.back());
+  workers.for_each("Judging", tally.shards.size(), [&](size_t item, unsigned /*worker*/) {
+    size_t next = starts[item];
+    for (auto& [message, kinds] : tally.shards[item]->messages) {
+      properties[next++] = judge(message, declared.lookup(message), kinds, sources.logs);
+    }
+    tally.shards[item].reset();
+  });
   return properties;
 }
 

@@ -48,7 +48,7 @@ Judgement judge_logs(const Tally& tally, std::span<const Log> logs) {
     found.warnings.push_back(
         fmt::format("the SDK logged {}, the first at {}: {}",
                     counted(tally.complaints.count, "warning or error", "warnings or errors"),
-                    to_string(tally.complaints.first, logs), tally.complaints.details));
+                    to_string(tally.complaints.first, logs), tally.first_complaint));
   }
   lost.merge(cut);
   // It may have been a failing one.

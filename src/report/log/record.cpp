@@ -132,18 +132,20 @@ bool is_violation(Kind kind, bool condition) {
          (!condition && (kind == Kind::kAlways || kind == Kind::kAlwaysOrUnreachable));
 }
 
-Place place_of(const Record& record) {
-  const auto text = [&](std::string_view name) {
-    const std::string_view value = member_of(record.location, name);
-    return value.starts_with('"') ? text_of(value) : "";
-  };
-  const Place place{.location = {.file = text("file"),
-                                 .line = number_of(member_of(record.location, "begin_line")),
-                                 .column = number_of(member_of(record.location, "begin_column"))},
-                    .function = text("function")};
+Place place_at(std::string_view location) {
+  Place place;
+  JsonCursor cursor(location);
+  (void)cursor.object([&](std::string_view key) {
+    const std::string_view value = cursor.value();
+    if (key == "file" && value.starts_with('"')) place.location.file = text_of(value);
+    if (key == "function" && value.starts_with('"')) place.function = text_of(value);
+    if (key == "begin_line") place.location.line = number_of(value);
+    if (key == "begin_column") place.location.column = number_of(value);
+    return !value.empty();
+  });
   // What the Java SDK logs where the platform has not woven in the real place.
-  const bool is_placeholder = place.location.file == "file" && place.location.line == 0;
-  return is_placeholder ? Place() : place;
+  if (place.location.file == "file" && place.location.line == 0) return {};
+  return place;
 }
 
 }  // namespace assertcat::report

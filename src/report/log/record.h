@@ -43,6 +43,7 @@ struct Place {
   std::string function;
 };
 
-[[nodiscard]] Place place_of(const Record& record);
+// `location` is a record's.
+[[nodiscard]] Place place_at(std::string_view location);
 
 }  // namespace assertcat::report

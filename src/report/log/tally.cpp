@@ -14,50 +14,84 @@ std::string clipped(std::string_view details) {
   return valid_utf8(details.substr(0, kMaxDetailsBytes)) + "…";
 }
 
-void note(Sightings& sightings, Position position, const Record& record = {}) {
-  if (sightings.count++ > 0) return;
+// True the first time.
+bool note(Sightings& sightings, Position position) {
+  if (sightings.count++ > 0) return false;
   sightings.first = position;
-  sightings.place = place_of(record);
-  sightings.details = clipped(record.details);
+  return true;
 }
 
 // C++ gives a function's signature, and Rust its path. A manifest has only its name.
-bool names_function_in_full(const Record& record) {
-  return contains(record.location, "(") ||
-         (contains(record.location, "::") && contains(place_of(record).function, "::"));
+bool names_function_in_full(std::string_view location) {
+  return contains(location, "(") ||
+         (contains(location, "::") && contains(place_at(location).function, "::"));
 }
 
 // Nearly every message is plain ASCII, and is looked up without a copy. That gains about 5% on the
 // benchmark's 1 GB.
-std::vector<KindTally>& kinds_of(Tally& tally, std::string_view message) {
+std::pair<Shard&, KindTallies&> find_message(Tally& tally, std::string_view message) {
   unsigned char unusual = 0;
   for (const char c : message) unusual |= (c & 0x80) | static_cast<int>(c == '\\');
-  if (unusual != 0 || message[0] != '"') return tally.messages[text_of(message)];
-  return tally.messages[message.substr(1, message.size() - 2)];
+  if (unusual != 0 || message[0] != '"') return tally.find(text_of(message));
+  return tally.find(message.substr(1, message.size() - 2));
 }
 
 void add_record(Tally& tally, const Record& record, Position position) {
   if (record.type != Record::Type::kUserEvent) ++tally.logs[position.log].sdk_records;
-  if (record.type == Record::Type::kSdkComplaint) note(tally.complaints, position, record);
+  if (record.type == Record::Type::kSdkComplaint && note(tally.complaints, position)) {
+    tally.first_complaint = clipped(record.details);
+  }
   if (record.type != Record::Type::kAssertion) return;
-  KindTally& kind = tally_of(kinds_of(tally, record.message), record.kind);
+  const auto [shard, kinds] = find_message(tally, record.message);
+  KindTally& kind = tally_of(kinds, record.kind);
   kind.must_hit |= record.must_hit;
-  kind.declared_with_signature |= !record.hit && names_function_in_full(record);
+  kind.declared_with_signature |= !record.hit && names_function_in_full(record.location);
   Sightings& hits = record.condition ? kind.true_hits : kind.false_hits;
-  note(record.hit ? hits : kind.declarations, position, record);
+  Sightings& sightings = record.hit ? hits : kind.declarations;
+  if (!note(sightings, position)) return;
+  llvm::BumpPtrAllocator& texts = shard.texts.front();
+  sightings.location = record.location == kind.declarations.location
+                           ? kind.declarations.location
+                           : std::string_view(llvm::StringRef(record.location).copy(texts));
+  if (record.hit) sightings.details = llvm::StringRef(clipped(record.details)).copy(texts);
 }
 
 }  // namespace
 
-KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind) {
+KindTally& tally_of(KindTallies& kinds, Kind kind) {
   const auto found = std::ranges::find(kinds, kind, &KindTally::kind);
   return found != kinds.end() ? *found : kinds.emplace_back(KindTally{.kind = kind});
 }
 
-void Sightings::merge(Sightings other) {
+void Sightings::merge(const Sightings& other) {
   const uint64_t total = count + other.count;
-  if (other.count > 0 && (count == 0 || other.first < first)) *this = std::move(other);
+  if (other.count > 0 && (count == 0 || other.first < first)) *this = other;
   count = total;
+}
+
+void Shard::merge(Shard& other) {
+  for (const auto& [message, kinds] : other.messages) {
+    for (const KindTally& theirs : kinds) {
+      KindTally& ours = tally_of(messages[message], theirs.kind);
+      ours.must_hit |= theirs.must_hit;
+      ours.declared_with_signature |= theirs.declared_with_signature;
+      ours.declarations.merge(theirs.declarations);
+      ours.true_hits.merge(theirs.true_hits);
+      ours.false_hits.merge(theirs.false_hits);
+    }
+  }
+  std::ranges::move(other.texts, std::back_inserter(texts));
+}
+
+Tally::Tally(size_t log_count) : logs(log_count) {
+  for (std::unique_ptr<Shard>& shard : shards) shard = std::make_unique<Shard>();
+}
+
+std::pair<Shard&, KindTallies&> Tally::find(std::string_view message) {
+  const uint32_t hash = llvm::StringMapImpl::hash(message);
+  // The map uses the low bits.
+  Shard& shard = *shards[(hash >> 24) % shards.size()];
+  return {shard, shard.messages.try_emplace_with_hash(message, hash).first->second};
 }
 
 void Tally::add(const Chunk& chunk) {
@@ -91,17 +125,11 @@ void Tally::add(const Chunk& chunk) {
   }
 }
 
-void Tally::merge(Tally other) {
-  for (auto& [message, kinds] : other.messages) {
-    for (KindTally& theirs : kinds) {
-      KindTally& ours = tally_of(messages[message], theirs.kind);
-      ours.must_hit |= theirs.must_hit;
-      ours.declared_with_signature |= theirs.declared_with_signature;
-      ours.declarations.merge(std::move(theirs.declarations));
-      ours.true_hits.merge(std::move(theirs.true_hits));
-      ours.false_hits.merge(std::move(theirs.false_hits));
-    }
-  }
+void Tally::merge(Tally other, const Workers& workers) {
+  workers.for_each("Adding up", shards.size(), [&](size_t item, unsigned /*worker*/) {
+    shards[item]->merge(*other.shards[item]);
+    other.shards[item].reset();
+  });
   for (size_t i = 0; i < logs.size(); ++i) {
     logs[i].sdk_records += other.logs[i].sdk_records;
     logs[i].torn.merge(other.logs[i].torn);
@@ -109,7 +137,10 @@ void Tally::merge(Tally other) {
     logs[i].cut_assertions.merge(other.logs[i].cut_assertions);
     logs[i].malformed_assertions.merge(other.logs[i].malformed_assertions);
   }
-  complaints.merge(std::move(other.complaints));
+  complaints.merge(other.complaints);
+  if (other.complaints.count > 0 && complaints.first == other.complaints.first) {
+    first_complaint = std::move(other.first_complaint);
+  }
   blank_lines += other.blank_lines;
 }
 
@@ -117,12 +148,13 @@ Tally tally_logs(std::span<const std::string> paths, const Workers& workers) {
   // Reading is serial and keeps only about this many threads busy; each costs a tally.
   constexpr unsigned kMaxThreads = 8;
   ChunkReader reader(paths);
-  std::vector<Tally> tallies(std::min(workers.jobs(), kMaxThreads), Tally(paths.size()));
+  std::deque<Tally> tallies;
+  while (tallies.size() < std::min(workers.jobs(), kMaxThreads)) tallies.emplace_back(paths.size());
   workers.for_each("Reading logs", tallies.size(), [&](size_t item, unsigned /*worker*/) {
     std::string buffer;
     for (Chunk chunk; reader.next(buffer, chunk);) tallies[item].add(chunk);
   });
-  for (size_t i = 1; i < tallies.size(); ++i) tallies[0].merge(std::move(tallies[i]));
+  for (size_t i = 1; i < tallies.size(); ++i) tallies[0].merge(std::move(tallies[i]), workers);
   return std::move(tallies[0]);
 }
 

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <deque>
+#include <memory>
 #include <vector>
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Allocator.h>
 
 #include "report/log/chunk_reader.h"
 #include "report/log/record.h"
@@ -20,10 +23,10 @@ inline constexpr size_t kMaxDetailsBytes = 4096;
 struct Sightings {
   uint64_t count = 0;
   Position first;
-  Place place;
-  std::string details;
+  std::string_view location, details;  // JSON, which the tally keeps; details may be cut short
 
-  void merge(Sightings other);
+  [[nodiscard]] Place place() const { return place_at(location); }
+  void merge(const Sightings& other);
 };
 
 // The records of one message and one kind.
@@ -34,8 +37,18 @@ struct KindTally {
   bool declared_with_signature = false;  // as the C++ SDK names a function, and no manifest does
 };
 
+using KindTallies = llvm::SmallVector<KindTally, 1>;
+
 // Adds it if it is not there.
-KindTally& tally_of(std::vector<KindTally>& kinds, Kind kind);
+KindTally& tally_of(KindTallies& kinds, Kind kind);
+
+// The messages of one range of hashes. Threads merge and judge a shard each, and free it at once.
+struct Shard {
+  llvm::StringMap<KindTallies, llvm::BumpPtrAllocator> messages;
+  std::deque<llvm::BumpPtrAllocator> texts = std::deque<llvm::BumpPtrAllocator>(1);
+
+  void merge(Shard& other);
+};
 
 struct LogTally {
   uint64_t sdk_records = 0;
@@ -45,16 +58,19 @@ struct LogTally {
 };
 
 struct Tally {
-  llvm::StringMap<std::vector<KindTally>> messages;
+  std::array<std::unique_ptr<Shard>, 16> shards;
   std::vector<LogTally> logs;
   Sightings complaints;  // the SDK's own warnings and errors
+  std::string first_complaint;
   uint64_t blank_lines = 0;
 
-  explicit Tally(size_t log_count) : logs(log_count) {}
+  explicit Tally(size_t log_count);
 
+  // Adds the message if it is not there.
+  std::pair<Shard&, KindTallies&> find(std::string_view message);
   // A thread adds its chunks in order.
   void add(const Chunk& chunk);
-  void merge(Tally other);
+  void merge(Tally other, const Workers& workers);
 };
 
 // Throws Error for a log that cannot be read.
