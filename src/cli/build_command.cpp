@@ -75,7 +75,7 @@ class BuildCommand : public Command {
 
   ExitCode run(Context& context) override {
     input_.recognize_images();
-    Analysis analysis(input_, Extent::kLinksAndTemplates, context);
+    Analysis& analysis = analysis_.emplace(input_, Extent::kLinksAndTemplates, context);
     BuildResult result{.findings = checks_.find_faults(analysis)};
     const bool has_faults = any_fails(result.findings, checks_.strict);
     print_findings(context, context.err, result.findings);
@@ -83,9 +83,9 @@ class BuildCommand : public Command {
     analysis.print_notes();
     analysis.note_inactive_sites();
 
-    const Catalog catalog = analysis.take_catalog();
+    const Catalog& catalog = catalog_ = analysis.take_catalog();
     if (context.options.verbose) note_sites_left_out(context, catalog);
-    const std::vector<Declaration> declarations =
+    const std::vector<Declaration>& declarations = declarations_ =
         with_waivers(declarations_of(catalog.sites), context.options.waivers);
     const bool are_waivers_used = tell_of_waivers(context, declarations);
     const bool fails = has_faults || (checks_.strict && !are_waivers_used);
@@ -129,6 +129,10 @@ class BuildCommand : public Command {
   Input input_;
   std::string output_;
   ManifestChecks checks_;
+  // Members, so that no time goes to freeing them.
+  std::optional<Analysis> analysis_;
+  Catalog catalog_;
+  std::vector<Declaration> declarations_;
 };
 
 }  // namespace

@@ -76,7 +76,7 @@ class ListCommand : public Command {
 
   ExitCode run(Context& context) override {
     input_.recognize_images();
-    Analysis analysis(input_, Extent::kCatalog, context);
+    Analysis& analysis = analysis_.emplace(input_, Extent::kCatalog, context);
     audit::Rules rules = gap_rules();
     rules.insert(rules.end(), {&audit::kNotRead, &audit::kBadCall});
     audit::Findings findings = analysis.apply(rules);
@@ -85,7 +85,7 @@ class ListCommand : public Command {
     analysis.print_notes();
     analysis.note_inactive_sites();
 
-    Catalog catalog = analysis.take_catalog();
+    Catalog& catalog = catalog_ = analysis.take_catalog();
     const auto is_hidden = [&](const auto& site) { return !filters_.keep(site); };
     const size_t hidden =
         std::erase_if(catalog.sites, is_hidden) + std::erase_if(catalog.unresolved, is_hidden);
@@ -101,6 +101,9 @@ class ListCommand : public Command {
  private:
   Input input_;
   Filters filters_;
+  // Members, so that no time goes to freeing them.
+  std::optional<Analysis> analysis_;
+  Catalog catalog_;
 };
 
 }  // namespace

@@ -66,11 +66,9 @@ void make_folder(const std::string& folder, timespec time) {
 }  // namespace
 
 std::string write_manifest(const std::string& folder, std::span<const Declaration> declarations) {
-  std::string text;
-  std::string waived;
-  for (const Declaration& declaration : declarations)
-    (declaration.waiver.empty() ? text : waived) += format_manifest({&declaration, 1});
-  const timespec time = time_for(text + waived);
+  const std::string text = format_manifest(declarations);
+  const std::string waived = format_manifest(declarations, Waived::kYes);
+  const timespec time = waived.empty() ? time_for(text) : time_for(text + waived);
   make_folder(folder, time);
   for (const std::string& name : subfolders_of(folder)) {
     if (name == kManifestFolder) continue;

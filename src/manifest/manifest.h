@@ -32,7 +32,10 @@ struct Declaration {
 // Each message once, from its first site that is not left out. `sites` is in path order.
 [[nodiscard]] std::vector<Declaration> declarations_of(std::span<const Site> sites);
 
-[[nodiscard]] std::string format_manifest(std::span<const Declaration> declarations);
+// Those that are waived, or else those that are not.
+enum class Waived { kNo, kYes };
+[[nodiscard]] std::string format_manifest(std::span<const Declaration> declarations,
+                                          Waived waived = Waived::kNo);
 
 // Also reads the wrapped records that the platform's scanner writes. Throws Error, naming `name`
 // and the line.

@@ -25,7 +25,9 @@ std::vector<std::string> unused_waivers(std::span<const Waiver> waivers,
   std::vector<std::string> warnings;
   for (const Waiver& waiver : waivers) {
     if (known.contains(waiver.message)) continue;
-    const std::string_view near = nearest(waiver.message, messages);
+    constexpr size_t kMaxSuggestions = 20;  // each compares every message
+    const std::string_view near =
+        warnings.size() < kMaxSuggestions ? nearest(waiver.message, messages) : "";
     warnings.push_back(fmt::format(
         "the waiver of {} matches no assertion; {}", in_quotes(waiver.message),
         near.empty() ? "remove it from the settings" : "did you mean " + in_quotes(near) + '?'));

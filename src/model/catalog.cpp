@@ -1,6 +1,7 @@
 #include "model/catalog.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <tuple>
 
@@ -55,9 +56,10 @@ void Catalog::append(Catalog other) {
 }
 
 void Catalog::normalize() {
-  if (!std::ranges::is_sorted(sites, comes_before)) std::ranges::sort(sites, comes_before);
-  const auto same = [](const Site& a, const Site& b) { return identity(a) == identity(b); };
-  sites.erase(std::unique(sites.begin(), sites.end(), same), sites.end());
+  if (std::ranges::adjacent_find(sites, std::greater_equal(), identity) != sites.end()) {
+    std::ranges::sort(sites, comes_before);
+    sites.erase(std::ranges::unique(sites, {}, identity).begin(), sites.end());
+  }
   sort_unique(unresolved);
   sort_unique(observations);
   sort_unique(notes);

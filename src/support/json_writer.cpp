@@ -4,17 +4,20 @@
 
 namespace assertcat {
 
-std::string json_string(std::string_view text) {
-  std::string quoted;
+void append_json_string(std::string& json, std::string_view text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::ranges::all_of(text, is_plain)) {
-    quoted.reserve(text.size() + 2);
-    quoted.append(1, '"').append(text).push_back('"');
+    json.append(1, '"').append(text).push_back('"');
   } else {
-    llvm::raw_string_ostream stream(quoted);
+    llvm::raw_string_ostream stream(json);
     JsonWriter(stream).value(llvm::StringRef(text));
   }
-  return quoted;
+}
+
+std::string json_string(std::string_view text) {
+  std::string json;
+  append_json_string(json, text);
+  return json;
 }
 
 }  // namespace assertcat

@@ -18,5 +18,6 @@ inline void write_text(JsonWriter& json, llvm::StringRef key, std::string_view t
 
 // The same, with its quotes, for a record whose other parts are fixed text.
 [[nodiscard]] std::string json_string(std::string_view text);
+void append_json_string(std::string& json, std::string_view text);
 
 }  // namespace assertcat

@@ -132,7 +132,8 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
   std::string_view best;
   size_t limit = std::max<size_t>(2, word.size() / 3);
   for (const std::string_view candidate : candidates) {
-    const size_t distance = llvm::StringRef(word).edit_distance_insensitive(candidate);
+    const size_t distance = llvm::StringRef(word).edit_distance_insensitive(
+        candidate, /*AllowReplacements=*/true, limit);
     if (distance < limit || (distance == limit && best.empty())) {
       best = candidate;
       limit = distance;

@@ -10,7 +10,6 @@
 #include "languages/registry.h"
 #include "languages/unread_forms.h"
 #include "support/error.h"
-#include "support/huge_pages.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "walk/excludes.h"
@@ -125,8 +124,6 @@ class Walker {
   static std::vector<WalkEntry> flatten(std::deque<Folder>& folders, size_t count) {
     std::vector<WalkEntry> entries;
     entries.reserve(count);
-    // Saves 9% of a walk of 200,000 files.
-    prefer_huge_pages(entries.data(), count * sizeof(WalkEntry));
     std::vector<Folder*> open = {&folders.front()};
     while (!open.empty()) {
       Folder& folder = *open.back();
