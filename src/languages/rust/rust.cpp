@@ -1,7 +1,6 @@
 #include "languages/rust/rust.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include "languages/rust/cargo/features.h"
 #include "languages/rust/crates/crates.h"
@@ -13,10 +12,10 @@
 namespace assertcat::rust {
 namespace {
 
+// It is not cut, since it is broken.
 bool may_assert(const File& file, const Suspects& asserting) {
-  const auto is_in_word = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
-  for (StringRef rest = file.text; !file.names_sdk && !rest.empty();) {
-    const StringRef word = rest.take_while(is_in_word);
+  for (StringRef rest = file.excerpt.text; !file.names_sdk && !rest.empty();) {
+    const StringRef word = first_word(rest);
     if (asserting.contains(word)) return true;
     rest = rest.substr(word.size() + 1);
   }
@@ -32,10 +31,10 @@ void report_broken_files(Program& program) {
     std::vector<Observation>& observations = program.catalog.observations;
     if (!file.read_error.empty()) {
       observations.push_back({{.file = file.source->path}, kUnreadable, file.read_error});
-    } else if (!file.lexed.error.empty() && may_assert(file, program.asserting)) {
+    } else if (const auto& error = file.lexed.error; error && may_assert(file, program.asserting)) {
       observations.push_back(
-          {file.location_of(StringRef(file.text).substr(file.lexed.error_offset, 0)),
-           file.lexed.is_past_limit ? kUnreadable : kSyntaxError, file.lexed.error});
+          {file.location_of(StringRef(file.excerpt.text).substr(error->offset, 0)),
+           error->is_past_limit ? kUnreadable : kSyntaxError, error->reason});
     }
   }
 }
@@ -68,14 +67,25 @@ void report_sdk_turned_off(Program& program, const Package& sdk) {
   }
 }
 
-Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
-  Packages packages(sources);
-  const std::vector<std::string> unknown = select_features(packages, sources.build.features, cfg);
-  Files files(sources, packages, workers);
-  Program program{sources, kLanguage.spellings, files, cfg};
+// Tells the files of the words that turned out to matter, such as a macro that a macro defines.
+void want_new_words(Program& program, const Expander& expander) {
+  std::vector<const Crate*> asserting;
+  asserting.reserve(expander.sdk_calls().size());
+  for (const SdkCall& each : expander.sdk_calls()) {
+    asserting.push_back(each.call.context.scope->crate);
+  }
+  for (const StringRef name : unsettled_links(program, asserting)) program.files.want(name);
+  for (const StringRef name : program.asserting.names()) program.files.want(name);
+  for (const StringRef name : program.wanted.names()) program.files.want(name);
+}
+
+// Nothing if it finds that the files were cut down too far.
+std::optional<Catalog> read_crates(Program& program, Packages& packages, const Workers& workers) {
   Expander expander(program);
   collect_crates(program, packages,
                  [&](std::vector<Call> calls) { expander.expand_all(std::move(calls)); });
+  want_new_words(program, expander);
+  if (program.files.is_any_stale()) return std::nullopt;
   link_crates(program);
   add_sites(program, expander, workers);
   program.catalog.normalize();
@@ -84,11 +94,32 @@ Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
   report_broken_files(program);
   report_broken_manifests(program, packages);
   report_sdk_turned_off(program, packages.sdk());
+  return std::move(program.catalog);
+}
+
+Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
+  constexpr int kMaxTriesWithExcerpts = 3;
+  Packages packages(sources);
+  const std::vector<std::string> unknown = select_features(packages, sources.build.features, cfg);
+  const Suspects asserting = asserting_names(kLanguage.spellings, sources.build);
+  Files files(sources, packages, asserting, workers);
+  std::optional<Catalog> catalog;
+  for (int tries = 0; !catalog; ++tries) {
+    if (tries == kMaxTriesWithExcerpts) files.want_everything();
+    files.reload_stale();
+    Program program{.sources = sources,
+                    .spellings = kLanguage.spellings,
+                    .files = files,
+                    .cfg = cfg,
+                    .asserting = asserting,
+                    .wanted = files.wanted()};
+    catalog = read_crates(program, packages, workers);
+  }
   for (const std::string& name : unknown) {
-    program.catalog.notes.push_back(
+    catalog->notes.push_back(
         fmt::format("no Cargo.toml has the feature {} that --features names", in_quotes(name)));
   }
-  return std::move(program.catalog);
+  return std::move(*catalog);
 }
 
 Catalog extract(const Sources& sources, const Workers& workers) {

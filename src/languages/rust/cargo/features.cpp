@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "languages/rust/syntax/lexer.h"
+
 namespace assertcat::rust {
 namespace {
 

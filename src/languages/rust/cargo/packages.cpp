@@ -102,7 +102,17 @@ class Packages::Loader {
   };
 
   [[nodiscard]] std::string real_path(std::string_view folder, std::string_view name) const {
-    const ErrorOr<Resolved> found = resolve(files_, join_path(folder, name));
+    // The folder's path is real, so most paths take one look.
+    std::string path = join_path(folder, name);
+    const auto [first, rest] = StringRef(name).split('/');
+    if (!first.empty() && first != "." && first != "..") {
+      const std::string next = join_path(folder, first);
+      const ErrorOr<FileStatus> status = files_.status(next);
+      if (!status) return "";
+      if (first.size() == name.size() && status->type != FileType::kSymlink) return path;
+      if (status->type == FileType::kDirectory) return real_path(next, rest.ltrim('/'));
+    }
+    const ErrorOr<Resolved> found = resolve(files_, path);
     return found ? found->path : "";
   }
 
@@ -201,7 +211,7 @@ class Packages::Loader {
       return;
     }
     for (const std::string& name : names_in(folder)) {
-      if (glob->match(name)) load_members(join_path(folder, name), rest);
+      if (glob->match(name)) load_members(real_path(folder, name), rest);
     }
   }
 

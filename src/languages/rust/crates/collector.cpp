@@ -45,37 +45,36 @@ bool is_keyword(const Token& token) {
   return token.is_any({"if", "while", "match", "return", "break", "in", "else", "mut", "as"});
 }
 
-FoldedFunction& function_of(const Token& body, Program& program) {
-  return program.files.holding(body.begin).outline.functions[body.begin];
+// Other code may see a module or a macro that a body defines.
+bool is_seen_outside(const Token& body) {
+  return llvm::any_of(
+      body.inside(), [](const Token& token) { return token.is("mod") || token.is("macro_rules"); });
 }
 
-// Whether it may assert, or be the first to name a crate and so link it.
-bool may_matter(const FoldedFunction& function, const Context& context, const Program& program) {
-  llvm::SmallVector<uint32_t> unnamed;
-  for (const auto& [name, link] : context.scope->crate->links) {
-    if (link.crate != nullptr && either(link.named, context.left_out) != link.named) {
-      unnamed.push_back(hash_of_word(name));
-    }
-  }
-  return llvm::any_of(function.words, [&](uint32_t word) {
-    return program.asserting.may_contain(word) || program.declaring.may_contain(word) ||
-           llvm::is_contained(unnamed, word);
-  });
+// `main` often holds the only mention of its library, which is dear to search for.
+bool can_skip(const Token& block, const Context& context) {
+  return block.is_idle && !block.is_from_macro && context.function != "main";
 }
 
 }  // namespace
 
-std::vector<Call> Collector::unfold(Program& program, const Call& body) {
-  FoldedFunction& function = function_of(*body.arguments, program);
-  if (program.sources.shortcuts == Shortcuts::kOn && !may_matter(function, body.context, program)) {
-    return {};
-  }
-  Collector collector(program, body.order);
+Collector Collector::resumed_at(Program& program, const Order& order) {
+  Collector collector(program, order);
   collector.count_ = collector.place_.pop_back_val();
-  Context context = body.context;
-  context.written_function = function.unfold();
-  collector.walk_block(context.written_function.take_back(function.body_size).front(), context,
-                       Scope::Type::kBlock);
+  return collector;
+}
+
+std::vector<Call> Collector::read_module(Program& program, const Scope* module) {
+  const auto& [file, place] = program.unread_modules.at(module);
+  program.files.load(*file);
+  Collector collector = resumed_at(program, place.order);
+  collector.walk(file->lexed.tokens, place.context);
+  return collector.take_calls();
+}
+
+std::vector<Call> Collector::read_body(Program& program, const Call& body) {
+  Collector collector = resumed_at(program, body.order);
+  collector.walk_block(*body.arguments, body.context, Scope::Type::kBlock);
   return collector.take_calls();
 }
 
@@ -96,29 +95,50 @@ void Collector::note_named_crates(Tokens tokens, const Context& context) {
   }
 }
 
-void Collector::walk_file(File& file, const ModuleFile& module_file, Context context) {
+bool Collector::enter_file(File& file, const ModuleFile& module_file, Context& context) {
   file.is_in_crate = true;
   if (module_file.depth > kMaxFileDepth ||
       ++context.scope->crate->times_read[&file] > kMaxReadsInCrate) {
-    if (file.source == nullptr) return;
+    if (file.source == nullptr) return false;
     program_.catalog.observations.push_back(
         {{.file = file.source->path},
          Observation::Type::kUnreadable,
          fmt::format("modules include it more often or more deeply than the limit of {}",
                      kMaxFileDepth)});
-    return;
+    return false;
   }
   context.file = &program_.module_files.emplace_back(module_file);
   context.origin = {};
   context.written_function = {};
-  walk(file.outline.tokens, context);
+  return true;
+}
+
+void Collector::walk_file(File& file, const ModuleFile& module_file, Context context) {
+  if (!enter_file(file, module_file, context)) return;
+  program_.files.load(file);
+  walk(file.lexed.tokens, context);
+}
+
+void Collector::walk_module(File& file, const ModuleFile& module_file, Context context) {
+  if (file.is_loaded) {
+    walk_file(file, module_file, context);
+  } else if (enter_file(file, module_file, context)) {
+    context.scope->is_unread = true;
+    program_.unread_modules[context.scope] = {&file, {context, next_order()}};
+    count_ += file.size;  // room for the orders in it
+    for (const Rename& rename : file.renames) {
+      program_.declaring.define(program_.texts.save(rename.alias),
+                                program_.texts.save(rename.name));
+    }
+  }
 }
 
 void Collector::add_attribute(Tokens meta, const Context& context, Attributes& attributes) {
   attributes.add(meta, program_.cfg, *context.scope->crate->package);
   note_named_crates(meta, context);
-  for (auto& [crate, procedural] : program_.procedurals) {
-    for (const Token& token : meta) {
+  for (const Token& token : meta) {
+    if (program_.procedurals.empty() || !program_.asserting.contains(token.text())) continue;
+    for (auto& [crate, procedural] : program_.procedurals) {
       if (procedural.is_used.contains(token.text())) procedural.is_used[token.text()] = true;
     }
   }
@@ -164,11 +184,7 @@ void Collector::step(Cursor& cursor, const Context& context, const Attributes& a
 }
 
 void Collector::walk_block(const Token& group, Context context, Scope::Type type, StringRef name) {
-  if (group.is_folded) {
-    calls_.push_back({context, {}, &group, next_order(), /*is_macro=*/false});
-    count_ += function_of(group, program_).body_size;  // room for the orders in it
-    return;
-  }
+  if (group.inner == 0 || (type == Scope::Type::kBlock && can_skip(group, context))) return;
   // Most blocks declare nothing, and need no scope.
   bool may_declare = type != Scope::Type::kBlock;
   for (Cursor cursor(group.inside()); group.is_group('{') && !cursor.done() && !may_declare;) {
@@ -247,10 +263,16 @@ void Collector::take_function(Cursor& cursor, Context context) {
   context.function = cursor.next().text();
   take_head(cursor, context);
   const Token& body = cursor.next();
-  if (context.origin.text.empty() && context.written_function.empty()) {
-    context.written_function = cursor.since(start);
+  if (!body.is_group() || can_skip(body, context)) return;
+  const bool is_outermost = context.origin.text.empty() && context.written_function.empty();
+  if (is_outermost) context.written_function = cursor.since(start);
+  if (!is_outermost || is_seen_outside(body)) {
+    walk_block(body, context, Scope::Type::kBlock);
+    return;
   }
-  if (body.is_group()) walk_block(body, context, Scope::Type::kBlock);
+  // It waits until it is known which names may assert.
+  calls_.push_back({context, {}, &body, next_order(), /*is_macro=*/false});
+  count_ += body.tree_size();  // room for the orders in it
 }
 
 void Collector::take_impl(Cursor& cursor, Context context) {
@@ -287,8 +309,7 @@ void Collector::take_macro(Cursor& cursor, const Item& item) {
   const Tokens rules = cursor.next().inside();
   Scope* scope = item.context.scope;
   Binding macro = binding({Meaning::Type::kMacro, name, scope, rules}, item);
-  program_.asserting.define(name, rules);
-  program_.declaring.define(name, rules);
+  program_.define(name, rules);
   note_named_crates(rules, item.context);
   program_.names.define_macro(scope, macro);
   macro.visible_in = nullptr;
@@ -334,7 +355,7 @@ void Collector::add_module(StringRef name, const Token& body, const Attributes::
       item.context.scope, name,
       binding({Meaning::Type::kModule, name, context.scope, {}, path.left_out}, item));
   if (file != nullptr) {
-    walk_file(*file, inner, context);
+    walk_module(*file, inner, context);
   } else {
     context.file = &program_.module_files.emplace_back(inner);
     walk(body.inside(), context);
@@ -380,8 +401,7 @@ void Collector::add_imports(Tokens tree, Path prefix, const Item& item) {
   if (cursor.take("as")) {
     name = cursor.next().text();
     if (name == "_") return;
-    program_.asserting.define(name, *prefix.segments.back());
-    program_.declaring.define(name, *prefix.segments.back());
+    program_.define(name, *prefix.segments.back());
   }
   program_.names.bind(item.context.scope, name, std::move(import));
 }

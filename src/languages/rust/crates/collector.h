@@ -16,8 +16,11 @@ class Collector {
 
   void walk(Tokens tokens, Context context);
   void walk_file(File& file, const ModuleFile& module_file, Context context);
-  // Gives the calls in a folded body, if its words leave a reason to walk it.
-  [[nodiscard]] static std::vector<Call> unfold(Program& program, const Call& body);
+  // The file is all of the context's scope, which stays unread if the file is not loaded.
+  void walk_module(File& file, const ModuleFile& module_file, Context context);
+  // These give the calls in what was put off: an unread module, or a function's body.
+  [[nodiscard]] static std::vector<Call> read_module(Program& program, const Scope* module);
+  [[nodiscard]] static std::vector<Call> read_body(Program& program, const Call& body);
   // For tokens that are not walked.
   void note_named_crates(Tokens tokens, const Context& context);
 
@@ -30,6 +33,8 @@ class Collector {
     const Scope* visible_in;
   };
 
+  [[nodiscard]] static Collector resumed_at(Program& program, const Order& order);
+  [[nodiscard]] bool enter_file(File& file, const ModuleFile& module_file, Context& context);
   void step(Cursor& cursor, const Context& context, const Attributes& attributes);
   bool take_item(Cursor& cursor, const Item& item);
   void take_path_or_call(Cursor& cursor, const Context& context);
@@ -50,7 +55,7 @@ class Collector {
 
   Program& program_;
   Order place_;
-  uint32_t count_ = 0;
+  uint64_t count_ = 0;
   std::vector<Call> calls_;
 };
 

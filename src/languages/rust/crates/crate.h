@@ -35,7 +35,7 @@ struct Crate {
 
 // A place in the text of a crate once it is expanded: that of the outermost call, then the place
 // in its expansion, and so on.
-using Order = llvm::SmallVector<uint32_t, 2>;
+using Order = llvm::SmallVector<uint64_t, 2>;
 
 struct Path {
   llvm::SmallVector<const Token*, 2> segments;
@@ -73,8 +73,8 @@ struct Place {
   Order order;
 };
 
-// Of a macro, or of what may be a function of the SDK. A folded body stands for the calls in it: it
-// is the `arguments`, and there is no path.
+// Of a macro, or of what may be a function of the SDK. A function's body stands for the calls in
+// it: it is the `arguments`, and there is no path.
 struct Call {
   Context context;
   Path path;
@@ -125,6 +125,7 @@ struct Scope {
   StringRef name;
   LeftOut left_out = LeftOut::kNo;
   bool passes_macros_up = false;  // #[macro_use]
+  bool is_unread = false;         // none of its names is bound yet
 
   [[nodiscard]] Scope* module() { return type == Type::kModule ? this : parent->module(); }
 };

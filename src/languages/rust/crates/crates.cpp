@@ -1,6 +1,7 @@
 #include "languages/rust/crates/crates.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "languages/rust/crates/collector.h"
 #include "languages/rust/crates/procedural.h"
@@ -10,7 +11,7 @@ namespace assertcat::rust {
 namespace {
 
 bool has_main(const File& file) {
-  for (Cursor cursor(file.outline.tokens); !cursor.done();) {
+  for (Cursor cursor(file.lexed.tokens); !cursor.done();) {
     if (cursor.next().is("fn") && cursor.peek().is("main")) return true;
   }
   return false;
@@ -66,9 +67,11 @@ class CrateMaker {
       if (crate.package->is_procedural && target.type == Target::Type::kLibrary) {
         collect_procedural_macros(program_, crate);
       } else if (File* file = program_.files.open(target.path)) {
+        // The root of a program most often names the crates that it links.
+        if (crate.left_out == LeftOut::kNo) program_.files.load(*file);
         Collector collector(program_, {});
-        collector.walk_file(*file, {target.path, std::string(parent_of(target.path))},
-                            {crate.root});
+        collector.walk_module(*file, {target.path, std::string(parent_of(target.path))},
+                              {crate.root});
         llvm::append_range(calls, collector.take_calls());
       }
     }
@@ -118,6 +121,41 @@ std::vector<File*> strays_of(Files& files) {
   return strays;
 }
 
+// As far as the code that was walked tells, or as if each crate named all that it may link.
+enum class Naming { kAsSeen, kAll };
+
+bool can_link(const Crate::Link& link) {
+  return link.crate != nullptr && !link.crate->package->is_procedural;
+}
+
+LeftOut left_out_through(const Crate::Link& link, LeftOut user, Naming naming) {
+  return both(both(user, naming == Naming::kAll ? LeftOut::kNo : link.named),
+              link.dependency != nullptr ? link.dependency->left_out : LeftOut::kNo);
+}
+
+// By the crates' numbers.
+std::vector<LeftOut> follow_links(const Program& program, Naming naming) {
+  std::vector<LeftOut> left_out;
+  std::vector<const Crate*> pending;
+  for (const Crate& crate : program.crates) {
+    left_out.push_back(crate.left_out);
+    pending.push_back(&crate);
+  }
+  while (!pending.empty()) {
+    const Crate& crate = *pending.back();
+    pending.pop_back();
+    for (const auto& [name, link] : crate.links) {
+      if (!can_link(link)) continue;
+      LeftOut& known = left_out[link.crate->number];
+      const LeftOut through = left_out_through(link, left_out[crate.number], naming);
+      if (either(through, known) == known) continue;
+      known = through;
+      pending.push_back(link.crate);
+    }
+  }
+  return left_out;
+}
+
 }  // namespace
 
 void collect_crates(Program& program, Packages& packages,
@@ -144,23 +182,39 @@ void collect_crates(Program& program, Packages& packages,
   }
 }
 
-void link_crates(Program& program) {
-  std::vector<Crate*> pending;
-  pending.reserve(program.crates.size());
-  for (Crate& crate : program.crates) pending.push_back(&crate);
-  while (!pending.empty()) {
-    const Crate& crate = *pending.back();
-    pending.pop_back();
+std::vector<StringRef> unsettled_links(const Program& program,
+                                       const std::vector<const Crate*>& asserting) {
+  const std::vector<LeftOut> seen = follow_links(program, Naming::kAsSeen);
+  const std::vector<LeftOut> at_best = follow_links(program, Naming::kAll);
+  struct User {
+    const Crate* crate;
+    StringRef name;
+  };
+  std::vector<std::vector<User>> users(seen.size());  // that might link it better
+  for (const Crate& crate : program.crates) {
     for (const auto& [name, link] : crate.links) {
-      if (link.crate == nullptr || link.crate->package->is_procedural) continue;
-      const LeftOut through =
-          both(both(crate.left_out, link.named),
-               link.dependency != nullptr ? link.dependency->left_out : LeftOut::kNo);
-      if (either(through, link.crate->left_out) == link.crate->left_out) continue;
-      link.crate->left_out = through;
-      pending.push_back(link.crate);
+      if (!can_link(link)) continue;
+      const LeftOut known = seen[link.crate->number];
+      if (either(left_out_through(link, at_best[crate.number], Naming::kAll), known) != known) {
+        users[link.crate->number].push_back({&crate, link.named == LeftOut::kNo ? "" : name});
+      }
     }
   }
+  std::vector<StringRef> names;
+  for (std::vector<const Crate*> pending = asserting; !pending.empty();) {
+    const Crate* crate = pending.back();
+    pending.pop_back();
+    for (const User& user : std::exchange(users[crate->number], {})) {
+      if (!user.name.empty()) names.push_back(user.name);
+      pending.push_back(user.crate);
+    }
+  }
+  return names;
+}
+
+void link_crates(Program& program) {
+  const std::vector<LeftOut> left_out = follow_links(program, Naming::kAsSeen);
+  for (Crate& crate : program.crates) crate.left_out = left_out[crate.number];
 }
 
 }  // namespace assertcat::rust

@@ -1,5 +1,7 @@
 #include "languages/rust/crates/names.h"
 
+#include <utility>
+
 #include "languages/rust/cargo/cfg.h"
 
 namespace assertcat::rust {
@@ -11,6 +13,8 @@ using enum Meaning::Type;
 constexpr size_t kMaxSteps = 100'000;
 constexpr size_t kMaxDepth = 256;
 constexpr size_t kMaxMeanings = 16;
+// Of globs in one scope that each wait for the next to tell where they start.
+constexpr size_t kMaxGlobNesting = 16;
 
 Meaning module_meaning(Scope* scope) { return {kModule, scope->name, scope}; }
 
@@ -66,15 +70,20 @@ class Names::Found {
 };
 
 void Names::bind(Scope* scope, StringRef name, Binding binding) {
-  bindings_[{scope, name}].push_back(std::move(binding));
+  std::vector<Binding>& bindings = bindings_[{scope, name}];
+  if (bindings.empty()) binders_[name].push_back(scope);
+  bindings.push_back(std::move(binding));
 }
 
 void Names::bind_glob(Scope* scope, Binding import) {
-  std::vector<Binding>& globs = globs_[scope];
-  if (globs.size() == globs.capacity()) {
-    for (const Binding& moving : globs) glob_targets_.erase(&moving);
+  globs_[scope].push_back(std::move(import));
+  const auto importers = globbed_by_.extract(scope);
+  if (importers.empty()) return;
+  for (const Scope* importer : importers.mapped()) {
+    GlobIndex& index = glob_indexes_[importer];
+    llvm::append_range(index.open_ended, index.by_module.lookup(scope));
+    index.by_module.erase(scope);
   }
-  globs.push_back(std::move(import));
 }
 
 void Names::define_macro(Scope* scope, const Binding& macro) {
@@ -99,8 +108,17 @@ Scope* Names::scope_of_type(Scope* scope, StringRef name) {
 }
 
 Meanings Names::resolve(const Path& path, Namespace space, Scope* scope, const Order& order) {
-  steps_ = 0;
-  return follow(path, space, scope, order);
+  while (true) {
+    steps_ = 0;
+    indexed_.clear();
+    Meanings meanings = follow(path, space, scope, order);
+    if (unread_.empty()) return meanings;
+    // Reading resolves paths too, so it waits until no import is half followed.
+    for (const Scope* each : indexed_) glob_indexes_.erase(each);
+    for (Scope* module : std::exchange(unread_, {})) {
+      if (std::exchange(module->is_unread, false)) read_module_(module);
+    }
+  }
 }
 
 Meanings Names::follow(const Path& path, Namespace space, Scope* scope, const Order& order) {
@@ -215,6 +233,7 @@ void Names::find_member(const Meaning& parent, StringRef name, Namespace space, 
   }
   if (parent.type != kModule || ++steps_ > kMaxSteps || !visited.insert(parent.scope).second)
     return;
+  if (parent.scope->is_unread) unread_.push_back(parent.scope);
   Found members;
   if (name == "super" && parent_module(parent.scope) != nullptr) {
     members.add(module_meaning(parent_module(parent.scope)), LeftOut::kNo, parent.scope);
@@ -241,17 +260,15 @@ void Names::find_bound(Scope* scope, StringRef name, Namespace space, const Scop
 
 void Names::find_in_globs(Scope* scope, StringRef name, Namespace space, const Scope* viewer,
                           Visited& visited, Found& found) {
-  const auto globs = globs_.find(scope);
-  if (globs == globs_.end() || depth_ >= kMaxDepth) return;
+  if (!has_visible_glob(scope, viewer) || depth_ >= kMaxDepth) return;
   ++depth_;
-  for (Binding& glob : globs->second) {
-    if (glob.is_being_resolved || (viewer != nullptr && !is_visible(glob, viewer))) continue;
-    if (!glob_targets_.contains(&glob)) {
-      Meanings targets = follow_import(glob, Namespace::kType, scope);
-      glob_targets_[&glob] = std::move(targets);
-    }
+  GlobIndex& index = glob_indexes_[scope];
+  resolve_globs(scope, viewer, index);
+  for (const size_t number : globs_to_search(index, name)) {
+    const Binding& glob = globs_[scope][number];
+    if (viewer != nullptr && !is_visible(glob, viewer)) continue;
     // A module that two globs lead to is searched once, unless the first of them is conditional.
-    for (const Meaning& target : glob_targets_[&glob]) {
+    for (const Meaning& target : index.targets[number]) {
       const bool is_sure = both(target.left_out, glob.meaning.left_out) == scope->left_out;
       Visited aside = is_sure ? Visited() : visited;
       Found members;
@@ -260,6 +277,65 @@ void Names::find_in_globs(Scope* scope, StringRef name, Namespace space, const S
     }
   }
   --depth_;
+}
+
+bool Names::has_visible_glob(const Scope* scope, const Scope* viewer) const {
+  const auto globs = globs_.find(scope);
+  return globs != globs_.end() && llvm::any_of(globs->second, [&](const Binding& glob) {
+           return viewer == nullptr || is_visible(glob, viewer);
+         });
+}
+
+bool Names::may_start_at_glob(const Path& path, Scope* scope) const {
+  const Token& first = *path.segments[0];
+  return !first.is_any({"crate", "self", "super"}) && !bindings_.contains({scope, first.text()}) &&
+         !scope->crate->links.contains(first.text());
+}
+
+void Names::resolve_globs(Scope* scope, const Scope* viewer, GlobIndex& index) {
+  std::vector<Binding>& globs = globs_[scope];
+  for (size_t number = index.targets.size(); number < globs.size(); ++number) {
+    index.unresolved.emplace(may_start_at_glob(globs[number].import, scope), number);
+  }
+  index.targets.resize(globs.size());
+  if (index.nesting == kMaxGlobNesting) return;
+  ++index.nesting;
+  for (auto next = index.unresolved.begin(); next != index.unresolved.end();) {
+    const auto entry = *next;
+    const size_t number = entry.second;
+    if (viewer != nullptr && !is_visible(globs[number], viewer)) {
+      ++next;
+      continue;
+    }
+    index.unresolved.erase(next);
+    indexed_.push_back(scope);
+    index.targets[number] = follow_import(globs[number], Namespace::kType, scope);
+    for (const Meaning& target : index.targets[number]) {
+      if (target.type == kModule && target.scope->is_unread) unread_.push_back(target.scope);
+      if (target.type == kSdk ||
+          (target.type == kModule && has_visible_glob(target.scope, scope))) {
+        index.open_ended.push_back(number);
+      } else if (target.type == kModule) {
+        index.by_module[target.scope].push_back(number);
+        globbed_by_[target.scope].push_back(scope);
+      }
+    }
+    next = index.unresolved.upper_bound(entry);
+  }
+  --index.nesting;
+}
+
+llvm::SmallVector<size_t> Names::globs_to_search(const GlobIndex& index, StringRef name) const {
+  llvm::SmallVector<size_t> numbers(index.open_ended.begin(), index.open_ended.end());
+  const auto binders = binders_.find(name);
+  if (binders != binders_.end() && binders->second.size() < index.by_module.size()) {
+    for (const Scope* module : binders->second) numbers.append(index.by_module.lookup(module));
+  } else if (binders != binders_.end()) {
+    for (const auto& [module, globs] : index.by_module) numbers.append(globs);
+  }
+  llvm::sort(numbers);
+  numbers.erase(llvm::unique(numbers), numbers.end());
+  return numbers;
 }
 
 Meanings Names::follow_import(Binding& binding, Namespace space, Scope* scope) {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
+#include <set>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
 #include "languages/rust/crates/crate.h"
@@ -28,16 +31,31 @@ class Names {
   // Where the constants of a type's `impl` blocks go.
   [[nodiscard]] Scope* scope_of_type(Scope* scope, StringRef name);
 
+  // `read` binds the names of a module that was unread, when a path first leads into it.
+  void read_modules_by(std::function<void(const Scope*)> read) { read_module_ = std::move(read); }
+
   // Empty if it names nothing that is collected, such as a function or a macro of std.
   [[nodiscard]] Meanings resolve(const Path& path, Namespace space, Scope* scope,
                                  const Order& order);
   // Expansions may have made the modules that globs name.
-  void forget_globs() { glob_targets_.clear(); }
+  void forget_globs() { glob_indexes_.clear(); }
 
  private:
   using Key = std::pair<const Scope*, StringRef>;
   using Visited = llvm::SmallDenseSet<const Scope*>;
   class Found;
+
+  // Of the globs of one scope, by their numbers. With it a lookup visits only those that may bring
+  // the name.
+  struct GlobIndex {
+    std::vector<Meanings> targets;
+    // Those whose path may itself start at a glob's name come last.
+    std::set<std::pair<bool, size_t>> unresolved;
+    // Those of modules that bring only the names that they bind, and the others.
+    llvm::SmallDenseMap<const Scope*, llvm::SmallVector<size_t, 1>, 2> by_module;
+    std::vector<size_t> open_ended;
+    size_t nesting = 0;
+  };
 
   [[nodiscard]] Meanings follow(const Path& path, Namespace space, Scope* scope,
                                 const Order& order);
@@ -50,18 +68,29 @@ class Names {
   void find_bound(Scope* scope, StringRef name, Namespace space, const Scope* viewer, Found& found);
   void find_in_globs(Scope* scope, StringRef name, Namespace space, const Scope* viewer,
                      Visited& visited, Found& found);
+  void resolve_globs(Scope* scope, const Scope* viewer, GlobIndex& index);
+  [[nodiscard]] bool may_start_at_glob(const Path& path, Scope* scope) const;
+  [[nodiscard]] bool has_visible_glob(const Scope* scope, const Scope* viewer) const;
+  [[nodiscard]] llvm::SmallVector<size_t> globs_to_search(const GlobIndex& index,
+                                                          StringRef name) const;
   [[nodiscard]] Meanings follow_import(Binding& binding, Namespace space, Scope* scope);
   [[nodiscard]] bool sdk_has(StringRef name, Namespace space) const;
 
   const Spellings& spellings_;
   const std::deque<Crate>& crates_;
   std::deque<Scope> scopes_;
-  std::map<Key, std::vector<Binding>> bindings_;
+  llvm::DenseMap<Key, std::vector<Binding>> bindings_;
+  llvm::DenseMap<StringRef, llvm::SmallVector<const Scope*, 1>> binders_;  // of each name
   std::map<Key, std::map<Order, Meaning>> macros_;
   std::map<const Scope*, std::vector<Binding>> globs_;
-  std::map<const Binding*, Meanings> glob_targets_;
+  std::map<const Scope*, GlobIndex> glob_indexes_;
+  std::map<const Scope*, std::vector<const Scope*>> globbed_by_;  // as in `by_module`
   std::map<const Crate*, Scope*> preludes_;
   std::map<Key, Scope*> types_;
+  std::function<void(const Scope*)> read_module_;
+  // Of the path at hand: the unread modules that it met, and the scopes whose globs it resolved.
+  std::vector<Scope*> unread_;
+  std::vector<const Scope*> indexed_;
   size_t steps_ = 0;
   size_t depth_ = 0;
 };

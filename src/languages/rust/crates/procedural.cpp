@@ -37,36 +37,45 @@ void find_functions(Tokens tokens, Suspects& writers, std::vector<Exported>& exp
 
 }  // namespace
 
-void collect_procedural_macros(Program& program, Crate& crate) {
+ProceduralMacros find_procedural_macros(const std::vector<File*>& files,
+                                        const Suspects& asserting) {
   Suspects writers;
-  std::vector<Exported> exported;
-  Program::Procedural procedural;
-  program.files.open(crate.package->library()->path);
-  for (auto& [path, file] : program.files.under(crate.package->folder)) {
-    if (file.package != crate.package && file.source != nullptr) continue;
-    file.is_in_crate = true;
-    if (file.token_count == 0) continue;
-    const std::vector<Token> tokens = lex(file.text).tokens;
+  ProceduralMacros macros;
+  for (File* file : files) {
+    const Tokens tokens = file->lexed.tokens;
     for (size_t index = 0; index + 2 < tokens.size(); ++index) {
       const Token& token = tokens[index];
       // The name may be filled in, as in `antithesis_sdk::#name!`.
       const bool asserts = token.is(kSdkCrate)
                                ? tokens[index + 2].is("#")
-                               : program.asserting.contains(token.text()) &&
-                                     (tokens[index + 1].is("!") || token.is(kRawFunction));
+                               : (tokens[index + 1].is("!") || token.is(kRawFunction)) &&
+                                     asserting.contains(token.text());
       if (!asserts) continue;
       writers.add(token.text());
-      if (procedural.assertion.line == 0) procedural.assertion = file.location_of(token.text());
+      if (macros.assertion.line == 0) macros.assertion = file->location_of(token.text());
     }
-    find_functions(tokens, writers, exported);
   }
+  if (writers.names().empty()) return macros;
+  std::vector<Exported> exported;
+  for (const File* file : files) find_functions(file->lexed.tokens, writers, exported);
   for (const auto& [macro, function] : exported) {
-    if (!writers.contains(function)) continue;
-    procedural.is_used[macro] = false;
-    program.asserting.add(macro);
-    program.names.bind(crate.root, macro, {{Meaning::Type::kProcedural, macro, crate.root}});
+    if (writers.contains(function)) macros.names.push_back(macro);
   }
-  if (!procedural.is_used.empty()) program.procedurals[&crate] = std::move(procedural);
+  return macros;
+}
+
+void collect_procedural_macros(Program& program, Crate& crate) {
+  program.files.open(crate.package->library()->path);
+  const std::vector<File*> files = program.files.of_procedural(*crate.package);
+  for (File* file : files) file->is_in_crate = true;
+  const ProceduralMacros macros = find_procedural_macros(files, program.asserting);
+  for (const StringRef name : macros.names) {
+    Program::Procedural& procedural = program.procedurals[&crate];
+    procedural.assertion = macros.assertion;
+    procedural.is_used[name] = false;
+    program.asserting.add(name);
+    program.names.bind(crate.root, name, {{Meaning::Type::kProcedural, name, crate.root}});
+  }
 }
 
 void report_procedural_macros(Program& program) {

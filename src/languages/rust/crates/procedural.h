@@ -6,6 +6,15 @@
 
 namespace assertcat::rust {
 
+struct ProceduralMacros {
+  std::vector<StringRef> names;
+  Location assertion;  // the first in their crate
+};
+
+// Those among a package's files that may write one of these names.
+[[nodiscard]] ProceduralMacros find_procedural_macros(const std::vector<File*>& files,
+                                                      const Suspects& asserting);
+
 // Binds those at the crate's root. Its own calls are templates, and are no sites.
 void collect_procedural_macros(Program& program, Crate& crate);
 

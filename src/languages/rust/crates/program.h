@@ -3,6 +3,8 @@
 
 #include <deque>
 
+#include <llvm/Support/StringSaver.h>
+
 #include "languages/rust/cargo/cfg.h"
 #include "languages/rust/crates/files.h"
 #include "languages/rust/crates/names.h"
@@ -16,13 +18,22 @@ struct Program {
   const Spellings& spellings;
   Files& files;
   Cfg& cfg;
+  Suspects asserting;
+  Suspects declaring;        // macros that may add a name to the block that calls them
+  Suspects wanted;           // what the files should have been searched for
   std::deque<Crate> crates;  // each after those that it depends on
   std::deque<ModuleFile> module_files;
   std::deque<Place> places;
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver texts{allocator};  // of names that no token spells
   Names names{spellings, crates};
   Grammar grammar;
-  Suspects asserting;
-  Suspects declaring;  // macros that may add a name to the block that calls them
+  // A module whose file is not loaded. It is walked only if a name is looked for in it.
+  struct UnreadModule {
+    File* file = nullptr;
+    Place place;
+  };
+  std::map<const Scope*, UnreadModule> unread_modules;
   // Procedural macros that assert, and whether each is used in a way that cannot be read.
   struct Procedural {
     Location assertion;  // the first in its crate
@@ -31,6 +42,10 @@ struct Program {
   std::map<const Crate*, Procedural> procedurals;
   Catalog catalog;
 
+  // Of a macro, or of a name that `use` gives.
+  void define(StringRef name, Tokens definition) {
+    for (Suspects* each : {&asserting, &declaring, &wanted}) each->define(name, definition);
+  }
   [[nodiscard]] Location location_of(StringRef span) const {
     return files.holding(span.begin()).location_of(span);
   }

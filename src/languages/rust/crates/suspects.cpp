@@ -8,10 +8,9 @@ bool Suspects::any_in(Tokens tokens) const {
 }
 
 void Suspects::add(StringRef name) {
-  for (std::vector<StringRef> pending = {name}; !pending.empty();) {
+  for (llvm::SmallVector<StringRef> pending = {name}; !pending.empty();) {
     const StringRef next = pending.back();
     pending.pop_back();
-    hashes_.set(hash_of_word(next));
     const auto users = users_.find(next);
     if (names_.insert(next).second && users != users_.end()) {
       llvm::append_range(pending, users->second);
@@ -20,13 +19,18 @@ void Suspects::add(StringRef name) {
 }
 
 void Suspects::define(StringRef name, Tokens definition) {
-  if (any_in(definition)) add(name);
-  if (contains(name)) return;
   for (const Token& token : definition) {
-    if (!token.is_word()) continue;
-    std::vector<StringRef>& users = users_[token.text()];
-    if (users.empty() || users.back() != name) users.push_back(name);
+    if (token.is_word()) define(name, token.text());
   }
+}
+
+void Suspects::define(StringRef name, StringRef word) {
+  if (contains(word)) {
+    add(name);
+    return;
+  }
+  auto& users = users_[word];
+  if (users.empty() || users.back() != name) users.push_back(name);
 }
 
 }  // namespace assertcat::rust

@@ -2,33 +2,28 @@
 // that holds none of them needs no expansion.
 #pragma once
 
-#include <vector>
-
-#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "languages/rust/syntax/outline.h"
+#include "languages/rust/syntax/tokens.h"
 
 namespace assertcat::rust {
 
 // The names' text must outlive it.
 class Suspects {
  public:
-  [[nodiscard]] bool may_contain(uint32_t word_hash) const { return hashes_[word_hash]; }
-  [[nodiscard]] bool contains(StringRef name) const {
-    return may_contain(hash_of_word(name)) && names_.contains(name);
-  }
+  [[nodiscard]] bool contains(StringRef name) const { return names_.contains(name); }
+  [[nodiscard]] const llvm::DenseSet<StringRef>& names() const { return names_; }
   [[nodiscard]] bool any_in(Tokens tokens) const;
 
   void add(StringRef name);
   // Makes `name` one as soon as any word of its definition is.
   void define(StringRef name, Tokens definition);
+  void define(StringRef name, StringRef word);
 
  private:
   llvm::DenseSet<StringRef> names_;
-  llvm::BitVector hashes_{kWordHashes};  // of those
-  llvm::DenseMap<StringRef, std::vector<StringRef>> users_;
+  llvm::DenseMap<StringRef, llvm::SmallVector<StringRef, 1>> users_;
 };
 
 }  // namespace assertcat::rust

@@ -13,9 +13,9 @@ using enum Meaning::Type;
 
 constexpr size_t kMaxDepth = 256;  // twice rustc's default
 constexpr size_t kMaxTokensForCall = 1'000'000;
-// All calls together may take this, and this much more for each token of source.
+// All calls together may take this, and this much more for each byte of source.
 constexpr size_t kMaxTokens = 16 * kMaxTokensForCall;
-constexpr size_t kMaxTokensForToken = 16;
+constexpr size_t kMaxTokensForByte = 4;
 constexpr size_t kCostOfCall = 16;
 
 // Their arguments do not become code here.
@@ -78,22 +78,24 @@ void walk_branches(Tokens tokens, const Context& context, Program& program, Coll
 
 }  // namespace
 
+Suspects asserting_names(const Spellings& spellings, const BuildOptions& build) {
+  Suspects names;
+  for (const Assertion& assertion : sdk_assertions()) names.add(spellings.of(assertion));
+  names.add(kRawFunction);
+  names.add(kSetupFunction);
+  for (const DescribedWrapper& wrapper : build.wrappers) names.add(wrapper.name);
+  return names;
+}
+
 Expander::Expander(Program& program) : program_(program) {
-  for (const Assertion& assertion : sdk_assertions()) {
-    program.asserting.add(program.spellings.of(assertion));
-  }
-  program.asserting.add(kRawFunction);
-  program.asserting.add(kSetupFunction);
-  for (const DescribedWrapper& wrapper : program.sources.build.wrappers) {
-    program.asserting.add(wrapper.name);
-  }
-  for (const char* word : {"use", "const", "static", "mod", "macro_rules", "include", "paste"}) {
-    program.declaring.add(word);
-  }
+  for (const char* word : {"use", "const", "static"}) program.declaring.add(word);
+  for (const StringRef word : program.wanted.names()) program.declaring.add(word);
+  program.names.read_modules_by(
+      [this](const Scope* module) { visit_written(Collector::read_module(program_, module)); });
 }
 
 Budget Expander::new_budget() const {
-  const size_t total = kMaxTokens + kMaxTokensForToken * program_.files.token_count();
+  const size_t total = kMaxTokens + kMaxTokensForByte * program_.files.byte_count();
   return Budget(std::min(kMaxTokensForCall, total - std::min(total, spent_)));
 }
 
@@ -150,8 +152,8 @@ void Expander::visit(const Call& call, Budget& budget) {
                        call.context.function.empty() && call.is_macro;
   if (must_wait(call, is_item)) {
     waiting_.push_back(call);
-  } else if (call.arguments != nullptr && call.arguments->is_folded) {
-    visit_written(Collector::unfold(program_, call));
+  } else if (call.path.segments.empty()) {
+    visit_written(Collector::read_body(program_, call));
   } else if (!call.is_macro) {
     visit_function(call);
   } else if (call.order.size() > kMaxDepth) {
@@ -262,7 +264,7 @@ void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget
 void Expander::report_pasted_macros(const Call& paste) {
   const Tokens tokens = paste.arguments->inside();
   for (size_t index = 0; index < tokens.size(); ++index) {
-    std::string name = pasted_name(tokens[index]);
+    const std::string name = pasted_name(tokens[index]);
     if (name.empty()) continue;
     const Token& after = Cursor(tokens.drop_front(index)).peek_second();
     if (after.is("!") && program_.asserting.contains(name)) {
@@ -270,7 +272,7 @@ void Expander::report_pasted_macros(const Call& paste) {
           paste, "", fmt::format("`paste!` puts the name `{}` together: write it whole", name));
     } else if (index >= 2 && tokens[index - 2].is("macro_rules")) {
       // Its calls are then unresolved.
-      program_.asserting.define(pasted_names_.emplace_back(std::move(name)), after.inside());
+      program_.asserting.define(program_.texts.save(name), after.inside());
     }
   }
 }

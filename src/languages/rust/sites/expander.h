@@ -18,12 +18,15 @@ struct SdkCall {
   const DescribedWrapper* wrapper = nullptr;
 };
 
+// The SDK's macros and functions, and the wrappers that the user has described.
+[[nodiscard]] Suspects asserting_names(const Spellings& spellings, const BuildOptions& build);
+
 class Expander {
  public:
   explicit Expander(Program& program);
 
   void expand_all(std::vector<Call> calls);
-  [[nodiscard]] const std::vector<SdkCall>& sdk_calls() const { return sdk_calls_; }
+  [[nodiscard]] const std::deque<SdkCall>& sdk_calls() const { return sdk_calls_; }
 
   // For one call that the user wrote.
   [[nodiscard]] Budget new_budget() const;
@@ -52,8 +55,7 @@ class Expander {
 
   Program& program_;
   std::deque<std::vector<Token>> expansions_;
-  std::vector<SdkCall> sdk_calls_;
-  std::deque<std::string> pasted_names_;
+  std::deque<SdkCall> sdk_calls_;
   std::vector<Call> waiting_;
   Pass pass_ = Pass::kKnownItems;
   size_t spent_ = 0;

@@ -202,7 +202,10 @@ class SiteMaker {
 
 void add_sites(Program& program, Expander& expander, const Workers& workers) {
   SiteMaker maker(program, expander);
-  for (const SdkCall& call : expander.sdk_calls()) maker.add(call);
+  // Working out a message may read more modules.
+  for (size_t index = 0; index < expander.sdk_calls().size(); ++index) {
+    maker.add(expander.sdk_calls()[index]);
+  }
   maker.check_syntax(workers);
   maker.note_outside();
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "languages/rust/syntax/missing_pieces.h"
+
 extern "C" const TSLanguage* tree_sitter_rust();
 
 namespace assertcat::rust {
@@ -293,6 +295,7 @@ std::vector<Tokens> Grammar::split_arguments(Tokens tokens) {
 }
 
 const char* Grammar::find_error(Tokens function) {
+  if (!may_lack_piece(function)) return nullptr;
   const char* const begin = function.front().begin;
   const char* end = begin;
   for (Cursor cursor(function); !cursor.done();) end = cursor.next().text().end();

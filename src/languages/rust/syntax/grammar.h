@@ -31,7 +31,7 @@ class Grammar {
 
   [[nodiscard]] std::vector<Tokens> split_arguments(Tokens tokens);
 
-  // Where a function, as written in a file, is sure to be invalid. Null if nowhere.
+  // Where a function, as written in a file, is sure to lack a piece. Null if nowhere.
   [[nodiscard]] const char* find_error(Tokens function);
 
  private:

@@ -4,9 +4,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
@@ -55,7 +52,7 @@ struct Token {
   Fragment fragment = Fragment::kNone;
   Type type = Type::kEnd;
   bool is_from_macro = false;  // copied from the body of a macro_rules
-  bool is_folded = false;      // a function's body, whose tokens an Outline leaves out
+  bool is_idle = false;        // a block in which, as it is written, no word is wanted
 
   [[nodiscard]] StringRef text() const { return {begin, size}; }
   [[nodiscard]] bool is(StringRef spelling) const { return text() == spelling; }
@@ -109,20 +106,8 @@ class Cursor {
   }
 
  private:
-  static const Token kEnd;
+  static constexpr Token kEnd{};
   Tokens rest_;
 };
-
-inline constexpr size_t kMaxNesting = 256;
-
-struct Lexed {
-  std::vector<Token> tokens;  // empty if there is an error
-  std::string error;
-  size_t error_offset = 0;
-  bool is_past_limit = false;  // the error is our limit, not the file's
-};
-
-// Drops comments. The text must outlive the tokens.
-[[nodiscard]] Lexed lex(StringRef text);
 
 }  // namespace assertcat::rust
