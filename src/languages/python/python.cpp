@@ -38,7 +38,7 @@ FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortc
                           contains(file.module->source().text, "._");
   pass.needs_project = may_be_sdk || !file.in_catalog || shortcuts == Shortcuts::kOff;
   if (!pass.needs_project) {
-    Project alone(file);
+    Project alone(file, shortcuts);
     Catalog found = find_sites(alone, {{file.module.get()}});
     pass.needs_project = alone.needs_other_files();
     if (!pass.needs_project) pass.catalog = std::move(found);

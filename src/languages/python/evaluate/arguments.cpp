@@ -20,6 +20,7 @@ void add_arguments(Evaluation& state, llvm::ArrayRef<const Node*> nodes, const F
                    Arguments& arguments) {
   for (const Node* node : nodes) {
     if (node->is(kKeyword)) {
+      arguments.keywords.reserve(nodes.size());
       arguments.keywords.emplace_back(node->text, Argument{node->children.front(), frame});
     } else if (node->is(kDoubleStarred)) {
       const Value more = evaluate(state, (*node)[0], frame);

@@ -12,7 +12,7 @@ struct Argument {
 };
 
 struct Arguments {
-  std::vector<Argument> positional;
+  llvm::SmallVector<Argument, 4> positional;
   std::vector<std::pair<std::string, Argument>> keywords;
   // A `*` or `**` whose contents are unknown. Positional arguments after it are dropped.
   std::optional<Value> more_positional;

@@ -43,6 +43,7 @@ class Choices {
   [[nodiscard]] std::span<const Answer> given() const { return {answers_.data(), given_}; }
   // Goes up whenever a result comes to rest on a choice, or on the lack of one.
   [[nodiscard]] size_t times_consulted() const { return times_consulted_; }
+  void count_as_consulted(size_t times) { times_consulted_ += times; }
 
   // Moves on to the next combination. False after the last.
   bool next();

@@ -8,11 +8,29 @@
 
 namespace assertcat::python {
 
+using FrameRead = std::pair<const Node*, size_t>;
+
+// What reading a binding gave and did, so that another reading can be spared.
+struct PastReading {
+  Value value;
+  FramePtr frame;  // keeps its address taken
+  llvm::SmallVector<FrameRead, 2> frames_read;
+  const Node* assumed;
+  size_t steps;
+  // If it consulted the choices, it holds only while they stand as they did.
+  size_t consulted;
+  size_t answers;
+  Choices::Allow allow;
+};
+using PastReadings =
+    llvm::DenseMap<std::tuple<const Node*, const Variable*, const Frame*>, PastReading>;
+
 // What outlasts an evaluation: the results that rest on no choice, and the budget.
 struct Memory {
   llvm::DenseMap<std::pair<const Node*, const Variable*>, Value> globals;  // by binding
   llvm::DenseMap<const Variable*, bool> is_settled_before_use;
   std::unordered_map<const Node*, Value> enums;  // each a dictionary of members by name
+  PastReadings past;                             // that had no frame
   size_t steps_left = kStepsForProject;
 };
 
@@ -22,13 +40,29 @@ struct Evaluation {
   Memory& memory;
   Choices choices;
   // The parameters and loops whose value a frame gave, each with the id of its function's frame.
-  std::vector<std::pair<const Node*, size_t>> frames_read;
+  std::vector<FrameRead> frames_read;
   // A parameter without a frame, of which something was taken for granted.
   const Node* assumed = nullptr;
-  std::set<std::tuple<const Node*, const void*, size_t>> in_progress;
+  using Task = std::tuple<const Node*, const void*, size_t>;
+  llvm::SmallDenseSet<Task, 8> in_progress{};
+  size_t cycles_met = 0;
+  PastReadings past{};  // in this combination of choices
   size_t steps = 0;
   int depth = 0;
   bool is_exhausted = false;
+
+  // False if it is in progress already.
+  bool begin(const Task& task) {
+    const bool is_new = in_progress.insert(task).second;
+    if (!is_new) ++cycles_met;
+    return is_new;
+  }
+
+  // Moves on to the next combination of choices. False after the last.
+  bool next_combination() {
+    past.clear();
+    return choices.next();
+  }
 
   // Counts work against the limits. False once one is passed.
   bool take_step() {

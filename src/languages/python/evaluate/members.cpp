@@ -58,9 +58,8 @@ Value stored_value(Evaluation& state, const Instance& object, const Node& store)
   if (!binder.is(kAssign) || scope_of(store) != body_of(method) ||
       loop_around(*store.module, store.line) != kNoLine)
     return Unknown{Cause::kRebound};
-  const auto [progress, is_new] =
-      state.in_progress.emplace(&store, object.call, id_of(object.frame));
-  if (!is_new) return Unknown{Cause::kCircular};
+  const Evaluation::Task task(&store, object.call, id_of(object.frame));
+  if (!state.begin(task)) return Unknown{Cause::kCircular};
   FramePtr frame = method.text == "__init__" && !object.type.may_be_subclass
                        ? frame_of_initializer(state, object, method)
                        : nullptr;
@@ -71,7 +70,7 @@ Value stored_value(Evaluation& state, const Instance& object, const Node& store)
     frame = std::make_shared<Frame>(
         Frame{&method, object.type.closure, llvm::hash_value(&store), object});
   Value value = read_assigned(state, store, evaluate(state, binder.last(), frame));
-  state.in_progress.erase(progress);
+  state.in_progress.erase(task);
   return annotated(state, binder.find_child(kAnnotation), std::move(value));
 }
 
@@ -106,9 +105,8 @@ Value member(Evaluation& state, const Value& object, std::string_view name, cons
     // Only the class that it stands in can give it, unless it is spelled out somewhere.
     const Node* around = class_around(at);
     if (around == nullptr ||
-        !state.resolver.project
-             .files_with('_' + llvm::StringRef(around->text).ltrim('_').str() + std::string(name))
-             .empty())
+        state.resolver.project.may_hold('_' + llvm::StringRef(around->text).ltrim('_').str() +
+                                        std::string(name)))
       return Unknown{Cause::kUnmodelledClass};
     if (state.resolver.names.variable_in(body_of(*around), name) != nullptr) type = {around};
   }

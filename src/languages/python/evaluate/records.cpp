@@ -91,6 +91,7 @@ const Value& members_of_enum(Evaluation& state, const Node& definition) {
       state.memory.enums.try_emplace(&definition, Unknown{Cause::kCircular});
   Value& members = entry->second;
   if (is_new) members = read_enum(state, definition);
+  if (members.is(Cause::kCircular)) ++state.cycles_met;
   return members;
 }
 

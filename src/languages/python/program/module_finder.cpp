@@ -13,9 +13,10 @@ namespace {
 
 bool is_package_file(std::string_view path) { return file_name_of(path) == "__init__.py"; }
 
-std::vector<std::string_view> paths_of(const File& file) {
-  std::vector<std::string_view> paths = {file.source.real_path, file.source.path};
-  paths.insert(paths.end(), file.other_paths.begin(), file.other_paths.end());
+llvm::SmallVector<std::string_view, 2> paths_of(const File& file) {
+  llvm::SmallVector<std::string_view, 2> paths = {file.source.real_path};
+  if (file.source.path != file.source.real_path) paths.push_back(file.source.path);
+  for (const std::string& path : file.other_paths) paths.push_back(path);
   return paths;
 }
 
@@ -71,11 +72,37 @@ bool ModuleFinder::is_package(std::string_view folder) const {
 }
 
 bool ModuleFinder::is_in_sdk(std::string_view stem) const {
+  if (stems_named("_assertinfo").empty()) return false;
   for (; !is_top(stem); stem = parent_of(stem)) {
     if (file_name_of(stem) == kSdkPackage && modules_.contains(join_path(stem, "_assertinfo")))
       return true;
   }
   return false;
+}
+
+// The nearest known stem that `accepts`, of those that an import of `tail` may mean; else "".
+std::string_view ModuleFinder::find_near(const File& importer, std::string_view tail,
+                                         bool is_also_standard,
+                                         llvm::function_ref<bool(std::string_view)> accepts) const {
+  std::string_view stem;
+  const auto is_in = [&](std::string_view folder) {
+    stem = known_stem(join_path(folder, tail));
+    return !stem.empty() && accepts(stem);
+  };
+  // A file in a package may still be run as a script, so its own folder comes after the others.
+  llvm::SmallVector<std::string_view> packages;
+  for (const std::string_view path : paths_of(importer)) {
+    for (std::string_view folder = parent_of(path);; folder = parent_of(folder)) {
+      if (is_package(folder)) {
+        packages.push_back(folder);
+      } else if (is_in(folder) ||
+                 (!stems_named("src").empty() && is_in(join_path(folder, "src")))) {
+        return stem;
+      }
+      if (is_top(folder)) break;
+    }
+  }
+  return !is_also_standard && llvm::any_of(packages, is_in) ? stem : std::string_view();
 }
 
 ModuleFinder::Found ModuleFinder::find(const File& importer, std::string_view name) const {
@@ -84,27 +111,15 @@ ModuleFinder::Found ModuleFinder::find(const File& importer, std::string_view na
   if (stems_named(file_name_of(tail)).empty()) return {};
   const bool is_also_standard = is_standard(name);
 
-  // A file in a package may still be run as a script, so its own folder comes after the others.
-  std::vector<std::string> stems;
-  std::vector<std::string> in_packages;
-  for (const std::string_view path : paths_of(importer)) {
-    for (std::string_view folder = parent_of(path);; folder = parent_of(folder)) {
-      if (!is_package(folder)) {
-        stems.push_back(join_path(folder, tail));
-        stems.push_back(join_path(join_path(folder, "src"), tail));
-      } else if (!is_also_standard) {
-        in_packages.push_back(join_path(folder, tail));
-      }
-      if (is_top(folder)) break;
-    }
-  }
-  stems.insert(stems.end(), in_packages.begin(), in_packages.end());
-  for (const std::string& stem : stems) {
+  const auto is_module = [&](std::string_view stem) {
     const File* file = file_at(stem);
-    if (file == nullptr || (file == &importer && is_package(parent_of(stem)))) continue;
+    return file != nullptr && (file != &importer || !is_package(parent_of(stem)));
+  };
+  if (const std::string_view stem = find_near(importer, tail, is_also_standard, is_module);
+      !stem.empty()) {
     // Only a script's own folder surely comes before the standard library.
-    const bool is_beside = stem == join_path(parent_of(importer.source.real_path), tail);
-    return {{known_stem(stem)}, is_also_standard && !is_beside};
+    return {{stem},
+            is_also_standard && stem != join_path(parent_of(importer.source.real_path), tail)};
   }
 
   // A folder with no __init__.py is Python's last resort too.
@@ -114,9 +129,9 @@ ModuleFinder::Found ModuleFinder::find(const File& importer, std::string_view na
     std::erase_if(elsewhere, is_folder);
     return {std::move(elsewhere), is_also_standard};
   }
-  for (const std::string& stem : stems) {
-    if (modules_.contains(stem)) return {{known_stem(stem)}};
-  }
+  const std::string_view folder =
+      find_near(importer, tail, is_also_standard, [](std::string_view) { return true; });
+  if (!folder.empty()) return {{folder}};
   return {std::move(elsewhere)};
 }
 

@@ -42,6 +42,9 @@ class ModuleFinder {
 
  private:
   [[nodiscard]] bool is_package(std::string_view folder) const;
+  [[nodiscard]] std::string_view find_near(
+      const File& importer, std::string_view tail, bool is_also_standard,
+      llvm::function_ref<bool(std::string_view)> accepts) const;
   [[nodiscard]] Found find_relative(const File& importer, std::string_view name) const;
   [[nodiscard]] std::vector<std::string_view> find_anywhere(const std::string& tail) const;
 

@@ -1,8 +1,6 @@
 #include "languages/python/program/project.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 
 #include "languages/python/syntax/words.h"
 
@@ -10,9 +8,7 @@ namespace assertcat::python {
 namespace {
 
 // For fewer files, starting threads costs more than it saves.
-constexpr size_t kFilesWorthThreads = 32;
-// Indexing all words costs about as much as this many searches.
-constexpr size_t kSearchesBeforeIndex = 40;
+constexpr size_t kFilesWorthThreads = 16;
 
 const SourceText& text_of(const File& file) {
   return file.module ? file.module->source() : *file.text;
@@ -20,32 +16,48 @@ const SourceText& text_of(const File& file) {
 
 void for_each_file(const Workers& workers, size_t count,
                    llvm::function_ref<void(size_t, unsigned)> work) {
-  const Workers one;
-  (count < kFilesWorthThreads ? one : workers).for_each("Following Python names", count, work);
+  if (count >= kFilesWorthThreads) return workers.for_each("Following Python names", count, work);
+  for (size_t item = 0; item < count; ++item) work(item, 0);
 }
 
 }  // namespace
 
 Project::Project(const FileSystem& file_system, std::deque<File>& files, Shortcuts shortcuts,
                  const Workers& workers, Catalog& catalog)
-    : shortcuts_(shortcuts), workers_(&workers), finder_(files) {
+    : shortcuts_(shortcuts),
+      file_system_(&file_system),
+      workers_(&workers),
+      catalog_(&catalog),
+      finder_(files) {
   for (File& file : files) {
     if (!finder_.is_in_sdk(file.source.real_path)) files_.push_back(&file);
     by_source_[&file.source] = &file;
   }
   std::ranges::sort(files_, {}, [](const File* file) -> auto& { return file->source.real_path; });
+}
+
+std::error_code Project::read_text(File& file) const {
+  if (file.module || file.text) return {};
+  ErrorOr<std::string> bytes = file_system_->read(file.source.real_path, kMaxFileBytes);
+  const std::error_code error = bytes.getError();
+  file.text = bytes ? decode_source(std::move(*bytes))
+                    : SourceText{.error = describe_read_error(error, kMaxFileBytes)};
+  return error;
+}
+
+void Project::read_all() {
+  if (std::exchange(has_read_all_, true)) return;
   std::vector<std::error_code> errors(files_.size());
-  for_each_file(workers, files_.size(), [&](size_t item, unsigned) {
-    File& file = *files_[item];
-    if (file.module) return;
-    ErrorOr<std::string> bytes = file_system.read(file.source.real_path, kMaxFileBytes);
-    errors[item] = bytes.getError();
-    file.text = bytes ? decode_source(std::move(*bytes))
-                      : SourceText{.error = describe_read_error(errors[item], kMaxFileBytes)};
+  std::vector<WordIndex::Hashes> words(files_.size());
+  for_each_file(*workers_, files_.size(), [&](size_t item, unsigned) {
+    errors[item] = read_text(*files_[item]);
+    if (shortcuts_ == Shortcuts::kOn)
+      words[item] = WordIndex::hashes_in(text_of(*files_[item]).text);
   });
+  if (shortcuts_ == Shortcuts::kOn) index_.emplace(words);
   for (size_t item = 0; item < files_.size(); ++item) {
     if (errors[item]) {
-      catalog.observations.push_back(failed_read(files_[item]->source.path, errors[item]));
+      catalog_->observations.push_back(failed_read(files_[item]->source.path, errors[item]));
     }
     if (!text_of(*files_[item]).error.empty()) undecoded_.push_back(item);
   }
@@ -72,50 +84,23 @@ File& Project::file_of(const Module& module) const {
 
 Module& Project::module_of(File& file) {
   if (!file.module) {
+    // Other threads come here only after read_all().
+    if (const std::error_code error = read_text(file))
+      catalog_->observations.push_back(failed_read(file.source.path, error));
     file.module = std::make_unique<Module>(file.source, std::move(*file.text), shortcuts_);
   }
   return *file.module;
-}
-
-void Project::build_word_index() {
-  size_t bytes = 0;
-  for (const File* file : files_) bytes += text_of(*file).text.size();
-  const size_t buckets = std::bit_ceil(std::clamp<size_t>(bytes / 32, 1024, size_t{1} << 22));
-  std::vector<std::vector<uint32_t>> buckets_of(files_.size());
-  std::vector<std::vector<bool>> is_taken(workers_->jobs(), std::vector<bool>(buckets));
-  for_each_file(*workers_, files_.size(), [&](size_t item, unsigned worker) {
-    for_each_word(text_of(*files_[item]).text, [&](std::string_view word) {
-      const uint32_t bucket = hash_word(word) & (buckets - 1);
-      if (!is_taken[worker][bucket]) buckets_of[item].push_back(bucket);
-      is_taken[worker][bucket] = true;
-    });
-    for (const uint32_t bucket : buckets_of[item]) is_taken[worker][bucket] = false;
-  });
-  bucket_starts_.assign(buckets + 1, 0);
-  for (const std::vector<uint32_t>& each : buckets_of) {
-    for (const uint32_t bucket : each) ++bucket_starts_[bucket];
-  }
-  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
-  bucket_files_.resize(bucket_starts_.back());
-  for (size_t item = files_.size(); item-- > 0;) {
-    for (const uint32_t bucket : buckets_of[item]) bucket_files_[--bucket_starts_[bucket]] = item;
-  }
 }
 
 const std::vector<File*>& Project::files_with(std::string_view word) {
   if (!use_other_files()) return files_;
   const auto [entry, is_new] = files_with_.try_emplace(word);
   if (!is_new) return entry->second;
+  read_all();
   std::vector<uint32_t> found = undecoded_;
-  if (files_with_.size() <= kSearchesBeforeIndex || shortcuts_ == Shortcuts::kOff) {
-    for (size_t item = 0; item < files_.size(); ++item) {
-      if (find_word(text_of(*files_[item]).text, word) != std::string::npos) found.push_back(item);
-    }
-  } else {
-    if (bucket_starts_.empty()) build_word_index();
-    const size_t bucket = hash_word(word) & (bucket_starts_.size() - 2);
-    found.insert(found.end(), bucket_files_.begin() + bucket_starts_[bucket],
-                 bucket_files_.begin() + bucket_starts_[bucket + 1]);
+  if (index_) index_->find(word, found);
+  for (size_t item = 0; !index_ && item < files_.size(); ++item) {
+    if (find_word(text_of(*files_[item]).text, word) != std::string::npos) found.push_back(item);
   }
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -123,15 +108,37 @@ const std::vector<File*>& Project::files_with(std::string_view word) {
   return entry->second;
 }
 
-std::vector<Module*> Project::modules_with(std::string_view word) {
+bool Project::may_hold(std::string_view word) {
+  return std::ranges::any_of(files_with(word), [&](const File* file) {
+    return !text_of(*file).error.empty() ||
+           find_word(text_of(*file).text, word) != std::string::npos;
+  });
+}
+
+// Each module is given to `prepare` with its place in the result, on any thread.
+std::vector<Module*> Project::prepare_modules_with(
+    std::string_view word, llvm::function_ref<void(Module&, size_t)> prepare) {
   const std::vector<File*>& files = files_with(word);
   if (is_alone_) return {};
   std::vector<Module*> modules(files.size());
   for_each_file(*workers_, files.size(), [&](size_t item, unsigned) {
     modules[item] = &module_of(*files[item]);
-    (void)modules[item]->mentions(word);
+    prepare(*modules[item], item);
   });
   return modules;
+}
+
+std::vector<Module*> Project::modules_with(std::string_view word) {
+  return prepare_modules_with(word, [&](Module& module, size_t) { (void)module.mentions(word); });
+}
+
+Nodes Project::possible_stores(std::string_view name) {
+  std::vector<Nodes> by_module(files_with(name).size());
+  prepare_modules_with(
+      name, [&](Module& module, size_t item) { by_module[item] = module.possible_stores(name); });
+  Nodes found;
+  for (const Nodes& nodes : by_module) found.append(nodes);
+  return found;
 }
 
 const Nodes& Project::mentions(std::string_view name) {

@@ -9,18 +9,21 @@
 #include <llvm/ADT/StringMap.h>
 
 #include "languages/python/program/module_finder.h"
+#include "languages/python/program/word_index.h"
 #include "support/workers.h"
 
 namespace assertcat::python {
 
 class Project {
  public:
-  // Reads the files that have no module yet.
+  // Files that have no module yet are read again when they are needed.
   Project(const FileSystem& file_system, std::deque<File>& files, Shortcuts shortcuts,
           const Workers& workers, Catalog& catalog);
   // Of one file, which has its module. Once needs_other_files(), no answer counts.
-  explicit Project(File& alone) : files_{&alone}, is_alone_(true) {}
+  Project(File& alone, Shortcuts shortcuts)
+      : files_{&alone}, is_alone_(true), shortcuts_(shortcuts) {}
 
+  [[nodiscard]] Shortcuts shortcuts() const { return shortcuts_; }
   [[nodiscard]] bool needs_other_files() const { return needs_other_files_; }
   // False for a file alone, which is then marked as needing the others.
   bool use_other_files();
@@ -36,26 +39,34 @@ class Project {
 
   // Those whose text may hold the word, and those that could not be decoded.
   const std::vector<File*>& files_with(std::string_view word);
-  // The same as modules, each with its mentions of the word parsed.
+  // False if no file's text holds the word.
+  bool may_hold(std::string_view word);
+  // Those files as modules, each with its mentions of the word parsed.
   std::vector<Module*> modules_with(std::string_view word);
   // Every mention in code, by file and place. The lines that could not be parsed are among them.
   const Nodes& mentions(std::string_view name);
+  // The attributes among those that are assigned or deleted, and perhaps some others.
+  Nodes possible_stores(std::string_view name);
 
  private:
-  void build_word_index();
+  std::error_code read_text(File& file) const;
+  void read_all();
+  std::vector<Module*> prepare_modules_with(std::string_view word,
+                                            llvm::function_ref<void(Module&, size_t)> prepare);
 
   std::vector<File*> files_;
   bool is_alone_ = false;
   bool needs_other_files_ = false;
-  Shortcuts shortcuts_ = Shortcuts::kOn;
+  Shortcuts shortcuts_;
+  const FileSystem* file_system_ = nullptr;
   const Workers* workers_ = nullptr;
+  Catalog* catalog_ = nullptr;
+  bool has_read_all_ = false;
   ModuleFinder finder_;
   llvm::DenseMap<const SourceFile*, File*> by_source_;
   llvm::StringMap<std::vector<File*>> files_with_;
   llvm::StringMap<Nodes> mentions_;
-  // The files with a word whose hash falls in bucket b are those from starts_[b] to starts_[b + 1].
-  std::vector<uint32_t> bucket_starts_;
-  std::vector<uint32_t> bucket_files_;
+  std::optional<WordIndex> index_;  // none without shortcuts
   std::vector<uint32_t> undecoded_;
 };
 

@@ -50,6 +50,7 @@ class Flows::Follower {
 
   Flow finish() {
     for (size_t next = 0; next < pending_.size(); ++next) {
+      if (extent_ == Extent::kFirstEscape && !flow_.escapes.empty()) break;
       const auto [node, subject] = pending_[next];
       const Node* binder = binder_of(*node);
       if (binder != nullptr && !binder->is(kAugmented)) {
@@ -68,6 +69,11 @@ class Flows::Follower {
     for (const Node* node : nodes) add(*node, subject);
   }
 
+  // A list that lives as long as the flows, and that many bindings may lead to.
+  void add_once(const Nodes& nodes, Subject subject) {
+    if (seen_.insert({&nodes, static_cast<int>(subject)}).second) add_all(nodes, subject);
+  }
+
   void follow_variable(const Variable& first, const Node* binding, Subject subject) {
     add_all(reads_reached(first, binding), subject);
     for (llvm::SmallVector<const Variable*> pending = {&first}; !pending.empty();) {
@@ -77,16 +83,17 @@ class Flows::Follower {
       if (&variable != &first) add_all(variable.reads, subject);
       add_all(variable.deferred_reads, subject);
       const Scope scope = variable.scope;
-      for (const Node* line : scope.module->mentions(variable.name).unparsed) {
+      for (const Node* line : variable.unparsed) {
         if (scope.module->encloses(scope.line, line->line)) escape(*line, subject);
       }
-      for (const Node* call : scope.is_function() ? scope.module->mentions("locals").nodes
-                                                  : std::vector<const Node*>()) {
+      for (const Node* call : scope.is_function()
+                                  ? llvm::ArrayRef(scope.module->mentions("locals").nodes)
+                                  : llvm::ArrayRef<const Node*>()) {
         if (scope_of(*call) == scope && call->is_callee() && call->parent->is_child(kSubscript, 0))
           escape(*call, subject);
       }
       if (scope.is_class() && scope.definition().is(kClass)) {
-        add_all(flows_.attribute_reads(scope.definition(), variable.name), subject);
+        add_once(flows_.attribute_reads(scope.definition(), variable.name), subject);
       }
       if (!scope.is_module() || (extent_ == Extent::kOwnImports && binding->is(kImport))) continue;
       const NameUses& uses = flows_.references_.to_name(variable.name);
@@ -99,7 +106,7 @@ class Flows::Follower {
     if (target.is(kAttribute)) {
       const std::optional<Value> object = flows_.classes_.evident_object(target[0]);
       if (!object || object->type() == nullptr) return escape(binder_of(target)->last(), subject);
-      add_all(flows_.attribute_reads(*object->type()->definition, target.text), subject);
+      add_once(flows_.attribute_reads(*object->type()->definition, target.text), subject);
     } else if (target.is(kTuple) || target.is(kList) || target.is(kStarred)) {
       if (subject == Subject::kNestedContainer) add_all(target.children, subject);
     } else if (target.is(kSubscript)) {
@@ -205,9 +212,11 @@ Flow Flows::follow(Subject subject, llvm::ArrayRef<const Node*> starts, Extent e
   return follower.finish();
 }
 
-Nodes Flows::attribute_reads(const Node& definition, std::string_view name) {
+const Nodes& Flows::attribute_reads(const Node& definition, std::string_view name) {
+  const auto [entry, is_new] = attribute_reads_.try_emplace({&definition, names_.intern(name)});
+  Nodes& found = entry->second;
+  if (!is_new) return found;
   const AttributeUses& reads = references_.to_name(name).reads;
-  Nodes found;
   llvm::copy_if(reads.of_unknown, std::back_inserter(found), [&](const Node* read) {
     return references_.may_meet(*read->module, *definition.module);
   });

@@ -38,9 +38,10 @@ class Flows {
   Flows(Names& names, Classes& classes, References& references)
       : names_(names), classes_(classes), references_(references) {}
 
-  enum class Extent { kProject, kOwnImports };
+  enum class Extent { kProject, kOwnImports, kFirstEscape };
   // Each start is an expression or a binding. With kOwnImports, a variable that an import among
-  // them binds is not followed into other files.
+  // them binds is not followed into other files. With kFirstEscape, a flow that has an escape is
+  // left unfinished.
   Flow follow(Subject subject, llvm::ArrayRef<const Node*> starts,
               Extent extent = Extent::kProject);
 
@@ -57,7 +58,7 @@ class Flows {
   std::vector<const Flow*> of_objects(const Class& type);
 
   // Each read of the attribute that may be on an object of the class.
-  Nodes attribute_reads(const Node& definition, std::string_view name);
+  const Nodes& attribute_reads(const Node& definition, std::string_view name);
 
  private:
   class Follower;
@@ -69,6 +70,7 @@ class Flows {
   std::optional<Flow> of_any_module_;
   std::unordered_map<const Node*, std::optional<Flow>> of_function_;
   int depth_ = 0;
+  std::map<std::pair<const Node*, std::string_view>, Nodes> attribute_reads_;
   std::unordered_map<const Node*, Flow> of_class_;
   std::unordered_map<const Node*, Flow> of_self_;
 };

@@ -25,7 +25,7 @@ bool is_sdk_module(llvm::StringRef name) {
 }
 
 const Candidates& Imports::modules_named(const Module& importer, std::string_view name) {
-  const auto [entry, is_new] = modules_.try_emplace({&importer, std::string(name)});
+  const auto [entry, is_new] = modules_[&importer].try_emplace(name);
   Candidates& modules = entry->second;
   if (!is_new) return modules;
   const ModuleFinder::Found found = is_sdk_module(name)

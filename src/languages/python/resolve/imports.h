@@ -27,7 +27,7 @@ class Imports {
 
  private:
   Project& project_;
-  std::map<std::pair<const Module*, std::string>, Candidates> modules_;
+  llvm::DenseMap<const Module*, llvm::StringMap<Candidates>> modules_;
 };
 
 // Other modules below a folder called "antithesis" may well be the user's.

@@ -30,20 +30,23 @@ bool Mutation::is_stored_on_unknown(std::string_view name, const Module& home,
   const auto may_meet = [&](const Node* store) {
     return references_.may_meet(*store->module, home);
   };
-  return std::ranges::any_of(references_.to_name(name).stores.of_unknown, may_meet) &&
+  return std::ranges::any_of(references_.stores_of(name).of_unknown, may_meet) &&
          std::ranges::any_of(flows(), [&](const Flow* flow) {
            return !flow->escapes.empty() || flow->stored_attributes.contains(name);
          });
 }
 
 bool Mutation::is_rebound_elsewhere(const Variable& variable) {
+  const auto [entry, is_new] = rebound_.try_emplace(&variable);
+  if (!is_new) return entry->second;
   Module& module = *variable.scope.module;
-  const AttributeUses& stores = references_.to_name(variable.name).stores;
-  return stores.of_variable.contains(&variable) ||
-         references_.namespace_uses(module).stored.contains(variable.name) ||
-         (!stores.of_unknown.empty() &&
-          flows_.of_any_module().stored_attributes.contains(variable.name)) ||
-         is_stored_on_unknown(variable.name, module, [&] { return flows_of(module); });
+  const AttributeUses& stores = references_.stores_of(variable.name);
+  return entry->second =
+             stores.of_variable.contains(&variable) ||
+             references_.namespace_uses(module).stored.contains(variable.name) ||
+             (!stores.of_unknown.empty() &&
+              flows_.of_any_module().stored_attributes.contains(variable.name)) ||
+             is_stored_on_unknown(variable.name, module, [&] { return flows_of(module); });
 }
 
 Mutation::Reflected Mutation::reflected(std::span<const Flow* const> flows) {
@@ -58,10 +61,13 @@ Mutation::Reflected Mutation::reflected(std::span<const Flow* const> flows) {
 }
 
 Mutation::Reflected Mutation::reflected(Module& module) {
+  const auto [entry, is_new] = reflected_modules_.try_emplace(&module);
+  if (!is_new) return entry->second;
   const bool by_itself = references_.namespace_uses(module).computed_store != nullptr;
-  return std::max(
-      by_itself ? Reflected::kPossibly : Reflected::kNo,
-      references_.reflection().has_computed_store ? reflected(flows_of(module)) : Reflected::kNo);
+  return entry->second =
+             std::max(by_itself ? Reflected::kPossibly : Reflected::kNo,
+                      references_.reflection().has_computed_store ? reflected(flows_of(module))
+                                                                  : Reflected::kNo);
 }
 
 Mutation::Reflected Mutation::reflected(const Class& type) {
@@ -75,7 +81,7 @@ const AttributeStores& Mutation::stores(const Class& type, std::string_view name
       stores_.try_emplace({type.definition, type.may_be_subclass, names_.intern(name)});
   AttributeStores& found = entry->second;
   if (!is_new || is_dunder(name)) return found;
-  const auto& by_class = references_.to_name(name).stores.of_class;
+  const auto& by_class = references_.stores_of(name).of_class;
   for (const Node* each : by_class.empty() ? Nodes() : classes_.family(type)) {
     for (const Node* store : by_class.lookup(each)) {
       const Value object = *classes_.evident_object((*store)[0]);
@@ -99,7 +105,7 @@ bool Mutation::may_change(const Node& binding, Subject container) {
   for (const Node* each = first; each->is(kAssign) && (each != first || each->last().is(kAssign));
        each = &each->last())
     targets.push_back(&(*each)[0]);
-  const Flow flow = flows_.follow(container, targets);
+  const Flow flow = flows_.follow(container, targets, Flows::Extent::kFirstEscape);
   const auto may_be_looked_up = [&](const Variable* variable) {
     Module& module = *variable->scope.module;
     if (!variable->scope.is_module() || &module != binding.module) return false;

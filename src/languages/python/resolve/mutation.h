@@ -46,6 +46,8 @@ class Mutation {
   Flows& flows_;
   std::map<std::tuple<const Node*, bool, std::string_view>, AttributeStores> stores_;
   std::map<std::pair<const Node*, bool>, Reflected> reflected_;
+  llvm::DenseMap<const Module*, Reflected> reflected_modules_;
+  llvm::DenseMap<const Variable*, bool> rebound_;
   std::map<std::pair<const Node*, Subject>, bool> changed_;
 };
 

@@ -26,11 +26,12 @@ void merge(Candidates& into, const Candidates& more) {
 }  // namespace
 
 const Variables& Names::variables(Module& module, std::string_view name) {
-  if (const auto known = variables_.find({&module, name}); known != variables_.end())
+  const Mentions& mentions = module.mentions(name);
+  if (const auto known = variables_.find(&mentions); known != variables_.end())
     return *known->second;
-  name = intern(name);
-  auto made = std::make_unique<Variables>(module, name, stars_.stars_giving(module, name));
-  return *(variables_[{&module, name}] = std::move(made));
+  auto made = std::make_unique<Variables>(module, mentions.name,
+                                          stars_.stars_giving(module, mentions.name));
+  return *(variables_[&mentions] = std::move(made));
 }
 
 const Variable* Names::variable_in(Scope scope, std::string_view name) {
@@ -38,6 +39,12 @@ const Variable* Names::variable_in(Scope scope, std::string_view name) {
   return variable != nullptr && variable->bindings.size() + variable->nested_bindings.size() > 0
              ? variable
              : nullptr;
+}
+
+const Variable* Names::variable_of(const Node& node) {
+  if (const auto known = meanings_.find(&node); known != meanings_.end()) return known->second;
+  const Variable* variable = variable_of(node, node.text);
+  return meanings_[&node] = variable;
 }
 
 const Variable* Names::variable_of(const Node& at, std::string_view name) {
@@ -161,7 +168,8 @@ Candidates Names::resolve_call(const Node& call) {
 
 Candidates Names::resolve_dotted(const Node& at, std::string_view name) {
   auto [head, rest] = llvm::StringRef(name).split('.');
-  const Variable* variable = variable_of(at, head);
+  const Variable* variable =
+      at.is(kName) && at.text == name ? variable_of(at) : variable_of(at, head);
   Candidates found =
       variable != nullptr ? resolve(*variable) : Candidates{External{"builtins." + head.str()}};
   if (variable != nullptr && variable->scope.is_class()) {

@@ -29,7 +29,7 @@ class Names {
   // Null if the scope does not bind the name.
   const Variable* variable_in(Scope scope, std::string_view name);
   // The variable that the node's name, or `name`, means there; null for a builtin.
-  const Variable* variable_of(const Node& node) { return variable_of(node, node.text); }
+  const Variable* variable_of(const Node& node);
   const Variable* variable_of(const Node& at, std::string_view name);
 
   // `name` is what a star import is asked for.
@@ -61,7 +61,8 @@ class Names {
   Imports& imports_;
   StarExports stars_;
   llvm::StringSet<> interned_;
-  llvm::DenseMap<std::pair<const Module*, llvm::StringRef>, std::unique_ptr<Variables>> variables_;
+  llvm::DenseMap<const Mentions*, std::unique_ptr<Variables>> variables_;
+  llvm::DenseMap<const Node*, const Variable*> meanings_;
   std::unordered_map<const Variable*, Resolution> resolutions_;
   size_t query_ = 0;
   int open_variables_ = 0;

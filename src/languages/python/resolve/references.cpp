@@ -75,10 +75,11 @@ void References::add_reexports(const Variable& variable, NameUses& uses) {
   }
 }
 
-void References::add_attribute(const Node& reference, std::string_view name, NameUses& uses) {
+// True if the receiver may be an object of ours. `uses`, if given, learns of star imports.
+bool References::file_by_receiver(const Node& reference, std::string_view name,
+                                  AttributeUses& table, NameUses* uses) {
   const Node* binder = binder_of(reference);
-  if (binder != nullptr && binder->is(kAssign) && binder->assigned() == nullptr) return;
-  AttributeUses& table = binder != nullptr ? uses.stores : uses.reads;
+  if (binder != nullptr && binder->is(kAssign) && binder->assigned() == nullptr) return false;
   const Node* receiver = receiver_of(reference);
   bool is_of_object = false;
   for (const Value& each : receiver != nullptr ? names_.resolve(*receiver) : Candidates{Value()}) {
@@ -86,15 +87,33 @@ void References::add_attribute(const Node& reference, std::string_view name, Nam
     if (!each.is<ModuleObject>()) continue;
     if (const Variable* variable = names_.attribute_of_module(each, name).variable) {
       table.of_variable[variable].push_back(&reference);
-      add_reexports(*variable, uses);
+      if (uses != nullptr) add_reexports(*variable, *uses);
     }
   }
-  if (!is_of_object) return;
+  if (!is_of_object) return false;
   const std::optional<Value> object =
       receiver != nullptr ? classes_.evident_object(*receiver) : std::nullopt;
-  if (object && object->type() == nullptr) return;
+  if (object && object->type() == nullptr) return false;
   (object ? table.of_class[object->type()->definition] : table.of_unknown).push_back(&reference);
-  if (binder == nullptr) uses.object_reads.push_back(&reference);
+  return true;
+}
+
+void References::add_attribute(const Node& reference, std::string_view name, NameUses& uses) {
+  if (binder_of(reference) != nullptr) {
+    AttributeUses stores;
+    file_by_receiver(reference, name, stores, &uses);
+  } else if (file_by_receiver(reference, name, uses.reads, &uses)) {
+    uses.object_reads.push_back(&reference);
+  }
+}
+
+const AttributeUses& References::stores_of(std::string_view name) {
+  const auto [entry, is_new] = stores_.try_emplace(name);
+  AttributeUses& stores = entry->second;
+  for (const Node* node : is_new ? project_.possible_stores(name) : Nodes()) {
+    if (binder_of(*node) != nullptr) file_by_receiver(*node, name, stores, nullptr);
+  }
+  return stores;
 }
 
 const NameUses& References::to_name(std::string_view name) {

@@ -18,7 +18,6 @@ struct AttributeUses {
 
 struct NameUses {
   AttributeUses reads;
-  AttributeUses stores;
   Nodes object_reads;  // all that are not of a module
   // The variables that a star import makes of a variable.
   llvm::DenseMap<const Variable*, llvm::SmallVector<const Variable*, 1>> reexports;
@@ -32,6 +31,7 @@ class References {
       : project_(project), imports_(imports), names_(names), classes_(classes) {}
 
   const NameUses& to_name(std::string_view name);
+  const AttributeUses& stores_of(std::string_view name);
   // The imports and expressions that give a module as an object.
   const Nodes& to_module(std::string_view stem);
   const Reflection& reflection();
@@ -43,6 +43,8 @@ class References {
   bool may_meet(const Module& user, const Module& home);
 
  private:
+  bool file_by_receiver(const Node& reference, std::string_view name, AttributeUses& table,
+                        NameUses* uses);
   void add_attribute(const Node& reference, std::string_view name, NameUses& uses);
   void add_reexports(const Variable& variable, NameUses& uses);
   void add_if_module(const Node& node);
@@ -52,6 +54,7 @@ class References {
   Names& names_;
   Classes& classes_;
   llvm::StringMap<NameUses> by_name_;
+  llvm::StringMap<AttributeUses> stores_;
   llvm::DenseSet<const Variable*> traced_;  // to the variables that their star imports give
   llvm::StringSet<> module_names_;          // that have been indexed
   std::unordered_map<const Module*, Nodes> by_source_;

@@ -12,6 +12,8 @@ namespace {
 
 using enum NodeKind;
 
+// Asking each of these is cheaper than reading all files for their words.
+constexpr size_t kFewExporters = 32;
 constexpr std::string_view kSdkNames = "assertions lifecycle setup_complete random_choice";
 
 bool sdk_gives(const Node& star, std::string_view name) {
@@ -97,9 +99,13 @@ const std::vector<unsigned>& StarExports::definers_of(std::string_view name) {
     if (exporter.is_restricted ? exporter.listed.contains(name) : defines(*exporter.source))
       entry->second.push_back(number->second);
   };
-  for (const File* file : project_.files_with(name)) {
-    consider(file,
-             [&](Module& source) { return Variables(source, name, {}).in({&source}) != nullptr; });
+  const auto binds_it = [&](Module& source) {
+    return Variables(source, name, {}).in({&source}) != nullptr;
+  };
+  if (exporters_.size() <= kFewExporters && project_.shortcuts() == Shortcuts::kOn) {
+    for (const Exporter& each : exporters_) consider(&project_.file_of(*each.source), binds_it);
+  } else {
+    for (const File* file : project_.files_with(name)) consider(file, binds_it);
   }
   // A module that has been loaded is an attribute of its package.
   for (const std::string_view stem : project_.finder().stems_named(name)) {

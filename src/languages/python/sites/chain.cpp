@@ -43,7 +43,7 @@ class ChainReader {
                  ++count > kMaxCombinations) {
         reading_.gap = {"it has more messages than the limit of 1,000 for one call"};
       }
-    } while (!reading_.gap && state_.choices.next());
+    } while (!reading_.gap && state_.next_combination());
     for (const Reading::Row& row : reading_.rows) unproved_.erase(row.message);
     if (!reading_.gap && !unproved_.empty()) {
       reading_.gap = {
@@ -217,7 +217,7 @@ class ChainReader {
   Evaluation state_;
   Raises& raises_;
   const Chain& chain_;
-  std::vector<FramePtr> frames_;  // that each link's call stands in
+  llvm::SmallVector<FramePtr, 2> frames_;  // that each link's call stands in
   FinishedTurns finished_turns_;
   Reading reading_;
   std::set<std::pair<std::string, Kind>> seen_;

@@ -15,7 +15,7 @@ struct Link {
   const Node* function = nullptr;  // around it, and called by the next link; null for the last
   bool is_recursive = false;
 };
-using Chain = std::vector<Link>;
+using Chain = llvm::SmallVector<Link, 2>;
 
 // Why a chain's messages are not known.
 struct Gap {

@@ -16,6 +16,7 @@ class Findings {
   }
   Catalog& catalog() { return catalog_; }
 
+  void reserve(size_t sites) { found_.reserve(sites); }
   void add_sites(const Chain& chain, const Reading& reading);
   // At the call whose callee is unknown, or else the outermost one that lies in the catalog.
   void add_unresolved(const Chain& chain, std::string_view call, const Gap& gap);

@@ -73,6 +73,7 @@ class SiteFinder {
     }
     const Uses uses = find_assertion_uses(resolver_, memory_, modules);
     for (const Escape& escape : uses.escapes) report(escape);
+    findings_.reserve(uses.calls.size());
     for (const Node* call : uses.calls) {
       if (!resolver_.project.needs_other_files()) follow(*call);
     }
@@ -103,7 +104,8 @@ class SiteFinder {
   }
 
   void follow(const Node& sdk_call) {
-    std::vector<Chain> pending = {{{&sdk_call}}};
+    llvm::SmallVector<Chain, 1> pending(1);
+    pending.front().push_back({&sdk_call});
     llvm::SmallDenseMap<const Node*, size_t> paths;
     while (!pending.empty() && !resolver_.project.needs_other_files()) {
       const Chain chain = std::move(pending.back());
@@ -168,7 +170,7 @@ class SiteFinder {
     return !calls.empty() && std::ranges::all_of(calls, decorates) ? needed : nearest;
   }
 
-  void extend(const Chain& chain, const Reading& reading, std::vector<Chain>& pending) {
+  void extend(const Chain& chain, const Reading& reading, llvm::SmallVectorImpl<Chain>& pending) {
     const Gap& gap = *reading.gap;
     const Node& wrapper = next_wrapper(*chain.back().call, *gap.parameter);
     const auto give_up = [&](Gap why) {

@@ -114,7 +114,7 @@ const UseFinder::ByClass& UseFinder::receivers_of(std::string_view name) {
         if (callers == nullptr || !callers->escapes.empty()) table.add(*reference, {});
       }
       table.add(*reference, object);
-    } while (!state.is_exhausted && state.choices.next());
+    } while (!state.is_exhausted && state.next_combination());
   }
   return table;
 }

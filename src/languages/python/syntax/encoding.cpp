@@ -97,7 +97,7 @@ SourceText decode_source(std::string bytes) {
   }
 
   size_t invalid = 0;
-  source.was_utf8 = is_ascii(text) || llvm::json::isUTF8(text, &invalid);
+  source.was_utf8 = is_utf8(text) || llvm::json::isUTF8(text, &invalid);
   const std::string encoding = converter_name(declared_encoding(text));
   if (encoding != "utf-8" && !source.had_bom) {
     convert(source, encoding);

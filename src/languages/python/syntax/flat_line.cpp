@@ -44,13 +44,25 @@ class Flattener {
         copy_fields(part.pieces);
         if (!flat_.is_too_long) flat_.strings[run].push_back(std::move(part));
       } else {
-        if (!llvm::isSpace(c) && c != '\\') {
-          put(at, c);
-          ++copied;
-        }
-        ++at;
+        const size_t kept_before = kept_;
+        at = copy_until_string_or_comment(at, end);
+        copied += kept_ - kept_before;
       }
     }
+  }
+
+  size_t copy_until_string_or_comment(size_t at, size_t end) {
+    const std::string_view text = text_;
+    char* next = &flat_.code[at - base_];
+    size_t kept = kept_;
+    for (; at < end && text[at] != '#' && text[at] != '"' && text[at] != '\''; ++at) {
+      const bool is_blank = llvm::isSpace(text[at]) || text[at] == '\\';
+      *next++ = is_blank ? ' ' : text[at];
+      kept += is_blank ? 0 : 1;
+    }
+    kept_ = kept;
+    flat_.is_too_long = kept > kMaxStatementBytes;
+    return at;
   }
 
   // The name stands clear of a keyword before it, as in `if"a"`.

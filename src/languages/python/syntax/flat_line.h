@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/ADT/SmallVector.h>
+
 #include "languages/python/syntax/lines.h"
 #include "languages/python/syntax/string_literal.h"
 
@@ -22,7 +24,7 @@ struct StringPart {
 struct FlatLine {
   std::string code;
   // Each run of adjacent literals, in order. Offsets are those of the file.
-  std::vector<std::vector<StringPart>> strings;
+  llvm::SmallVector<llvm::SmallVector<StringPart, 1>, 4> strings;
   bool is_too_long = false;  // `strings` is then incomplete
 };
 

@@ -1,6 +1,8 @@
 #include "languages/python/syntax/grammar.h"
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringMap.h>
@@ -15,7 +17,7 @@ namespace assertcat::python {
 namespace {
 
 constexpr size_t kLongestRememberedShape = 200;
-constexpr size_t kMostRememberedShapes = 2048;
+constexpr size_t kMostRememberedShapes = 16384;
 
 Rule rule_for(std::string_view name) {
   using enum NodeKind;
@@ -79,7 +81,7 @@ Rule rule_for(std::string_view name) {
       .Default(Rule{});
 }
 
-bool is_keyword(std::string_view word) {
+[[gnu::flatten]] bool is_keyword(std::string_view word) {
   return llvm::StringSwitch<bool>(word)
       .Cases("False", "None", "True", "_", "and", "as", "assert", "async", "await", "break", true)
       .Cases("case", "class", "continue", "def", "del", "elif", "else", "except", "finally", true)
@@ -92,76 +94,120 @@ bool is_keyword(std::string_view word) {
 // parses alike and faster, and many statements share it.
 struct Shape {
   explicit Shape(std::string_view code) {
+    text.resize_for_overwrite(code.size());
+    offsets.resize_for_overwrite(code.size() + 1);
+    char* const bytes = text.data();
+    uint32_t* const places = offsets.data();
+    size_t size = 0;
+    const auto add = [&](char byte, size_t offset) {
+      bytes[size] = byte;
+      places[size++] = offset;
+    };
     for (size_t at = 0; at < code.size();) {
       const size_t begin = at++;
-      if (code[begin] == ' ') at = std::min(code.find_first_not_of(' ', at), code.size());
-      while (is_word_byte(code[begin]) && at < code.size() && is_word_byte(code[at])) ++at;
+      if (!is_word_byte(code[begin])) {
+        add(code[begin], begin);
+        while (code[begin] == ' ' && at < code.size() && code[at] == ' ') ++at;
+        continue;
+      }
+      char all = code[begin];
+      while (at < code.size() && is_word_byte(code[at])) all |= code[at++];
       const std::string_view run = code.substr(begin, at - begin);
       const bool is_number = llvm::isDigit(run[0]);
-      const bool may_end_number = text.ends_with("0.");  // as in 3.e14
+      const bool may_end_number = std::string_view(bytes, size).ends_with("0.");  // as in 3.e14
       const bool is_kept = is_number ? !llvm::all_of(run, llvm::isDigit)
-                                     : may_end_number || is_keyword(run) || !is_ascii(run);
-      if (is_kept) {
-        text += run;
-        for (size_t each = begin; each < at; ++each) offsets.push_back(each);
-      } else {
-        text += is_number ? '0' : is_word_byte(run[0]) ? 'a' : run[0];
-        offsets.push_back(begin);
-      }
+                                     : may_end_number || is_keyword(run) || !llvm::isASCII(all);
+      if (!is_kept) add(is_number ? '0' : 'a', begin);
+      for (size_t each = begin; is_kept && each < at; ++each) add(code[each], each);
     }
-    offsets.push_back(code.size());
+    places[size] = code.size();
+    text.truncate(size);
+    offsets.truncate(size + 1);
   }
 
-  llvm::SmallString<128> text;
-  llvm::SmallVector<uint32_t, 128> offsets;  // in the code, of each byte of the text and of its end
+  llvm::SmallString<256> text;
+  llvm::SmallVector<uint32_t, 256> offsets;  // in the code, of each byte of the text and of its end
 };
 
 class Grammar {
  public:
   Grammar() {
     for (size_t symbol = 0; symbol < parser_.symbol_count(); ++symbol) {
-      rules_.push_back(parser_.is_rule(symbol) ? rule_for(parser_.name_of(symbol))
-                                               : Rule{NodeKind::kOperator, Treatment::kToken});
+      const std::string_view name = parser_.name_of(symbol);
+      symbols_.push_back(
+          {parser_.is_rule(symbol) ? rule_for(name) : Rule{NodeKind::kOperator, Treatment::kToken},
+           name});
     }
   }
 
-  std::vector<GrammarNode> parse(std::string_view code) {
-    std::vector<GrammarNode> nodes;
-    for (const SyntaxNode& node : parser_.parse(code).nodes) {
-      nodes.push_back(
-          {rules_[node.symbol], parser_.name_of(node.symbol), node.begin, node.end, node.after});
-    }
-    return nodes;
+  GrammarNodes parse(std::string_view code) {
+    return convert(parser_.parse(code).nodes, [](uint32_t offset) { return offset; });
   }
 
-  std::vector<GrammarNode> parse_by_shape(std::string_view code) {
+  GrammarNodes parse_by_shape(std::string_view code) {
     const Shape shape(code);
-    std::vector<GrammarNode> nodes;
-    if (const auto known = shapes_.find(shape.text); known != shapes_.end()) {
-      nodes = known->second;
-    } else {
-      nodes = parse(shape.text.str());
-      if (shapes_.size() == kMostRememberedShapes) shapes_.clear();
-      if (shape.text.size() <= kLongestRememberedShape) shapes_[shape.text] = nodes;
+    const auto in_code = [&](uint32_t offset) { return shape.offsets[offset]; };
+    if (shape.text.size() > kLongestRememberedShape)
+      return convert(parser_.parse(shape.text.str()).nodes, in_code);
+    if (shapes_.size() == kMostRememberedShapes) shapes_.clear();
+    const auto [entry, is_new] = shapes_.try_emplace(shape.text);
+    if (is_new) {
+      entry->second = parser_.parse(shape.text.str()).nodes;
+      entry->second.shrink_to_fit();
     }
-    for (GrammarNode& node : nodes) {
-      node.begin = shape.offsets[node.begin];
-      node.end = shape.offsets[node.end];
-    }
-    return nodes;
+    return convert(entry->second, in_code);
   }
 
  private:
+  GrammarNodes convert(const std::vector<SyntaxNode>& parsed, const auto& in_code) const {
+    GrammarNodes nodes;
+    nodes.reserve(parsed.size());
+    for (const SyntaxNode& node : parsed) {
+      const auto& [rule, name] = symbols_[node.symbol];
+      nodes.push_back({rule, name, in_code(node.begin), in_code(node.end), node.after});
+    }
+    return nodes;
+  }
+
   Parser parser_{tree_sitter_python()};
-  std::vector<Rule> rules_;
-  llvm::StringMap<std::vector<GrammarNode>> shapes_;
+  std::vector<std::pair<Rule, std::string_view>> symbols_;
+  llvm::StringMap<std::vector<SyntaxNode>> shapes_;
+};
+
+// Threads come and go, so each borrows a grammar and leaves its shapes to the next.
+class BorrowedGrammar {
+ public:
+  BorrowedGrammar() {
+    const std::scoped_lock lock(idle().mutex);
+    grammar_ =
+        idle().grammars.empty() ? std::make_unique<Grammar>() : idle().grammars.pop_back_val();
+  }
+  ~BorrowedGrammar() {
+    const std::scoped_lock lock(idle().mutex);
+    idle().grammars.push_back(std::move(grammar_));
+  }
+
+  Grammar* operator->() const { return grammar_.get(); }
+
+ private:
+  struct Idle {
+    std::mutex mutex;
+    llvm::SmallVector<std::unique_ptr<Grammar>> grammars;
+  };
+
+  static Idle& idle() {
+    [[clang::no_destroy]] static Idle shared;
+    return shared;
+  }
+
+  std::unique_ptr<Grammar> grammar_;
 };
 
 }  // namespace
 
-std::vector<GrammarNode> run_grammar(std::string_view code, Shortcuts shortcuts) {
-  thread_local Grammar grammar;
-  return shortcuts == Shortcuts::kOn ? grammar.parse_by_shape(code) : grammar.parse(code);
+GrammarNodes run_grammar(std::string_view code, Shortcuts shortcuts) {
+  thread_local const BorrowedGrammar grammar;
+  return shortcuts == Shortcuts::kOn ? grammar->parse_by_shape(code) : grammar->parse(code);
 }
 
 }  // namespace assertcat::python

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include "languages/python/syntax/node.h"
 #include "model/catalog.h"
@@ -41,7 +40,9 @@ struct GrammarNode {
   uint32_t after = 0;  // the index of the first node that is neither this nor below it
 };
 
+using GrammarNodes = llvm::SmallVector<GrammarNode, 64>;
+
 // Each node is followed by those below it. Empty if the code does not parse.
-[[nodiscard]] std::vector<GrammarNode> run_grammar(std::string_view code, Shortcuts shortcuts);
+[[nodiscard]] GrammarNodes run_grammar(std::string_view code, Shortcuts shortcuts);
 
 }  // namespace assertcat::python

@@ -1,6 +1,7 @@
 #include "languages/python/syntax/lines.h"
 
-#include <array>
+#include <bit>
+#include <cstring>
 
 #include <fmt/core.h>
 #include <llvm/ADT/SmallVector.h>
@@ -13,20 +14,32 @@
 namespace assertcat::python {
 namespace {
 
-using ByteSet = std::array<bool, 256>;
-
-constexpr ByteSet stops_at(std::string_view bytes) {
-  ByteSet set{};
-  set[0] = true;
-  for (const char c : bytes) set[static_cast<unsigned char>(c)] = true;
-  return set;
+// The first byte from `at` on that `matches`, or else the end. It is given single bytes, and
+// vectors of 16.
+size_t find_byte(const std::string& text, size_t at, const auto& matches) {
+  using Block = char __attribute__((ext_vector_type(16)));
+  using Flags = bool __attribute__((ext_vector_type(16)));
+  for (; at + sizeof(Block) <= text.size(); at += sizeof(Block)) {
+    Block block;
+    std::memcpy(&block, &text[at], sizeof(Block));
+    const auto stops = __builtin_bit_cast(uint16_t, __builtin_convertvector(matches(block), Flags));
+    if (stops != 0) return at + std::countr_zero(stops);
+  }
+  while (at < text.size() && !matches(text[at])) ++at;
+  return at;
 }
 
-constexpr ByteSet kStopsInBrackets = stops_at("\"'#()[]{}");
-constexpr ByteSet kStopsInStatement = stops_at("\"'#()[]{}\\\n;");
-constexpr ByteSet kStopsInHeader = stops_at("\"'#()[]{}\\\n;:l");  // "l" for lambda and its colon
+template <char... kStops>
+size_t find_stop(const std::string& text, size_t at) {
+  return find_byte(text, at, [](auto bytes) { return (... | (bytes == kStops)); });
+}
 
-LineKind kind_of_keyword(std::string_view word) {
+template <char... kMore>
+size_t find_string_comment_or_bracket(const std::string& text, size_t at) {
+  return find_stop<'\0', '"', '\'', '#', '(', ')', '[', ']', '{', '}', kMore...>(text, at);
+}
+
+[[gnu::flatten]] LineKind kind_of_keyword(std::string_view word) {
   using enum LineKind;
   return llvm::StringSwitch<LineKind>(word)
       .Cases("import", "from", kImport)
@@ -49,12 +62,14 @@ LineKind kind_of_keyword(std::string_view word) {
       .Default(kSimple);
 }
 
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\\' || c == '\n'; }
+
 class LineSplitter {
  public:
   explicit LineSplitter(const std::string& text) : text_(text) {}
 
   Lines split() {
-    result_.lines.reserve(text_.size() / 48);
+    result_.lines.reserve(text_.size() / 40);
     while (at_ < text_.size() && !result_.error) read_physical_line();
     if (!result_.error && awaits_block_) fail_for_missing_block();
     std::vector<Line>& lines = result_.lines;
@@ -86,13 +101,15 @@ class LineSplitter {
     return text_[at_] == '\n' || text_[at_] == '#' || text_[at_] == '\0';
   }
 
-  void skip_to_newline() { at_ = std::min(text_.find('\n', at_), text_.size()); }
+  void skip_to_newline() {
+    if (text_[at_] != '\n') at_ = find_stop<'\n'>(text_, at_);
+  }
 
   Block measure_indent() {
     Block indent;
     for (;; ++at_) {
       const size_t start = at_;
-      while (text_[at_] == ' ') ++at_;
+      at_ = find_byte(text_, at_, [](auto bytes) { return bytes != ' '; });
       indent.wide_tabs += at_ - start;
       indent.narrow_tabs += at_ - start;
       if (text_[at_] == '\t') {
@@ -163,7 +180,8 @@ class LineSplitter {
     find_end(line);
     if (result_.error) return;
 
-    const std::string_view code = llvm::StringRef(text_).slice(line.begin, at_).rtrim(" \t\f\\\n");
+    std::string_view code = std::string_view(text_).substr(line.begin, at_ - line.begin);
+    while (!code.empty() && is_blank(code.back())) code.remove_suffix(1);
     line.end = line.begin + code.size();
     if (word == "match" && code.ends_with(':')) line.kind = LineKind::kMatch;
     if (line.is_header() && !code.ends_with(':')) {
@@ -173,16 +191,12 @@ class LineSplitter {
     }
   }
 
-  void skip_until(const ByteSet& stops) {
-    const char* next = text_.c_str() + at_;
-    while (!stops[static_cast<unsigned char>(*next)]) ++next;
-    at_ = next - text_.c_str();
-  }
-
   void find_end(const Line& line) {
     size_t open_lambdas = 0;
     while (!result_.error) {
-      skip_until(line.is_header() ? kStopsInHeader : kStopsInStatement);
+      // "l" is for lambda, whose colon does not end a header.
+      at_ = line.is_header() ? find_string_comment_or_bracket<'\\', '\n', ';', ':', 'l'>(text_, at_)
+                             : find_string_comment_or_bracket<'\\', '\n', ';'>(text_, at_);
       const char c = text_[at_];
       if (at_line_end() || c == ';') return;
       if (c == 'l') {
@@ -201,10 +215,9 @@ class LineSplitter {
   }
 
   void skip_string_or_brackets() {
-    constexpr std::string_view kBrackets = "()[]{}";
     llvm::SmallVector<size_t, 16> open;
     do {
-      skip_until(kStopsInBrackets);
+      at_ = find_string_comment_or_bracket(text_, at_);
       const char c = text_[at_];
       if (c == '"' || c == '\'') {
         const StringLiteral literal = read_string(text_, at_);
@@ -220,7 +233,9 @@ class LineSplitter {
                fmt::format("brackets nest deeper than Python's limit of {}", kMaxBracketDepth));
         }
         open.push_back(at_++);
-      } else if (open.empty() || text_[open.pop_back_val()] != kBrackets[kBrackets.find(c) - 1]) {
+      } else if (open.empty() || text_[open.pop_back_val()] != (c == ')'   ? '('
+                                                                : c == ']' ? '['
+                                                                           : '{')) {
         fail(at_, fmt::format("this '{}' matches no open bracket", c));
       } else {
         ++at_;

@@ -10,11 +10,33 @@ namespace {
 
 // Indexing a file costs about as much as this many searches of it.
 constexpr int kSearchesBeforeIndex = 64;
+// A table of texts holds most words, and none of them in its code.
+constexpr size_t kLongLineBytes = 4096;
 
 bool mentions_a_name(NodeKind kind) {
   using enum NodeKind;
   return kind == kName || kind == kAttribute || kind == kDef || kind == kClass ||
          kind == kParameter || kind == kCapture || kind == kImport;
+}
+
+void sort_by_place(std::span<const Node*> nodes) {
+  std::ranges::sort(nodes, {}, [](const Node* node) { return std::pair(node->begin, node->end); });
+}
+
+// False if the text alone shows that no attribute of this name is a target in the statement.
+bool may_store_attribute(llvm::StringRef statement, std::string_view name) {
+  const size_t last_equals = statement.rfind('=');
+  for (size_t at = 0; (at = find_word(statement, name, at)) != std::string::npos; ++at) {
+    const llvm::StringRef before = statement.take_front(at).rtrim(" \t\f");
+    const llvm::StringRef next = statement.substr(at + name.size(), 1);
+    if ((!before.ends_with(".") && !before.ends_with("\n")) || next == "(" || next == "[") continue;
+    const auto has = [&](std::string_view word) {
+      return find_word(statement, word) != std::string::npos;
+    };
+    return (last_equals != std::string::npos && last_equals > at) || has("for") || has("as") ||
+           has("del");
+  }
+  return false;
 }
 
 std::optional<SyntaxError> find_invisible_in_code(std::string_view text,
@@ -48,6 +70,10 @@ Module::Module(const SourceFile& file, SourceText source, Shortcuts shortcuts)
     damage_ = {{.file = file.path, .line = at.line, .column = at.column},
                Observation::Type::kSyntaxError,
                split.error->message};
+  }
+  for (int line = 0; line < std::ssize(lines_); ++line) {
+    if (lines_[line].kind == LineKind::kImport && source_.text[lines_[line].end - 1] == '*')
+      star_lines_.push_back(line);
   }
   if (shortcuts == Shortcuts::kOn) return;
   for (int line = 0; line < std::ssize(lines_); ++line) statement(line);
@@ -133,21 +159,47 @@ std::vector<int> Module::lines_with(std::string_view word) {
   return found;
 }
 
+// Null if the name stands only in its strings and comments.
+const Node* Module::parse_if_in_code(int line, std::string_view name) {
+  if (const auto known = long_lines_.find(line);
+      known != long_lines_.end() && find_word(known->second, name) == std::string::npos)
+    return nullptr;
+  FlatLine flat = flatten(source_.text, lines_[line]);
+  if (find_word(flat.code, name) == std::string::npos) {
+    if (flat.code.size() > kLongLineBytes) long_lines_[line] = std::move(flat.code);
+    return nullptr;
+  }
+  const Node* known = statements_.lookup(line);
+  return known != nullptr ? known : &parse(line, std::move(flat));
+}
+
 const Mentions& Module::mentions(std::string_view name) {
-  Name& entry = names_[name];
+  auto& keyed = *names_.try_emplace(name).first;
+  Name& entry = keyed.getValue();
   if (entry.is_complete) return entry.mentions;
+  entry.mentions.name = keyed.getKey();
   for (const int line : name.empty() ? std::vector<int>() : lines_with(name)) {
     const Node* root = statements_.lookup(line);
     if (root != nullptr && !root->is(NodeKind::kUnparsed)) continue;
-    FlatLine flat = flatten(source_.text, lines_[line]);
-    if (find_word(flat.code, name) == std::string::npos) continue;
-    if (root == nullptr) root = &parse(line, std::move(flat));
-    if (root->is(NodeKind::kUnparsed)) entry.mentions.unparsed.push_back(root);
+    root = parse_if_in_code(line, name);
+    if (root != nullptr && root->is(NodeKind::kUnparsed)) entry.mentions.unparsed.push_back(root);
   }
-  std::ranges::sort(entry.mentions.nodes, {},
-                    [](const Node* node) { return std::pair(node->begin, node->end); });
+  sort_by_place(entry.mentions.nodes);
   entry.is_complete = true;
   return entry.mentions;
+}
+
+Nodes Module::possible_stores(std::string_view name) {
+  const Name& entry = names_[name];
+  for (const int line : entry.is_complete || name.empty() ? std::vector<int>() : lines_with(name)) {
+    if (!statements_.contains(line) && may_store_attribute(text_of_lines(line, line + 1), name))
+      parse_if_in_code(line, name);
+  }
+  Nodes found;
+  llvm::copy_if(entry.mentions.nodes, std::back_inserter(found),
+                [](const Node* node) { return node->is(NodeKind::kAttribute); });
+  sort_by_place(found);
+  return found;
 }
 
 std::vector<const Node*> Module::imports_with(std::string_view word) {
@@ -164,11 +216,8 @@ std::vector<const Node*> Module::imports_with(std::string_view word) {
 std::span<const Node* const> Module::star_imports() {
   if (star_imports_) return *star_imports_;
   star_imports_.emplace();
-  for (int line = 0; line < std::ssize(lines_); ++line) {
-    if (lines_[line].kind == LineKind::kImport && source_.text[lines_[line].end - 1] == '*' &&
-        subject(line).is(NodeKind::kImport)) {
-      star_imports_->push_back(&subject(line));
-    }
+  for (const int line : star_lines_) {
+    if (subject(line).is(NodeKind::kImport)) star_imports_->push_back(&subject(line));
   }
   return *star_imports_;
 }

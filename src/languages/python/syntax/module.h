@@ -19,6 +19,7 @@
 namespace assertcat::python {
 
 struct Mentions {
+  std::string_view name;  // lives as long as the module
   // In source order: names, attributes, definitions, parameters, captures, and the imports that
   // bind or take the name.
   std::vector<const Node*> nodes;
@@ -54,6 +55,9 @@ class Module {
   // What a statement mainly is: a header's test, kDef or kFor, or the first expression.
   const Node& subject(int line);
   const Mentions& mentions(std::string_view name);
+  // The attributes among those that are assigned or deleted, and perhaps some others. It parses far
+  // fewer lines.
+  Nodes possible_stores(std::string_view name);
   // The kImport nodes of the statements that have this word, or that end in "*".
   std::vector<const Node*> imports_with(std::string_view word);
   std::span<const Node* const> star_imports();
@@ -69,6 +73,7 @@ class Module {
   std::span<const std::pair<uint32_t, int>> word_index();
   std::vector<int> lines_with(std::string_view word);
 
+  const Node* parse_if_in_code(int line, std::string_view name);
   const Node& parse(int line, FlatLine flat);
 
   const SourceFile& file_;
@@ -79,6 +84,8 @@ class Module {
   llvm::BumpPtrAllocator memory_;
   llvm::DenseMap<int, const Node*> statements_;
   llvm::StringMap<Name> names_;
+  llvm::DenseMap<int, std::string> long_lines_;  // the code of those that were searched in vain
+  std::vector<int> star_lines_;
   std::optional<std::vector<const Node*>> star_imports_;
   std::optional<LineIndex> line_index_;
   int searches_ = 0;

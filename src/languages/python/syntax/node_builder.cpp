@@ -55,6 +55,11 @@ bool NodeBuilder::add_pieces(const StringLiteral& literal, const std::vector<Str
     const auto source = [&](size_t end) {
       return target_.text.substr(piece.begin, end - piece.begin);
     };
+    if (!piece.is_field && source(piece.end).find('\\') == std::string_view::npos) {
+      nodes.push_back(make(NodeKind::kText, piece.begin, piece.begin));
+      nodes.back()->text = source(piece.end);
+      continue;
+    }
     if (!piece.is_field) {
       const std::optional<std::string> value = unescape(source(piece.end), literal);
       is_valid = is_valid && value;

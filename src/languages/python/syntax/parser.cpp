@@ -1,7 +1,5 @@
 #include "languages/python/syntax/parser.h"
 
-#include <vector>
-
 #include "languages/python/bounds.h"
 #include "languages/python/syntax/grammar.h"
 #include "languages/python/syntax/node_builder.h"
@@ -15,7 +13,7 @@ using enum NodeKind;
 // Copies the grammar's tree into ours.
 class Converter {
  public:
-  Converter(const std::vector<GrammarNode>& nodes, const ParseTarget& target, const FlatLine& flat)
+  Converter(const GrammarNodes& nodes, const ParseTarget& target, const FlatLine& flat)
       : nodes_(nodes), target_(target), builder_(target, flat) {}
 
   // Null if the tree is too deep.
@@ -241,7 +239,7 @@ class Converter {
     }
   }
 
-  const std::vector<GrammarNode>& nodes_;
+  const GrammarNodes& nodes_;
   const ParseTarget& target_;
   NodeBuilder builder_;
 
@@ -259,7 +257,7 @@ const Node& parse_line(const ParseTarget& target, FlatLine flat) {
   if (flat.is_too_long) return refuse("the statement is longer than the limit of 1 MiB of code");
   const size_t added = complete_statement(flat.code, target.line.kind);
 
-  std::vector<GrammarNode> nodes = run_grammar(flat.code, target.shortcuts);
+  GrammarNodes nodes = run_grammar(flat.code, target.shortcuts);
   if (nodes.empty() || find_invisible(flat.code) != std::string::npos)
     return refuse("the statement is not valid Python 3.9 to 3.14");
   for (GrammarNode& node : nodes) {

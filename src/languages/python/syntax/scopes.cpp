@@ -101,7 +101,8 @@ const Node* class_of_method(const Node& function) {
 Variables::Variables(Module& module, std::string_view name, Nodes stars) {
   Nodes bindings = std::move(stars);
   Nodes reads;
-  for (const Node* node : module.mentions(name).nodes) {
+  const Mentions& mentions = module.mentions(name);
+  for (const Node* node : mentions.nodes) {
     if (node->is(kAttribute) || node->text != name) continue;
     if (node->parent->is(kGlobal) || node->parent->is(kNonlocal)) {
       if (!scope_of(*node).is_module()) declarations_[scope_of(*node)] = node->parent->kind;
@@ -113,7 +114,7 @@ Variables::Variables(Module& module, std::string_view name, Nodes stars) {
   }
   std::ranges::sort(bindings, {}, &Node::begin);
   const auto declare = [&](Scope scope) -> Variable& {
-    return variables_.try_emplace(scope, Variable{scope, name}).first->second;
+    return variables_.try_emplace(scope, Variable{scope, name, mentions.unparsed}).first->second;
   };
   for (const Node* binding : bindings) {
     if (const Scope scope = scope_of(*binding); !declarations_.contains(scope)) declare(scope);

@@ -52,10 +52,11 @@ struct Scope {
 struct Variable {
   Scope scope;
   std::string_view name;
-  Nodes bindings;         // in its own scope; a bare annotation and a `del` are none
-  Nodes nested_bindings;  // through `global` or `nonlocal`
-  Nodes reads;            // by code that runs with its scope
-  Nodes deferred_reads;   // by functions inside its scope
+  llvm::ArrayRef<const Node*> unparsed;  // of the module: as in Mentions
+  Nodes bindings;                        // in its own scope; a bare annotation and a `del` are none
+  Nodes nested_bindings;                 // through `global` or `nonlocal`
+  Nodes reads;                           // by code that runs with its scope
+  Nodes deferred_reads;                  // by functions inside its scope
   bool has_walrus = false;
   bool is_deleted = false;
 

@@ -1,19 +1,48 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <string_view>
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/DJB.h>
+#include <llvm/Support/Endian.h>
 
 #include "support/text.h"
 
 namespace assertcat::python {
 
-inline bool is_word_byte(char c) { return llvm::isAlnum(c) || c == '_' || (c & 0x80) != 0; }
+inline bool is_word_byte(char c) {
+  static constexpr auto kIsWordByte = [] {
+    std::array<bool, 256> table{};
+    for (size_t byte = 0; byte < table.size(); ++byte) {
+      const size_t lower = byte | 0x20;
+      table[byte] = (lower >= 'a' && lower <= 'z') || (byte >= '0' && byte <= '9') || byte == '_' ||
+                    byte > 0x7F;
+    }
+    return table;
+  }();
+  return kIsWordByte[static_cast<unsigned char>(c)];
+}
 
-// Equal hashes only make us look more closely, so 32 bits are enough.
-inline uint32_t hash_word(std::string_view word) { return llvm::djbHash(word); }
+// Equal hashes only make us look more closely, so 32 bits are enough. `spare` is how many bytes
+// after the word may be read, which saves branching on its length.
+inline uint32_t hash_word(std::string_view word, size_t spare = 0) {
+  uint64_t hash = 0;
+  const auto mix = [&](uint64_t bytes) {
+    const __uint128_t product = static_cast<__uint128_t>(hash ^ bytes) * 0x9E3779B97F4A7C15;
+    hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  };
+  using llvm::support::endian::read64le;
+  for (; word.size() > 8; word.remove_prefix(8)) mix(read64le(&word.front()));
+  if (word.empty()) return 0;
+  std::array<char, 8> padded{};
+  if (spare < 8) word.copy(padded.data(), padded.size());
+  mix(read64le(spare < 8 ? padded.data() : &word.front()) &
+      (~uint64_t{0} >> (64 - 8 * word.size())));
+  return hash ^ (hash >> 32);
+}
 
 // The run of identifier characters around `offset`, which may be empty.
 inline std::string_view word_at(std::string_view text, size_t offset) {
@@ -58,12 +87,37 @@ inline bool is_dunder(std::string_view name) {
   return name.starts_with("__") && name.ends_with("__");
 }
 
+// Numbers are left out. Taking 64 bytes at a time makes it several times faster.
 template <class Visit>
 void for_each_word(std::string_view text, const Visit& visit) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t begin = at;
-    while (at < text.size() && is_word_byte(text[at])) ++at;
-    if (at > begin && !llvm::isDigit(text[begin])) visit(text.substr(begin, at - begin));
+  using Block = unsigned char __attribute__((ext_vector_type(64)));
+  using Flags = bool __attribute__((ext_vector_type(64)));
+  uint64_t continues_word = 0;
+  for (size_t base = 0; base < text.size(); base += sizeof(Block)) {
+    Block block{};
+    if (text.size() - base >= sizeof(Block)) {
+      std::memcpy(&block, &text[base], sizeof(Block));
+    } else {
+      std::memcpy(&block, &text[base], text.size() - base);
+    }
+    const Block lower = block | 0x20;
+    const auto digits = __builtin_bit_cast(
+        uint64_t, __builtin_convertvector((block >= '0') & (block <= '9'), Flags));
+    const uint64_t in_word =
+        digits |
+        __builtin_bit_cast(uint64_t, __builtin_convertvector(((lower >= 'a') & (lower <= 'z')) |
+                                                                 (block == '_') | (block > 0x7F),
+                                                             Flags));
+    for (uint64_t starts = in_word & ~((in_word << 1) | continues_word | digits); starts != 0;
+         starts &= starts - 1) {
+      const int first = std::countr_zero(starts);
+      size_t end = base + first + std::countr_one(in_word >> first);
+      if (end == base + sizeof(Block)) {
+        while (end < text.size() && is_word_byte(text[end])) ++end;
+      }
+      visit(std::string_view(&text[base + first], end - base - first));
+    }
+    continues_word = in_word >> 63;
   }
 }
 
