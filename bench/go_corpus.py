@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -88,3 +89,40 @@ def write_module(folder: Path, count: int) -> set[str]:
     (folder / "main.go").write_text(f"package main\n\n{imports}\nfunc main() {{}}\n")
     (folder / "go.mod").write_text("module server\n\ngo 1.19\n")
     return set(messages)
+
+
+def with_main(files: dict[str, str], calls: Iterable[str]) -> dict[str, str]:
+    """Gives each of the calls a function, in files of 20."""
+    for n, call in enumerate(calls):
+        text = files.get(f"calls{n // 20}.go", "package main\n\n")
+        files[f"calls{n // 20}.go"] = f"{text}func call{n}() {{ {call} }}\n"
+    return files | {"go.mod": "module server\n", "main.go": "package main\n\nfunc main() {}\n"}
+
+
+def wrappers(count: int, declaration: str, call: str) -> dict[str, str]:
+    """In both texts "#" stands for the number, which is also the message."""
+    files: dict[str, str] = {}
+    for n in range(count):
+        text = files.get(f"wrappers{n // 20}.go", f"package main\n\n{IMPORT}\n")
+        head = declaration.replace("#", str(n))
+        files[f"wrappers{n // 20}.go"] = f"{text}{head}(m string) {{ assert.Reachable(m, nil) }}\n"
+    return with_main(files, (f'{call.replace("#", str(n))}("{n}")' for n in range(count)))
+
+
+def functions(count: int) -> dict[str, str]:
+    """wrapper functions"""
+    return wrappers(count, "func check#", "check#")
+
+
+def methods_of_one_name(count: int) -> dict[str, str]:
+    """wrapper methods of one name"""
+    return wrappers(count, "type T# struct{}\nfunc (T#) Check", "T#{}.Check")
+
+
+def methods_of_many_names(count: int) -> dict[str, str]:
+    """wrapper methods of different names"""
+    return wrappers(count, "type T# struct{}\nfunc (T#) Check#", "T#{}.Check#")
+
+
+# The messages of each are the numbers below its count.
+SHAPES = [functions, methods_of_one_name, methods_of_many_names]

@@ -158,6 +158,17 @@ def go(bench: Bench) -> None:
     bench.compare(f"Go, {count:,} files, 1 in 20 asserts", bench.build(code), peers)
 
 
+def go_growth(bench: Bench) -> None:
+    count = 200 * bench.scale
+    for shape in go_corpus.SHAPES:
+        commands = []
+        for size in (count, 10 * count):
+            folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", shape(size))
+            bench.check_messages(set(map(str, range(size))), folder)
+            commands.append(bench.build(folder))
+        compare_growth(f"Go, {10 * count:,} {shape.__doc__}", *commands)
+
+
 def rust(bench: Bench) -> None:
     count = 400 * bench.scale
     code = bench.folder / "code"
@@ -275,7 +286,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, go, rust, jars, walk, audit, checkout, checkout_growth, report),
+        *(cpp, go, go_growth, rust, jars, walk, audit, checkout, checkout_growth, report),
         *(report_growth, image),
     )
 }

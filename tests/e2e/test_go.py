@@ -206,6 +206,14 @@ def test_part_of_a_module_is_read_with_what_it_imports(tmp_path, part):
     assert "also assert in 1 file outside the catalog" in assertcat("list", tmp_path / part).stderr
 
 
+@pytest.mark.parametrize("shape", go_corpus.SHAPES)
+def test_the_indexes_and_threads_change_nothing(tmp_path, shape):
+    write_tree(tmp_path, shape(120))
+    assert messages(tmp_path) == set(map(str, range(120)))
+    slow = assertcat_json("list", tmp_path, "--no-shortcuts", "-j1")
+    assert assertcat_json("list", tmp_path, "-j4") == slow
+
+
 def test_many_wrappers_are_found_by_the_index_as_by_searching(tmp_path):
     wrappers = "".join(f"func w{n}(m string) {{ assert.Reachable(m, nil) }}\n" for n in range(200))
     calls = "".join(f'func f{n}() {{ w{n}("{n}") }}\n' for n in range(200))

@@ -10,7 +10,7 @@ Catalog extract(const Sources& sources, const Workers& workers) {
   if (sources.own.empty()) return {};
   Catalog catalog;
   Program program(sources, workers, catalog);
-  run_on_deep_stack([&] { find_sites(program, kLanguage.spellings, catalog); });
+  run_on_deep_stack([&] { find_sites(program, kLanguage.spellings, workers, catalog); });
   return catalog;
 }
 

@@ -167,11 +167,10 @@ void Program::add_to_package(File& file) {
       package.is_hidden |= is_hidden_name(file_name_of(shown));
     }
     package.is_hidden |= contains("/" + file.source.path, "/testdata/");
+    package.is_sdk = is_within(import_path_of(package), kSdkModule) ||
+                     contains(folder + "/", fmt::format("/vendor/{}/", kSdkModule));
   }
-  if (is_within(import_path_of(package), kSdkModule) ||
-      contains(folder + "/", fmt::format("/vendor/{}/", kSdkModule))) {
-    return;
-  }
+  if (package.is_sdk) return;
   file.package = &package;
   package.files.push_back(&file);
 }

@@ -49,6 +49,7 @@ struct Package {
   std::vector<File*> files;
   std::vector<File*> importers;
   bool is_vendored = false;
+  bool is_sdk = false;
   bool is_hidden = false;  // `go build ./...` passes over its folder
   bool is_linked = false;
   bool is_instrumented = false;  // a main package links it without leaving its module

@@ -7,6 +7,7 @@
 
 #include "languages/go/text/grammar_gaps.h"
 #include "languages/go/text/literals.h"
+#include "support/text.h"
 
 extern "C" const TSLanguage* tree_sitter_go();
 
@@ -67,16 +68,57 @@ bool is_qualified(Node node) { return node.is("selector_expression") || node.is(
 Names::Names(Program& program, Catalog& catalog)
     : program_(program), catalog_(catalog), parser_(tree_sitter_go()) {}
 
-Names::Outline& Names::outline_of(File& file) {
-  if (const auto known = outlines_.find(&file); known != outlines_.end()) return known->second;
+Names::Outline Names::make_outline(File& file) {
   const std::string_view text = program_.text_of(file);
   Outline outline{&file, LineIndex(text)};
   if (file.fault.empty()) outline.top_level = split_top_level(text, kLexicalRules, file.header.end);
   outline.items.resize(outline.top_level.items.size());
-  return outlines_.emplace(&file, std::move(outline)).first->second;
+  return outline;
 }
 
-const Item* Names::parse(Place place) {
+Names::Outline& Names::outline_of(File& file) {
+  if (const auto known = outlines_.find(&file); known != outlines_.end()) return known->second;
+  return outlines_.emplace(&file, make_outline(file)).first->second;
+}
+
+// parse() patches a file's text, so each file has one thread.
+void Names::parse_uses_of_sdk(std::span<File* const> files, const Workers& workers) {
+  std::vector<std::optional<Outline>> outlines(files.size());
+  std::vector<std::optional<Parser>> parsers(workers.jobs());
+  workers.for_each("Parsing Go", files.size(), [&](size_t item, unsigned worker) {
+    File& file = *files[item];
+    Outline& outline = outlines[item].emplace(make_outline(file));
+    const auto import = std::ranges::find(file.imports, kAssertPackage, &Import::path);
+    if (import == file.imports.end()) return;
+    if (!parsers[worker]) parsers[worker].emplace(tree_sitter_go());
+    const std::string qualifier = import->name + '.';
+    const StringRef text = program_.text_of(file);
+    for (const auto [index, range] : llvm::enumerate(outline.top_level.items)) {
+      if (contains(text.slice(range.begin, range.end), qualifier)) {
+        parse({&outline, index}, *parsers[worker]);
+      }
+    }
+  });
+  for (std::optional<Outline>& outline : outlines) {
+    outlines_.emplace(outline->file, std::move(*outline));
+  }
+}
+
+std::vector<File*> Names::files_to_search(std::string_view word, Vendored vendored) {
+  FileIndex& index = file_indexes_[vendored];
+  if (!index.files_by_word.empty()) return index.files_by_word.lookup(word);
+  std::vector<File*> files;
+  for (File& file : program_.files()) {
+    if (file.package != nullptr && (vendored == Vendored::kWith || !file.package->is_vendored))
+      files.push_back(&file);
+  }
+  if (++index.searches == kSearchesBeforeIndex && program_.shortcuts() == Shortcuts::kOn) {
+    for (File* file : files) add_words(program_.text_of(*file), file, index.files_by_word);
+  }
+  return files;
+}
+
+const Item* Names::parse(Place place, Parser& parser) {
   const auto [outline, index] = place;
   const TopLevelItem& range = outline->top_level.items[index];
   std::unique_ptr<Item>& item = outline->items[index];
@@ -85,11 +127,11 @@ const Item* Names::parse(Place place) {
   // The grammar wants a line break after a declaration.
   const size_t end = range.end + 2;
   const PatchedText ended(text, {{end - 2, '\n'}, {end - 1, '\n'}});
-  item = std::make_unique<Item>(*outline->file, parser_, text, range.begin, end);
+  item = std::make_unique<Item>(*outline->file, parser, text, range.begin, end);
   if (item->error_offset()) {
     const PatchedText patched(text,
                               patches_for_grammar(StringRef(text).take_front(end), range.begin));
-    item = std::make_unique<Item>(*outline->file, parser_, text, range.begin, end);
+    item = std::make_unique<Item>(*outline->file, parser, text, range.begin, end);
   }
   return item.get();
 }
@@ -137,7 +179,7 @@ std::vector<Code> Names::mentions(File& file, std::string_view word) {
   if (is_broken && find_word(text, word) != kNone) check_syntax(file);
   std::vector<Code> found;
   for (const size_t index : items_holding(file, word)) {
-    const Item* item = parse({&outline, index});
+    const Item* item = parse({&outline, index}, parser_);
     if (item == nullptr) {
       report(outline, outline.top_level.items[index].begin, Type::kUnreadable,
              fmt::format("this declaration is past the limits of {} MiB and {} nested brackets",
@@ -221,18 +263,18 @@ const llvm::StringMap<std::vector<Names::Place>>& Names::index_of(const Package&
 // take it from another that is not.
 const Declaration* Names::find(const Package& package, std::string_view receiver,
                                std::string_view name, const File& user) {
-  const auto [entry, is_new] = declarations_.try_emplace({&package, receiver, name});
-  std::vector<const Declaration*>& all = entry->second;
+  const auto [entry, is_new] = declarations_.try_emplace({&package, name});
   if (is_new) {
     for (const Place& place : index_of(package).lookup(name)) {
-      const Item* item = parse(place);
+      const Item* item = parse(place, parser_);
       for (const Node node : item->mentions(name)) {
         const Declaration* declared = item->binding_of(node);
         if (declared == nullptr || declared->scope) continue;
-        if (receiver_type_of(declared->owner.node) == receiver) all.push_back(declared);
+        entry->second[receiver_type_of(declared->owner.node)].push_back(declared);
       }
     }
   }
+  const std::vector<const Declaration*>& all = entry->second[receiver];
   const Declaration* built = nullptr;
   for (const Declaration* declared : all) {
     if (&declared->name.file() == &user) return declared;

@@ -14,11 +14,17 @@ class Names {
   // Adds to `catalog` each file in which a mention cannot be read.
   Names(Program& program, Catalog& catalog);
 
+  // Parses on all threads what the search for assertions will surely ask for.
+  void parse_uses_of_sdk(std::span<File* const> files, const Workers& workers);
+
   // Reports the file if its header, brackets or literals are broken.
   void check_syntax(File& file);
 
   // The names of any sort that are spelled so, in the order of the text.
   std::vector<Code> mentions(File& file, std::string_view word);
+  // The files of packages that may mention it, in their order.
+  enum class Vendored { kWith, kWithout };
+  std::vector<File*> files_to_search(std::string_view word, Vendored vendored);
   // The expressions that stand for a variable or function.
   std::vector<Code> references_to(const Declaration& declared);
   // Those in one file that stand for something of an imported package.
@@ -43,9 +49,15 @@ class Names {
   };
   using Place = std::pair<Outline*, size_t>;
 
+  struct FileIndex {
+    size_t searches = 0;
+    llvm::StringMap<std::vector<File*>> files_by_word;  // once it has been searched often
+  };
+
+  Outline make_outline(File& file);
   Outline& outline_of(File& file);
   std::vector<size_t> items_holding(File& file, std::string_view word);
-  const Item* parse(Place place);
+  const Item* parse(Place place, Parser& parser);
   void report(Outline& outline, size_t offset, Observation::Type type, std::string detail);
   const llvm::StringMap<std::vector<Place>>& index_of(const Package& package);
   const Declaration* find(const Package& package, std::string_view receiver, std::string_view name,
@@ -56,9 +68,10 @@ class Names {
   Parser parser_;
   std::map<const File*, Outline> outlines_;
   std::map<const Package*, llvm::StringMap<std::vector<Place>>> indexes_;
-  // By package, receiver and name.
-  std::map<std::tuple<const Package*, std::string_view, std::string_view>,
-           std::vector<const Declaration*>>
+  std::map<Vendored, FileIndex> file_indexes_;
+  // By package and name, then by receiver.
+  std::map<std::pair<const Package*, std::string_view>,
+           std::map<std::string_view, std::vector<const Declaration*>>>
       declarations_;
 };
 

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "languages/go/resolve/types.h"
 #include "languages/go/text/literals.h"
 #include "support/text.h"
 
@@ -99,36 +98,47 @@ void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
                   .advice = "call it by its name"});
 }
 
-void Calls::add_uses_of_method(Code method, std::vector<Use>& uses) {
-  const std::string_view name = method->field("name").text();
-  const Package* home = method.file().package;
-  for (File& file : program_.files()) {
-    if (file.package == nullptr || (file.package != home && !may_be_exported(name))) continue;
-    if (file.package->is_vendored && !home->is_vendored) continue;
-    for (const Code mention : names_.mentions(file, name)) {
+// Many types may have a method of one name, so each mention is resolved once for them all.
+const Calls::Selectors& Calls::selectors_of(std::string_view name, const Package& home) {
+  const bool is_exported = may_be_exported(name);
+  const auto [entry, is_new] =
+      selectors_.try_emplace({name, is_exported ? nullptr : &home, home.is_vendored});
+  Selectors& found = entry->second;
+  if (!is_new) return found;
+  const auto vendored = home.is_vendored ? Names::Vendored::kWith : Names::Vendored::kWithout;
+  for (File* file : is_exported ? names_.files_to_search(name, vendored) : home.files) {
+    for (const Code mention : names_.mentions(*file, name)) {
       const Code selector = mention.at(mention->parent());
       if (mention->field_name() != "field" || Names::import_in(selector) != nullptr) continue;
       const Member member = member_selected_by(selector, names_);
       if (member.form == Member::Form::kMethod) {
-        // Not by identity: each build may have a declaration of its own.
-        if (member.signature.file().package == home &&
-            receiver_type_of(member.signature.node) == receiver_type_of(method.node)) {
-          add_uses(selector, uses, 0);
-        }
-        continue;
+        found.proved[{member.signature.file().package, receiver_type_of(member.signature.node)}]
+            .push_back(selector);
+      } else if (member.form != Member::Form::kField && member.form != Member::Form::kForeign) {
+        found.unproved.push_back({selector, member.form});
       }
-      if (member.form == Member::Form::kField || member.form == Member::Form::kForeign) continue;
-      const std::optional<Use> call = call_of(selector);
-      if (call && !may_fit(call->arguments, method.node)) continue;
-      uses.push_back(
-          {.code = call ? call->code : selector,
-           .obstacle = fmt::format("{} may be the wrapper {}.{}, but {}", quote(selector.node),
-                                   receiver_type_of(method.node), name,
-                                   member.form == Member::Form::kOfInterface
-                                       ? "goes through an interface"
-                                       : "the receiver's type is not evident"),
-           .advice = "call it on a variable of that type"});
     }
+  }
+  return found;
+}
+
+void Calls::add_uses_of_method(Code method, std::vector<Use>& uses) {
+  const std::string_view name = method->field("name").text();
+  const std::string_view receiver = receiver_type_of(method.node);
+  const Package* home = method.file().package;
+  const Selectors& selectors = selectors_of(name, *home);
+  if (const auto own = selectors.proved.find({home, receiver}); own != selectors.proved.end()) {
+    for (const Code selector : own->second) add_uses(selector, uses, 0);
+  }
+  for (const auto& [selector, form] : selectors.unproved) {
+    const std::optional<Use> call = call_of(selector);
+    if (call && !may_fit(call->arguments, method.node)) continue;
+    uses.push_back({.code = call ? call->code : selector,
+                    .obstacle = fmt::format(
+                        "{} may be the wrapper {}.{}, but {}", quote(selector.node), receiver, name,
+                        form == Member::Form::kOfInterface ? "goes through an interface"
+                                                           : "the receiver's type is not evident"),
+                    .advice = "call it on a variable of that type"});
   }
 }
 

@@ -49,12 +49,12 @@ std::string name_of_wrapper(Code function) {
 
 class SiteFinder {
  public:
-  SiteFinder(Program& program, const Spellings& spellings, Catalog& catalog)
+  SiteFinder(Program& program, Names& names, const Spellings& spellings, Catalog& catalog)
       : program_(program),
         catalog_(catalog),
         signatures_(signatures_of(spellings)),
-        names_(program, catalog),
-        calls_(program, names_) {}
+        names_(names),
+        calls_(names) {}
 
   void read(File& file) {
     names_.check_syntax(file);
@@ -313,7 +313,7 @@ class SiteFinder {
   Program& program_;
   Catalog& catalog_;
   std::vector<Signature> signatures_;
-  Names names_;
+  Names& names_;
   Calls calls_;
   std::vector<std::pair<std::string, Observation>> phantoms_;
   std::set<std::string> files_outside_;
@@ -331,11 +331,16 @@ class SiteFinder {
 
 }  // namespace
 
-void find_sites(Program& program, const Spellings& spellings, Catalog& catalog) {
-  SiteFinder finder(program, spellings, catalog);
+void find_sites(Program& program, const Spellings& spellings, const Workers& workers,
+                Catalog& catalog) {
+  std::vector<File*> files;
   for (File& file : program.files()) {
-    if (file.names_sdk && file.package != nullptr) finder.read(file);
+    if (file.names_sdk && file.package != nullptr) files.push_back(&file);
   }
+  Names names(program, catalog);
+  if (program.shortcuts() == Shortcuts::kOn) names.parse_uses_of_sdk(files, workers);
+  SiteFinder finder(program, names, spellings, catalog);
+  for (File* file : files) finder.read(*file);
   finder.finish();
 }
 
