@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/error.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {
@@ -85,7 +86,11 @@ Excludes::Excludes(const std::vector<std::string>& globs) {
 }
 
 void Excludes::add(const std::string& glob, const std::string& as_given) {
-  Pattern& pattern = patterns_.emplace_back();
+  if (glob.find_first_of("*?[{\\") == std::string::npos) {
+    whole_paths_.insert(glob);
+    return;
+  }
+  Pattern pattern;
   for (const llvm::StringRef name : llvm::split(texts_.emplace_back(glob), '/')) {
     if (name.starts_with("**")) {
       pattern.emplace_back();
@@ -97,9 +102,18 @@ void Excludes::add(const std::string& glob, const std::string& as_given) {
     }
     pattern.emplace_back(std::move(*part));
   }
+  if (pattern.size() == 2 && !pattern[0] && pattern[1]) {
+    last_names_.push_back(std::move(*pattern[1]));
+  } else {
+    patterns_.push_back(std::move(pattern));
+  }
 }
 
 bool Excludes::match(std::string_view path) const {
+  if (!whole_paths_.empty() && whole_paths_.contains(path)) return true;
+  for (const llvm::GlobPattern& name : last_names_) {
+    if (name.match(file_name_of(path))) return true;
+  }
   if (patterns_.empty()) return false;
   llvm::SmallVector<llvm::StringRef, 16> names;
   llvm::StringRef(path).split(names, '/');

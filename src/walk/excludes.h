@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/GlobPattern.h>
 
 namespace assertcat {
@@ -27,6 +28,9 @@ class Excludes {
   void add(const std::string& glob, const std::string& as_given);
 
   std::deque<std::string> texts_;  // a GlobPattern points into its text
+  // The two usual forms are kept apart, as they need no split of the path.
+  llvm::StringSet<> whole_paths_;
+  std::vector<llvm::GlobPattern> last_names_;
   std::vector<Pattern> patterns_;
 };
 
