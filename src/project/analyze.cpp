@@ -11,6 +11,7 @@
 #include "project/outside.h"
 #include "project/programs.h"
 #include "project/scripts.h"
+#include "support/tasks.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -130,24 +131,35 @@ void reanalyze_start(const Workers& workers, Project& found) {
   add_programs(*found.scope.files, system, workers, found);
 }
 
+Analyzer::Analyzer(Scope scope, const Workers& workers)
+    : files_(*scope.files),
+      workers_(workers),
+      monitor_(files_, scope.extent == Extent::kEverything
+                           ? std::bind_front(&SdkImporters::observe, &importers_)
+                           : ReadMonitor::Observer()),
+      found_{std::move(scope)} {
+  found_.scope.files = &monitor_;
+  if (!found_.scope.catalog.empty()) add_catalog(workers_, found_);
+}
+
+Project Analyzer::finish(std::vector<std::string> template_folders) && {
+  found_.scope.template_folders = std::move(template_folders);
+  if (found_.scope.extent != Extent::kCatalog) {
+    const ReadMonitor::Failures in_the_catalog = monitor_.denied();
+    add_surroundings(files_, importers_, workers_, found_);
+    add_denied_places(monitor_.denied(), in_the_catalog, found_.unreadable_outside);
+  }
+  monitor_.check();
+  found_.scope.files = &files_;
+  return std::move(found_);
+}
+
 Project analyze(Scope scope, const Workers& workers) {
-  const FileSystem* const files = scope.files;
-  SdkImporters importers;
-  ReadMonitor::Observer observer;
-  if (scope.extent == Extent::kEverything) {
-    observer = std::bind_front(&SdkImporters::observe, &importers);
-  }
-  const ReadMonitor monitor(*files, std::move(observer));
-  Project found{std::move(scope)};
-  found.scope.files = &monitor;
-  if (!found.scope.catalog.empty()) add_catalog(workers, found);
-  if (found.scope.extent != Extent::kCatalog) {
-    const ReadMonitor::Failures in_the_catalog = monitor.denied();
-    add_surroundings(*files, importers, workers, found);
-    add_denied_places(monitor.denied(), in_the_catalog, found.unreadable_outside);
-  }
-  monitor.check();
-  found.scope.files = files;
+  Project found;
+  run_tasks(workers, {[&] {
+              std::vector<std::string> template_folders = std::move(scope.template_folders);
+              found = Analyzer(std::move(scope), workers).finish(std::move(template_folders));
+            }});
   return found;
 }
 

@@ -1,5 +1,7 @@
 #include "project/planned_programs.h"
 
+#include <atomic>
+
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,6 +14,12 @@
 #include "trees/dockerfile/base_images.h"
 
 namespace assertcat {
+
+struct PlannedBuilds {
+  std::vector<go::BuiltProgram> go_programs;
+  std::optional<ProgramFacts> rust_program_without_init;
+};
+
 namespace {
 
 using dockerfile::Entry;
@@ -104,7 +112,7 @@ std::vector<std::string> steps_with_catalog(const go::BuiltProgram& built) {
 }
 
 void add_built_programs(const Plan& plan, const Walk& system, Project& found) {
-  const std::vector<go::BuiltProgram> all = go::find_built_programs(plan.history);
+  const std::vector<go::BuiltProgram>& all = found.programs.builds->go_programs;
   if (all.empty()) return;
   const std::set<std::string> started = started_paths(plan, system, found);
   const bool lacks_loader = has_no_loader(plan);
@@ -171,7 +179,7 @@ bool has_line(const dockerfile::FileTree& files, const std::string& path,
 }
 
 // Which crate a program links is not worked out, so one call anywhere serves for all.
-bool asserts_without_init(const dockerfile::RanCommand& build) {
+bool asserts_without_init(const dockerfile::RanCommand& build, const Workers& workers) {
   const dockerfile::Lookup top = build.files.look_up(build.working_directory);
   if (!top.entry || top.entry->opening.reaches_anything()) return false;
   bool has_sdk = false;
@@ -192,22 +200,28 @@ bool asserts_without_init(const dockerfile::RanCommand& build) {
   if (!has_sdk || may_be_off) return false;
   std::ranges::partition(sources,
                          [](const std::string& path) { return path.ends_with("main.rs"); });
-  const auto any_source_has = [&](const llvm::Regex& call) {
-    return llvm::any_of(sources, [&](const std::string& path) {
-      return has_line(build.files, path, [&](StringRef line) { return call.match(line); });
-    });
-  };
-  return !any_source_has(llvm::Regex("antithesis_init *([(]|as )")) &&
-         any_source_has(llvm::Regex("assert_(always|sometimes|reachable|unreachable)[a-z_]*!"));
+  const llvm::Regex init("antithesis_init *([(]|as )");
+  const llvm::Regex assertion("assert_(always|sometimes|reachable|unreachable)[a-z_]*!");
+  std::atomic<bool> has_init = false;
+  std::atomic<bool> asserts = false;
+  workers.for_each("Searching Rust", sources.size(), [&](size_t item, unsigned) {
+    const auto calls_init = [&](StringRef line) {
+      if (!asserts && contains(line, "assert_") && assertion.match(line)) asserts = true;
+      return contains(line, "antithesis_init") && init.match(line);
+    };
+    if (!has_init && has_line(build.files, sources[item], calls_init)) has_init = true;
+  });
+  return asserts && !has_init;
 }
 
-void add_rust_programs(const Plan& plan, Project& found) {
+std::optional<ProgramFacts> find_rust_program_without_init(const Plan& plan,
+                                                           const Workers& workers) {
   const auto build = llvm::find_if(llvm::reverse(plan.history.commands), [](const auto* command) {
     const std::vector<std::string>& words = command->arguments;
     return command->is_certain && file_name_of(words[0]) == "cargo" &&
            (llvm::is_contained(words, "build") || llvm::is_contained(words, "--path"));
   });
-  if (build == plan.history.commands.rend()) return;
+  if (build == plan.history.commands.rend()) return std::nullopt;
   const dockerfile::RanCommand& command = **build;
   std::vector<std::string> paths;
   for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
@@ -215,18 +229,22 @@ void add_rust_programs(const Plan& plan, Project& found) {
         (contains(entry.data, "/target/") || contains(entry.data, "cargo/bin")))
       paths.push_back(path);
   });
-  if (paths.empty() && !is_in_last_stage(plan, *command.step)) return;
-  if (!asserts_without_init(command)) return;
-  found.programs.all.push_back({.path = paths.size() == 1 ? paths.front() : "what cargo builds",
-                                .location = location_of(*command.step),
-                                .traces = {.declares = programs::Declares::kNoRustInit},
-                                .is_in_a_manifest = may_have_manifest_of_programs(plan, found)});
+  if (paths.empty() && !is_in_last_stage(plan, *command.step)) return std::nullopt;
+  if (!asserts_without_init(command, workers)) return std::nullopt;
+  return ProgramFacts{.path = paths.size() == 1 ? paths.front() : "what cargo builds",
+                      .location = location_of(*command.step),
+                      .traces = {.declares = programs::Declares::kNoRustInit}};
 }
 
 }  // namespace
 
-void add_planned_programs(const Walk& system, Project& found) {
+void add_planned_programs(const Walk& system, const Workers& workers, Project& found) {
   const Plan& plan = *found.scope.plan;
+  std::shared_ptr<const PlannedBuilds>& builds = found.programs.builds;
+  if (!builds || found.scope.scan.shortcuts == Shortcuts::kOff) {
+    builds = std::make_shared<PlannedBuilds>(PlannedBuilds{
+        go::find_built_programs(plan.history), find_rust_program_without_init(plan, workers)});
+  }
   if (dockerfile::is_known(plan.platform)) found.scope.config->platform = plan.platform;
   std::vector<ProgramFacts>& all = found.programs.all;
   std::erase_if(all, [&](const ProgramFacts& program) {
@@ -242,7 +260,9 @@ void add_planned_programs(const Walk& system, Project& found) {
   }
   add_built_programs(plan, system, found);
   add_instrumented_copies(plan, found);
-  add_rust_programs(plan, found);
+  if (const std::optional<ProgramFacts>& program = builds->rust_program_without_init) {
+    all.emplace_back(*program).is_in_a_manifest = may_have_manifest_of_programs(plan, found);
+  }
 
   const dockerfile::Lookup symbols = plan.files.look_up(programs::kSymbolsFolder);
   const bool is_unknown =

@@ -6,6 +6,6 @@ namespace assertcat {
 
 // For a plan: drops what was said of its programs for lack of the base image's files, and adds the
 // programs that its steps build.
-void add_planned_programs(const Walk& system, Project& found);
+void add_planned_programs(const Walk& system, const Workers& workers, Project& found);
 
 }  // namespace assertcat

@@ -1,6 +1,7 @@
 // The compiled programs of an image that concern the platform.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -31,9 +32,13 @@ struct SymbolFile {
   bool is_unknown = false;  // it stands for whatever a build step puts there
 };
 
+struct PlannedBuilds;
+
 struct Programs {
   std::vector<ProgramFacts> all;
   std::vector<SymbolFile> symbols;
+  // Of a plan. They are the same however its image is started.
+  std::shared_ptr<const PlannedBuilds> builds;
 };
 
 }  // namespace assertcat

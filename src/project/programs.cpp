@@ -150,7 +150,7 @@ bool entry_point_runs_ldconfig(const Walk& system, const Project& found) {
 
 void add_programs(const FileSystem& files, const Walk& system, const Workers& workers,
                   Project& found) {
-  found.programs = {};
+  found.programs = {.builds = found.programs.builds};
   Candidates candidates = find_candidates(files, system, found);
   const std::set<std::string> declared = messages_for_programs(found);
   const auto entries = llvm::to_vector(llvm::make_pointer_range(candidates));
@@ -191,7 +191,7 @@ void add_programs(const FileSystem& files, const Walk& system, const Workers& wo
   } catch (const Error& error) {
     add_unreadable(std::string(programs::kSymbolsFolder), error.what());
   }
-  if (found.scope.plan != nullptr) add_planned_programs(system, found);
+  if (found.scope.plan != nullptr) add_planned_programs(system, workers, found);
 }
 
 }  // namespace assertcat

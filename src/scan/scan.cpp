@@ -55,6 +55,37 @@ Catalog extract_language(const Language& language, const Sources& sources, const
   return catalog;
 }
 
+using FilesByLanguage = std::map<const Language*, std::vector<SourceFile>>;
+
+// Side by side, and the one with the most files first.
+Catalog extract_languages(FilesByLanguage& by_language, const Sources& common,
+                          const Workers& workers) {
+  struct Part {
+    const Language* language;
+    std::span<const SourceFile> own;
+    Catalog catalog;
+  };
+  std::vector<Part> parts;
+  for (const Language* language : all_languages()) {
+    if (reader_of(language) == language) parts.push_back({language, by_language[language]});
+  }
+  const auto read = [&](Part& part) {
+    Sources sources = common;
+    sources.own = part.own;
+    part.catalog = extract_language(*part.language, sources, workers);
+  };
+  std::vector<Part*> queue;
+  for (Part& part : parts) {
+    if (part.own.empty()) read(part);
+    if (!part.own.empty()) queue.push_back(&part);
+  }
+  std::ranges::sort(queue, std::greater(), [](const Part* part) { return part->own.size(); });
+  workers.for_each("", queue.size(), [&](size_t item, unsigned) { read(*queue[item]); });
+  Catalog catalog;
+  for (Part& part : parts) catalog.append(std::move(part.catalog));
+  return catalog;
+}
+
 // A front end may have taken a file that it could not read for one that is not there.
 void add_failed_reads(const ReadMonitor& monitor, const Walk& walked, Catalog& catalog) {
   monitor.check();
@@ -91,25 +122,20 @@ void add_failed_reads(const ReadMonitor& monitor, const Walk& walked, Catalog& c
 
 Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& options,
                 const Workers& workers) {
-  std::map<const Language*, std::vector<SourceFile>> by_language;
+  FilesByLanguage by_language;
   for (const WalkEntry& entry : walked.entries) {
     if (entry.selected() || entry.ignored == Ignored::kOtherType)
       by_language[reader_of(entry.language)].push_back({entry.path, entry.target});
   }
   NotReadFinder not_read(options.shortcuts);
   const ReadMonitor monitor(files, std::bind_front(&NotReadFinder::observe, &not_read));
-  Sources sources{.files = monitor,
-                  .others = by_language[nullptr],
-                  .catalog = walked.catalog,
-                  .is_excluded = exclusion_test(files, walked, options.walk),
-                  .build = options.build,
-                  .shortcuts = options.shortcuts};
-  Catalog catalog;
-  for (const Language* language : all_languages()) {
-    if (reader_of(language) != language) continue;
-    sources.own = by_language[language];
-    catalog.append(extract_language(*language, sources, workers));
-  }
+  const Sources sources{.files = monitor,
+                        .others = by_language[nullptr],
+                        .catalog = walked.catalog,
+                        .is_excluded = exclusion_test(files, walked, options.walk),
+                        .build = options.build,
+                        .shortcuts = options.shortcuts};
+  Catalog catalog = extract_languages(by_language, sources, workers);
   catalog.append({.observations = not_read.find(files, walked, catalog, workers)});
   for (const WalkEntry& entry : walked.entries) {
     if (entry.ignored != Ignored::kUnreadable) continue;

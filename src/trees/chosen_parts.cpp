@@ -12,7 +12,7 @@ bool ChosenParts::lies_above_a_part(const std::string& path) const {
 }
 
 ErrorOr<std::vector<DirectoryEntry>> ChosenParts::list(const std::string& path) const {
-  ErrorOr<std::vector<DirectoryEntry>> entries = files_.list(path);
+  ErrorOr<std::vector<DirectoryEntry>> entries = ForwardingFileSystem::list(path);
   // Any other folder is in a part, or a part links to it.
   if (entries && is_within(path, folder_) && lies_above_a_part(path) &&
       !is_within_any(path, parts_)) {

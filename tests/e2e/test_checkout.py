@@ -4,6 +4,7 @@ judged. The plans themselves are tested in fixtures/audit/checkout.txt and again
 import json
 from pathlib import Path
 
+import checkout_corpus
 import pytest
 from harness import ROOT, assertcat, assertcat_json, write_tree
 from random_dockerfiles import asserting
@@ -43,6 +44,21 @@ def test_the_fix_for_a_missing_catalog_can_be_pasted(tmp_path, user):
     assert ("USER root" in fix) == bool(user)
     answer = audit(tmp_path, {"Dockerfile": dockerfile + fix})
     assert (answer["findings"], answer["summary"]["cataloged"]) == ([], 1)
+
+
+@pytest.mark.parametrize("ignored", ["", "file1*\n"])
+def test_threads_and_shortcuts_change_nothing(tmp_path, ignored):
+    checkout_corpus.write_large(tmp_path, 40)
+    services = {name: f"build: ../{name}" for name in ("python", "go", "rust", "cpp")}
+    services["other"] = "build: ../go, command: [/app], volumes: ['../python:/data']"
+    services["again"] = "build: ../rust, user: nobody"
+    extra = {".gitignore": ignored, "tools/file1.py": asserting("a tool's")}
+    write_tree(tmp_path, checkout_corpus.compose_file(services) | extra)
+    slow = assertcat("audit", tmp_path, "--format=json", "--no-shortcuts", "-j1", code=None).stdout
+    summary = json.loads(slow)["summary"]
+    assert (len(summary["images"]), summary["ignored_files"]) == (4, int(bool(ignored)))
+    for jobs in ("-j1", "-j2", "-j8"):
+        assert assertcat("audit", tmp_path, "--format=json", jobs, code=None).stdout == slow
 
 
 def test_bare_audit_takes_the_working_directory(tmp_path):

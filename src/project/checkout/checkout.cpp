@@ -7,37 +7,15 @@
 #include "project/analyze.h"
 #include "project/checkout/containers.h"
 #include "project/compose/compose.h"
+#include "support/tasks.h"
 #include "support/text.h"
+#include "trees/folder_status_cache.h"
 #include "trees/read_monitor.h"
 
 namespace assertcat {
 namespace {
 
 using dockerfile::Entry;
-
-bool is_copied(const Checkout& checkout, const std::string& path) {
-  return llvm::any_of(checkout.containers, [&](const Container& container) {
-    return container.plan->history.copied.contains(path);
-  });
-}
-
-// Adds the topmost entries of which nothing is copied. False if something at or below `path` is.
-bool hide(const std::string& path, const Entry& entry, Checkout& checkout,
-          std::unordered_set<std::string>& hidden) {
-  if (!entry.is_folder()) {
-    if (is_copied(checkout, path)) return false;
-    ++checkout.ignored_files;
-  }
-  std::vector<std::string> below;
-  for (const auto& [name, child] : entry.children) {
-    std::string child_path = join_path(path, name);
-    if (hide(child_path, *child, checkout, hidden)) below.push_back(std::move(child_path));
-  }
-  if (below.size() < entry.children.size()) return false;
-  for (const std::string& covered : below) hidden.erase(covered);
-  hidden.insert(path);
-  return true;
-}
 
 bool has_command(const Checkout& checkout, const std::string& folder,
                  llvm::function_ref<bool(const std::string&)> counts) {
@@ -112,6 +90,129 @@ Survey survey_for(Scope& scope, Checkout& checkout) {
   return found;
 }
 
+class CheckoutAnalyzer {
+ public:
+  CheckoutAnalyzer(Scope scope, const Workers& workers, Checkout& checkout)
+      : scope_(std::move(scope)), workers_(workers), checkout_(checkout) {
+    if (scope_.scan.shortcuts == Shortcuts::kOn) {
+      checkout.cached_files = std::make_unique<FolderStatusCache>(*scope_.files);
+      scope_.files = checkout.cached_files.get();
+    }
+    checkout.listing = std::make_unique<dockerfile::Listing>(*scope_.files, workers);
+    found_ = survey_for(scope_, checkout);
+    is_repository_ = !!scope_.files->status(join_path(checkout.folder, ".git"));
+  }
+
+  // False if it gives up for want of any sign of a checkout.
+  bool run(IfNothingFound otherwise) && {
+    const bool plans_choose_sources =
+        otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
+    const bool plans_first = plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff;
+    if (plans_first) {
+      plan();
+      const bool is_checkout =
+          describes_images() || (!scope_.names_templates && !template_folders().empty());
+      if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
+      choose_sources(is_checkout);
+    }
+    std::optional<Analyzer> sources;
+    const auto analyze_images = [&] {
+      if (!plans_first) plan();
+      add_containers(images_, workers_, checkout_);
+    };
+    run_tasks(workers_, {[&] { sources.emplace(scope_of_sources(), workers_); }, analyze_images});
+
+    std::vector<std::string> folders = template_folders();
+    checkout_.found_templates = !scope_.names_templates && !folders.empty();
+    checkout_.sources = std::move(*sources).finish(std::move(folders));
+    keep_what_packing_cannot_change(driver_folders(), checkout_.sources);
+    // Its commands need not assert.
+    if (checkout_.found_templates) checkout_.sources.has_other_programs = true;
+    return true;
+  }
+
+ private:
+  void plan() {
+    images_ = plan_images(discover(found_, workers_, checkout_), scope_.scan, checkout_);
+  }
+
+  [[nodiscard]] bool describes_images() const {
+    return !images_.all.empty() || checkout_.describes_images();
+  }
+
+  // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
+  [[nodiscard]] std::vector<std::string> driver_folders() const {
+    std::vector<std::string> folders = found_.driver_folders;
+    std::erase_if(folders, [&](const std::string& folder) {
+      const std::string below = folder.substr(checkout_.folder.size());
+      return scope_.names_templates ||
+             !(describes_images() || is_repository_ || contains(below, "antithesis") ||
+               contains(below, "template"));
+    });
+    return folders;
+  }
+
+  // Those that no image has.
+  [[nodiscard]] std::vector<std::string> template_folders() const {
+    std::vector<std::string> folders =
+        scope_.names_templates ? scope_.template_folders : found_.template_roots;
+    llvm::append_range(folders, driver_folders());
+    std::erase_if(folders, [&](const std::string& folder) {
+      // What a step makes of a copy is the image's matter, unless the user asks for the folder.
+      return has_command(checkout_, folder, [&](const std::string& path) {
+        return scope_.names_templates ? checkout_.shipped.contains(path) : images_.copy(path);
+      });
+    });
+    return folders;
+  }
+
+  // What an image copies is read, wherever it lies and even if Git ignores it.
+  void choose_sources(bool is_checkout) {
+    for (const PlannedImage& image : images_.all) {
+      const auto& copied = image.plan->history.copied;
+      if (!scope_.parts.empty()) scope_.parts.insert(copied.begin(), copied.end());
+    }
+    if (!is_checkout && !is_repository_) return;
+    for (const auto& [path, entry] : found_.ignored) hide(path, *entry);
+  }
+
+  // Hides the topmost entries of which nothing is copied. False if something in `path` is.
+  bool hide(const std::string& path, const Entry& entry) {
+    if (!entry.is_folder()) {
+      if (images_.copy(path)) return false;
+      ++checkout_.ignored_files;
+    }
+    const size_t first = hidden_.size();
+    bool is_whole = true;
+    for (const auto& [name, child] : entry.children) {
+      is_whole = hide(join_path(path, name), *child) && is_whole;
+    }
+    if (!is_whole) return false;
+    hidden_.resize(first);
+    hidden_.push_back(&entry);
+    return true;
+  }
+
+  Scope scope_of_sources() {
+    const Entry* top = checkout_.listing->find(checkout_.folder);
+    if (top != nullptr && top->children.contains(".git")) {
+      hidden_.push_back(top->children.at(".git").get());
+    }
+    checkout_.visible_files = listed_files(*checkout_.listing, {hidden_.begin(), hidden_.end()});
+    Scope scope = scope_;
+    scope.files = checkout_.visible_files.get();
+    return scope;
+  }
+
+  Scope scope_;
+  const Workers& workers_;
+  Checkout& checkout_;
+  Survey found_;
+  bool is_repository_ = false;
+  PlannedImages images_;
+  std::vector<const Entry*> hidden_;
+};
+
 }  // namespace
 
 bool Checkout::is_asked_for(std::string_view path) const {
@@ -136,45 +237,11 @@ std::string Checkout::origin_of(const Location& location) const {
 std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise,
                                            const Workers& workers) {
   auto checkout = std::make_unique<Checkout>();
-  checkout->listing = std::make_unique<dockerfile::Listing>(*scope.files, workers);
-  Survey found = survey_for(scope, *checkout);
-  add_containers(discover(found, *checkout), scope.scan, workers, *checkout);
-  for (const Container& container : checkout->containers) {
-    const auto& copied = container.plan->history.copied;
-    if (!scope.parts.empty()) scope.parts.insert(copied.begin(), copied.end());
-  }
-
-  // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
-  const bool is_repository = !!scope.files->status(join_path(checkout->folder, ".git"));
-  std::erase_if(found.driver_folders, [&](const std::string& folder) {
-    const std::string below = folder.substr(checkout->folder.size());
-    return scope.names_templates || !(checkout->describes_images() || is_repository ||
-                                      contains(below, "antithesis") || contains(below, "template"));
-  });
-  if (!scope.names_templates) scope.template_folders = found.template_roots;
-  llvm::append_range(scope.template_folders, found.driver_folders);
-  std::erase_if(scope.template_folders, [&](const std::string& folder) {
-    // What a step makes of a copy is the image's matter, unless the user asks for the folder.
-    return has_command(*checkout, folder, [&](const std::string& path) {
-      return scope.names_templates ? checkout->shipped.contains(path) : is_copied(*checkout, path);
-    });
-  });
-  checkout->found_templates = !scope.names_templates && !scope.template_folders.empty();
-  const bool is_checkout = checkout->describes_images() || checkout->found_templates;
-  if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return nullptr;
-
-  std::unordered_set<std::string> hidden;
-  if (is_checkout || is_repository) {
-    hidden.insert(join_path(checkout->folder, ".git"));
-    for (const auto& [path, entry] : found.ignored) hide(path, *entry, *checkout, hidden);
-  }
-  checkout->visible_files = listed_files(*checkout->listing, std::move(hidden));
-  scope.files = checkout->visible_files.get();
-  checkout->sources = analyze(std::move(scope), workers);
-  keep_what_packing_cannot_change(found.driver_folders, checkout->sources);
-  // Its commands need not assert.
-  if (checkout->found_templates) checkout->sources.has_other_programs = true;
-  return checkout;
+  bool is_found = false;
+  run_tasks(workers, {[&] {
+              is_found = CheckoutAnalyzer(std::move(scope), workers, *checkout).run(otherwise);
+            }});
+  return is_found ? std::move(checkout) : nullptr;
 }
 
 }  // namespace assertcat

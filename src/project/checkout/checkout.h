@@ -52,6 +52,7 @@ struct Checkout {
   bool found_templates = false;
 
   // What the plans and the projects read through.
+  std::unique_ptr<FileSystem> cached_files;
   std::unique_ptr<dockerfile::Listing> listing;
   dockerfile::Records records;
   std::unique_ptr<FileSystem> visible_files;

@@ -7,19 +7,13 @@
 #include "languages/registry.h"
 #include "project/analyze.h"
 #include "project/checkout/planned_facts.h"
-#include "support/text.h"
 #include "trees/dockerfile/base_images.h"
-#include "walk/excludes.h"
 
 namespace assertcat {
 namespace {
 
-using dockerfile::BuildRequest;
 using dockerfile::Entry;
 using dockerfile::Plan;
-
-// The source of each mount that changes what is judged, by its target. Empty for a tmpfs.
-using Mounts = std::map<std::string, std::string>;
 
 ImageConfig config_of(const Plan& plan, const compose::Service* service) {
   ImageConfig config = plan.config;
@@ -50,30 +44,52 @@ auto fields_of(const ImageConfig& config) {
                   config.working_directory);
 }
 
+void set_config(const ImageConfig& config, Scope& scope) {
+  scope.config = config;
+  const auto path = config.environment.find("PATH");
+  if (path != config.environment.end()) scope.search_path = path->second;
+}
+
+Project analyze_image(const PlannedImage& image, size_t number, const Workers& workers) {
+  Scope scope{.files = &image.plan->files,
+              .is_whole_system = true,
+              .plan = image.plan.get(),
+              .working_directory = "/",
+              .extent = Extent::kEverything,
+              .catalog = std::string(kDefaultCatalog),
+              .scan = image.options};
+  set_config(config_of(*image.plan, nullptr), scope);
+  scope.scan.image = std::to_string(number);
+  Project project = analyze(std::move(scope), workers);
+  correct_for_unknowns(project);
+  return project;
+}
+
 class ContainerMaker {
  public:
-  ContainerMaker(const Discovery& discovery, const ScanOptions& options, const Workers& workers,
-                 Checkout& checkout)
-      : discovery_(discovery), options_(options), workers_(workers), checkout_(checkout) {
-    options_.build.include_folders.clear();
-    options_.build.compile_commands.clear();
+  ContainerMaker(const PlannedImages& images, const Workers& workers, Checkout& checkout)
+      : workers_(workers), checkout_(checkout) {
+    for (const PlannedImage& image : images.all) {
+      made_.push_back({&checkout.containers.emplace_back(Container{image.build, image.plan})});
+    }
+    workers.for_each("", images.all.size(), [&](size_t item, unsigned) {
+      made_[item].front()->project = analyze_image(images.all[item], item + 1, workers);
+    });
+    for (const Container& image : checkout.containers) add_shipped(*image.plan, image.project);
   }
 
-  Container& container_of(const BuildRequest& build, const compose::Service* service) {
-    const std::shared_ptr<const Plan> plan = discovery_.plans.at(build);
-    const Mounts mounts = mounts_of(*plan, service);
-    std::vector<Container*>& alike = made_[{build, mounts}];
-    if (alike.empty()) alike.push_back(&analyze_image(build, mounted(plan, mounts)));
-    const ImageConfig config = config_of(*plan, service);
+  Container& container_of(size_t index, const compose::Service* service) {
+    std::vector<Container*>& alike = made_[index];
+    const Container& image = *alike.front();
+    const ImageConfig config = config_of(*image.plan, service);
     for (Container* known : alike) {
       // Each entry point that drops `register` is a place to edit.
       if (fields_of(*known->project.scope.config) == fields_of(config) && !known->drops_register) {
         return *known;
       }
     }
-    const Container& image = *alike.front();
     Container& added =
-        checkout_.containers.emplace_back(Container{build, image.plan, image.project});
+        checkout_.containers.emplace_back(Container{image.build, image.plan, image.project});
     added.project.scope.scan.image = std::to_string(checkout_.containers.size());
     set_config(config, added.project.scope);
     reanalyze_start(workers_, added.project);
@@ -95,97 +111,6 @@ class ContainerMaker {
   }
 
  private:
-  static void set_config(const ImageConfig& config, Scope& scope) {
-    scope.config = config;
-    const auto path = config.environment.find("PATH");
-    if (path != config.environment.end()) scope.search_path = path->second;
-  }
-
-  // A named volume starts with what the image has there.
-  Mounts mounts_of(const Plan& plan, const compose::Service* service) const {
-    Mounts mounts;
-    if (service == nullptr) return mounts;
-    for (const compose::Mount& mount : service->mounts) {
-      const bool is_bind = mount.type == compose::Mount::Type::kBind;
-      if (!is_bind && mount.type != compose::Mount::Type::kTmpfs) continue;
-      const dockerfile::Lookup target = plan.files.look_up(mount.target);
-      const bool is_ours = is_bind && !mount.lacks_variable && mount.is_relative &&
-                           resolve(checkout_.listing->files(), mount.source);
-      const bool covers = target.entry && !(target.is_folder() && target.entry->children.empty());
-      if (is_ours || covers || is_within(target.path, "/opt/antithesis")) {
-        mounts[target.path] = is_ours   ? mount.source
-                              : is_bind ? std::string{dockerfile::kAnyText}
-                                        : "";
-      }
-    }
-    return mounts;
-  }
-
-  std::shared_ptr<const Plan> mounted(std::shared_ptr<const Plan> image, const Mounts& mounts) {
-    if (mounts.empty()) return image;
-    auto plan = std::make_shared<Plan>(*image);
-    plan->files.begin(nullptr, 0);
-    for (const auto& [target, source] : mounts) {
-      Entry entry;
-      if (const auto real = resolve(checkout_.listing->files(), source); real && !source.empty()) {
-        entry = real->status.type == FileType::kDirectory
-                    ? *checkout_.listing->folder(real->path)
-                    : Entry{real->status.type, Entry::Content::kCheckout, real->path};
-      } else if (!source.empty()) {
-        entry = plan->files.new_opaque({plan->last, dockerfile::Reach::kAnything});
-      }
-      plan->files.put(target, std::move(entry));
-      plan->files.update(target, dockerfile::FileTree::Depth::kAllBelow, [&](Entry& below) {
-        below.owner = dockerfile::kUnknownOwner;
-        if (below.content == Entry::Content::kCheckout) plan->history.copied.insert(below.data);
-      });
-    }
-    return plan;
-  }
-
-  // The user's globs name files as they lie in the checkout. Those stay in the image, but unread.
-  // Commands are left out by their path there, which is added to `globs`.
-  std::shared_ptr<const Plan> without_excluded(std::shared_ptr<const Plan> image,
-                                               std::vector<std::string>& globs) const {
-    if (globs.empty()) return image;
-    const Excludes excludes(globs);
-    const size_t top = join_path(checkout_.folder, "").size();
-    auto plan = std::make_shared<Plan>(*image);
-    for_each_entry(image->files.root(), "/", [&](const std::string& path, const Entry& entry) {
-      if (entry.content != Entry::Content::kCheckout || entry.is_folder() ||
-          !is_within(entry.data, checkout_.folder)) {
-        return;
-      }
-      std::string_view source = std::string_view(entry.data).substr(top);
-      while (!source.empty() && !excludes.match(source)) source = parent_of(source);
-      if (source.empty()) return;
-      plan->files.put(path, plan->files.new_entry(FileType::kRegular, Entry::Content::kUnknown));
-      if (!is_within(path, kDefaultTemplates)) return;
-      std::string& glob = globs.emplace_back();
-      for (const char c : path)
-        glob += contains("*?[]{}\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
-    });
-    return plan;
-  }
-
-  Container& analyze_image(const BuildRequest& build, std::shared_ptr<const Plan> plan) {
-    ScanOptions options = options_;
-    plan = without_excluded(std::move(plan), options.walk.excludes);
-    Scope scope{.files = &plan->files,
-                .is_whole_system = true,
-                .plan = plan.get(),
-                .working_directory = "/",
-                .extent = Extent::kEverything,
-                .catalog = std::string(kDefaultCatalog),
-                .scan = std::move(options)};
-    set_config(config_of(*plan, nullptr), scope);
-    scope.scan.image = std::to_string(checkout_.containers.size() + 1);
-    Project project = analyze(std::move(scope), workers_);
-    correct_for_unknowns(project);
-    add_shipped(*plan, project);
-    return checkout_.containers.emplace_back(Container{build, std::move(plan), std::move(project)});
-  }
-
   // Of the languages that are built, an image's audit reads only what its catalog holds.
   void add_shipped(const Plan& plan, const Project& project) {
     for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
@@ -205,37 +130,34 @@ class ContainerMaker {
     }
   }
 
-  const Discovery& discovery_;
-  ScanOptions options_;
   const Workers& workers_;
   Checkout& checkout_;
-  // The first of each has the image's own configuration.
-  std::map<std::pair<BuildRequest, Mounts>, std::vector<Container*>> made_;
+  // For each image. The first has its own configuration.
+  std::vector<std::vector<Container*>> made_;
 };
 
 }  // namespace
 
-void add_containers(const Discovery& discovery, const ScanOptions& options, const Workers& workers,
-                    Checkout& checkout) {
-  ContainerMaker maker(discovery, options, workers, checkout);
-  for (const auto& [system, builds] : llvm::zip(checkout.compose_files, discovery.service_builds)) {
+void add_containers(const PlannedImages& images, const Workers& workers, Checkout& checkout) {
+  ContainerMaker maker(images, workers, checkout);
+  for (const auto& [system, indexes] : llvm::zip(checkout.compose_files, images.of_services)) {
     ContainerGroup& group = checkout.groups.emplace_back(ContainerGroup{&system});
     for (const compose::Service& service : system.services) {
-      const auto build = builds.find(service.name);
-      if (build == builds.end()) {
+      const auto index = indexes.find(service.name);
+      if (index == indexes.end()) {
         group.services[service.name] = nullptr;
         group.has_unknown_images = group.has_unknown_images || service.build || !service.image ||
                                    !dockerfile::is_public_image(service.image->text);
         continue;
       }
-      Container& container = maker.container_of(build->second, &service);
+      Container& container = maker.container_of(index->second, &service);
       container.services.push_back(service.name);
       group.services[service.name] = &container;
       if (!llvm::is_contained(group.containers, &container)) group.containers.push_back(&container);
     }
   }
-  for (const BuildRequest& build : discovery.other_builds) {
-    checkout.groups.push_back({.containers = {&maker.container_of(build, nullptr)}});
+  for (const size_t index : images.others) {
+    checkout.groups.push_back({.containers = {&maker.container_of(index, nullptr)}});
   }
 }
 

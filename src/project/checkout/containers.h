@@ -2,12 +2,11 @@
 #pragma once
 
 #include "project/checkout/checkout.h"
-#include "project/checkout/discovery.h"
+#include "project/checkout/images.h"
 
 namespace assertcat {
 
 // Fills in the checkout's `containers`, `groups` and `shipped`.
-void add_containers(const Discovery& discovery, const ScanOptions& options, const Workers& workers,
-                    Checkout& checkout);
+void add_containers(const PlannedImages& images, const Workers& workers, Checkout& checkout);
 
 }  // namespace assertcat

@@ -19,6 +19,6 @@ struct Discovery {
 };
 
 // Fills in the checkout's `records`, `compose_files` and `faults`.
-[[nodiscard]] Discovery discover(const Survey& found, Checkout& checkout);
+[[nodiscard]] Discovery discover(const Survey& found, const Workers& workers, Checkout& checkout);
 
 }  // namespace assertcat

@@ -1,16 +1,14 @@
 #include "project/checkout/survey.h"
 
-#include <mutex>
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
 
 #include "languages/registry.h"
 #include "project/compose/compose.h"
 #include "project/compose/scripts.h"
 #include "project/templates.h"
 #include "support/text.h"
+#include "trees/forwarding_file_system.h"
 #include "walk/excludes.h"
 
 namespace assertcat {
@@ -77,7 +75,9 @@ class Surveyor {
     }
     bool has_driver = false;
     for (const auto& [name, child] : folder.children) {
-      const std::string path = join_path(folder.data, name);
+      const bool is_link = child->type == FileType::kSymlink;
+      const std::string link_path = is_link ? join_path(folder.data, name) : "";
+      const std::string& path = is_link ? link_path : child->data;
       if (excludes_.match(std::string_view(path).substr(top_))) continue;
       names_.push_back(name);
       const bool is_left_out = is_ignored(child->is_folder());
@@ -123,54 +123,26 @@ class Surveyor {
   Survey found_;
 };
 
-class ListedFiles : public FileSystem {
+class ListedFiles : public ForwardingFileSystem {
  public:
-  ListedFiles(const dockerfile::Listing& listing, std::unordered_set<std::string> hidden)
-      : listing_(listing), files_(listing.files()), hidden_(std::move(hidden)) {}
-
-  [[nodiscard]] ErrorOr<FileStatus> status(const std::string& path) const override {
-    {
-      const std::scoped_lock lock(mutex_);
-      if (const auto known = folders_.find(path); known != folders_.end()) return known->second;
-    }
-    ErrorOr<FileStatus> status = files_.status(path);
-    if (status && status->type == FileType::kDirectory) {
-      const std::scoped_lock lock(mutex_);
-      folders_[path] = *status;
-    }
-    return status;
-  }
-  [[nodiscard]] ErrorOr<std::string> read_link(const std::string& path) const override {
-    return files_.read_link(path);
-  }
-  [[nodiscard]] ErrorOr<std::string> read(const std::string& path, uint64_t limit) const override {
-    return files_.read(path, limit);
-  }
-  [[nodiscard]] ErrorOr<std::string> read_head(const std::string& path,
-                                               size_t count) const override {
-    return files_.read_head(path, count);
-  }
+  ListedFiles(const dockerfile::Listing& listing, llvm::DenseSet<const Entry*> hidden)
+      : ForwardingFileSystem(listing.files()), listing_(listing), hidden_(std::move(hidden)) {}
 
   [[nodiscard]] ErrorOr<std::vector<DirectoryEntry>> list(const std::string& path) const override {
     const Entry* folder = listing_.find(path);
     // It may be empty because it could not be listed.
-    if (folder == nullptr || folder->children.empty()) return files_.list(path);
+    if (folder == nullptr || folder->children.empty()) return ForwardingFileSystem::list(path);
     std::vector<DirectoryEntry> entries;
+    entries.reserve(folder->children.size());
     for (const auto& [name, child] : folder->children) {
-      if (hidden_.empty() || !hidden_.contains(join_path(path, name))) {
-        entries.push_back({name, child->type});
-      }
+      if (!hidden_.contains(child.get())) entries.push_back({name, child->type});
     }
     return entries;
   }
 
  private:
   const dockerfile::Listing& listing_;
-  const FileSystem& files_;
-  std::unordered_set<std::string> hidden_;
-  // resolve() asks about every folder above a file, which was 7% of the audit of etcd.
-  mutable llvm::StringMap<FileStatus> folders_;
-  mutable std::mutex mutex_;
+  llvm::DenseSet<const Entry*> hidden_;
 };
 
 }  // namespace
@@ -198,7 +170,7 @@ std::string name_of_dockerfile(std::string_view path) {
 }
 
 std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
-                                         std::unordered_set<std::string> hidden) {
+                                         llvm::DenseSet<const Entry*> hidden) {
   return std::make_unique<ListedFiles>(listing, std::move(hidden));
 }
 

@@ -5,8 +5,9 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_set>
 #include <vector>
+
+#include <llvm/ADT/DenseSet.h>
 
 #include "trees/dockerfile/listing.h"
 
@@ -38,7 +39,7 @@ struct Survey {
 [[nodiscard]] std::string name_of_dockerfile(std::string_view path);
 
 // The checkout's tree, whose folders list what `listing` has of them, without `hidden`.
-[[nodiscard]] std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
-                                                       std::unordered_set<std::string> hidden);
+[[nodiscard]] std::unique_ptr<FileSystem> listed_files(
+    const dockerfile::Listing& listing, llvm::DenseSet<const dockerfile::Entry*> hidden);
 
 }  // namespace assertcat

@@ -85,17 +85,18 @@ std::string only_one_like(StringRef written, std::span<const std::string> docker
 std::vector<ScriptedBuild> Scripts::Script::builds() const {
   std::vector<ScriptedBuild> found;
   std::optional<std::string> key;  // set within the action's step
-  for (const Line& line : lines) {
-    if (!key && !contains(line.text, "build")) continue;
-    const std::string text = with_stars_for_variables(StringRef(line.text).trim());
-    if (text.starts_with("- ")) key.reset();
-    if (contains(text, "docker/build-push-action")) {
+  if (!contains(text, "build")) return found;
+  for (const Line& line : lines()) {
+    if (key ? line.words().empty() : !contains(line.text, "build")) continue;
+    const std::string plain = with_stars_for_variables(StringRef(line.text).trim());
+    if (plain.starts_with("- ")) key.reset();
+    if (contains(plain, "docker/build-push-action")) {
       found.push_back({.context = "."});
       key.emplace();
     } else if (key) {
-      add_input(text, *key, found.back());
+      add_input(plain, *key, found.back());
     } else {
-      add_commands(text, found);
+      add_commands(plain, found);
     }
   }
   return found;
@@ -103,11 +104,13 @@ std::vector<ScriptedBuild> Scripts::Script::builds() const {
 
 std::vector<ScriptedBuild> Scripts::builds(std::span<const std::string> dockerfiles) const {
   std::vector<ScriptedBuild> found;
-  for (const Script& script : scripts_) {
-    const bool moves = llvm::any_of(script.lines, [](const Line& line) {
+  for (const Script& script : scripts()) {
+    std::vector<ScriptedBuild> own = script.builds();
+    if (own.empty()) continue;
+    const bool moves = llvm::any_of(script.lines(), [](const Line& line) {
       return line.has({"cd", "pushd", "working-directory:"}) && !line.has({"build"});
     });
-    for (ScriptedBuild& build : script.builds()) {
+    for (ScriptedBuild& build : own) {
       const std::string file = build.dockerfile.empty() ? join_path(build.context, "Dockerfile")
                                                         : std::exchange(build.dockerfile, "");
       const std::string context = std::exchange(build.context, "");

@@ -18,8 +18,8 @@ namespace {
 using llvm::StringRef;
 
 bool is_dockerfile(std::string_view path) {
-  const std::string name = StringRef(file_name_of(path)).lower();
-  return contains(name, "dockerfile") || contains(name, "containerfile");
+  const StringRef name = file_name_of(path);
+  return name.contains_insensitive("dockerfile") || name.contains_insensitive("containerfile");
 }
 
 std::vector<std::string> words_of(StringRef line) {
@@ -31,6 +31,30 @@ std::vector<std::string> words_of(StringRef line) {
 
 bool matches(const std::string& pattern, const std::string& path, int flags) {
   return fnmatch(pattern.c_str(), path.c_str(), flags) == 0;
+}
+
+// Empty if the file has nothing to do with compose files or images.
+std::string read_script(const FileSystem& files, const std::string& path) {
+  constexpr uint64_t kMaxScriptBytes = 256 << 10;
+  ErrorOr<std::string> bytes = files.read(path, kMaxScriptBytes);
+  if (!bytes || bytes->find('\0') != std::string::npos) return "";
+  const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };
+  if (!is_dockerfile(path) &&
+      std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty", "docker build",
+                                      "podman build", "buildx", "build-push-action", "--tag"},
+                           is_there))
+    return "";
+  if (is_compose_file(path, *bytes)) return "";
+  const std::string text = normalize_source(std::move(*bytes)).text;
+  std::string joined;
+  joined.reserve(text.size() + 1);
+  for (const StringRef line : llvm::split(text, '\n')) {
+    if (line.ltrim().starts_with("#")) continue;
+    joined += line;
+    if (!line.ends_with("\\")) joined += '\n';
+  }
+  joined.resize(joined.rfind('\n') + 1);
+  return joined;
 }
 
 }  // namespace
@@ -60,8 +84,13 @@ bool may_be_script(std::string_view path) {
              extension_of(path));
 }
 
+const std::vector<std::string>& Scripts::Line::words() const {
+  if (!split_text) split_text = words_of(text);
+  return *split_text;
+}
+
 bool Scripts::Line::has(std::initializer_list<std::string_view> any) const {
-  return std::ranges::any_of(words, [&](const std::string& word) {
+  return std::ranges::any_of(words(), [&](const std::string& word) {
     return llvm::any_of(any,
                         [&](StringRef one) { return one.equals_insensitive(file_name_of(word)); });
   });
@@ -69,7 +98,7 @@ bool Scripts::Line::has(std::initializer_list<std::string_view> any) const {
 
 // By the end of its path, since a script may run in any folder.
 bool Scripts::Line::names(const std::string& path) const {
-  return std::ranges::any_of(words, [&](StringRef word) {
+  return std::ranges::any_of(words(), [&](StringRef word) {
     while (word.consume_front("../") || word.consume_front("./") || word.consume_front("/") ||
            word.consume_front("*/")) {
     }
@@ -82,43 +111,35 @@ bool Scripts::Line::writes(const std::string& path) const {
   return (contains(text, ">") || has({"cp", "mv", "ln", "tee", "touch", "open"})) && names(path);
 }
 
+const std::vector<Scripts::Line>& Scripts::Script::lines() const {
+  if (split_text.empty()) {
+    for (const StringRef line : llvm::split(text, '\n')) split_text.push_back({line});
+  }
+  return split_text;
+}
+
 bool Scripts::Script::makes_config_image() const {
+  if (!is_dockerfile(path)) return false;
   bool is_bare =
       contains(file_name_of(path), "config") || file_name_of(parent_of(path)) == "config";
-  for (const Line& line : lines) {
-    const StringRef instruction = line.words.front();
+  for (const Line& line : lines()) {
+    if (line.words().empty()) continue;
+    const StringRef instruction = line.words().front();
     if (instruction.equals_insensitive("cmd") || instruction.equals_insensitive("entrypoint"))
       return false;
     is_bare = is_bare || (instruction.equals_insensitive("from") && line.has({"scratch"}));
   }
-  return is_bare && is_dockerfile(path);
+  return is_bare;
 }
 
-Scripts::Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths)
-    : root_(std::move(root)) {
-  constexpr uint64_t kMaxScriptBytes = 256 << 10;
-  for (const std::string& path : paths) {
-    ErrorOr<std::string> bytes = files.read(path, kMaxScriptBytes);
-    if (!bytes || bytes->find('\0') != std::string::npos) continue;
-    const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };
-    if (!is_dockerfile(path) &&
-        std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty", "docker build",
-                                        "podman build", "buildx", "build-push-action", "--tag"},
-                             is_there))
-      continue;
-    if (is_compose_file(path, *bytes)) continue;
-    Script& script = scripts_.emplace_back(Script{path});
-    const std::string text = normalize_source(std::move(*bytes)).text;
-    std::string whole;
-    for (StringRef line : llvm::split(text, '\n')) {
-      if (line.ltrim().starts_with("#")) continue;
-      whole += line;
-      if (line.ends_with("\\")) continue;
-      if (std::vector<std::string> words = words_of(whole); !words.empty())
-        script.lines.push_back({whole, std::move(words)});
-      whole.clear();
-    }
-  }
+const std::vector<Scripts::Script>& Scripts::scripts() const {
+  if (scripts_) return *scripts_;
+  std::vector<Script> all(paths_.size());
+  workers_.for_each("Reading scripts", all.size(), [&](size_t item, unsigned) {
+    all[item] = {paths_[item], read_script(files_, paths_[item])};
+  });
+  std::erase_if(all, [](const Script& script) { return script.text.empty(); });
+  return scripts_.emplace(std::move(all));
 }
 
 // From the nearest folder above the script in which the word names a compose file, or its folder.
@@ -143,10 +164,11 @@ void Scripts::add_nearest(const Script& script, const std::string& word,
 
 std::set<std::string> Scripts::shipped(std::span<const std::string> compose_files) const {
   std::set<std::string> found;
-  for (const Script& script : scripts_) {
+  for (const Script& script : scripts()) {
     const bool is_config = script.makes_config_image();
-    for (const Line& line : script.lines) {
-      std::span<const std::string> words = line.words;
+    if (!is_config && !StringRef(script.text).contains_insensitive("snouty")) continue;
+    for (const Line& line : script.lines()) {
+      std::span<const std::string> words = line.words();
       if (is_config && words.size() > 2 && line.has({"copy", "add"}) && !line.has({"--from"})) {
         words = words.subspan(1, words.size() - 2);
       } else if (!line.has({"snouty"})) {
@@ -170,8 +192,10 @@ bool Scripts::may_fill_in(const std::string& compose_file, std::string_view vari
         line.has({"sed", "perl", "awk", "yq"}) || contains(line.text, ".replace(");
     return line.has({"envsubst"}) || renders || (replaces && mentions(line));
   };
-  return std::ranges::any_of(scripts_, [&](const Script& script) {
-    const auto any_line = [&](const auto& test) { return std::ranges::any_of(script.lines, test); };
+  return std::ranges::any_of(scripts(), [&](const Script& script) {
+    const auto any_line = [&](const auto& test) {
+      return std::ranges::any_of(script.lines(), test);
+    };
     return (any_line(rewrites) && any_line(names_file)) || any_line([&](const Line& line) {
              return line.writes(env_file) &&
                     (line.has({"cp", "mv", "envsubst"}) || any_line(mentions));
@@ -180,14 +204,13 @@ bool Scripts::may_fill_in(const std::string& compose_file, std::string_view vari
 }
 
 bool Scripts::mention(std::string_view text) const {
-  return std::ranges::any_of(scripts_, [&](const Script& script) {
-    return llvm::any_of(script.lines, [&](const Line& line) { return contains(line.text, text); });
-  });
+  return std::ranges::any_of(scripts(),
+                             [&](const Script& script) { return contains(script.text, text); });
 }
 
 bool Scripts::may_write(const std::string& path) const {
-  return std::ranges::any_of(scripts_, [&](const Script& script) {
-    return std::ranges::any_of(script.lines, [&](const Line& line) { return line.writes(path); });
+  return std::ranges::any_of(scripts(), [&](const Script& script) {
+    return std::ranges::any_of(script.lines(), [&](const Line& line) { return line.writes(path); });
   });
 }
 

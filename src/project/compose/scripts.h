@@ -3,12 +3,14 @@
 // alarm.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "support/workers.h"
 #include "trees/file_system.h"
 
 namespace assertcat::compose {
@@ -26,9 +28,13 @@ struct ScriptedBuild {
   std::vector<std::string> tags;  // with "*" for each variable
 };
 
+// Reads the files at the first question, and splits only the lines that one is about. One thread at
+// a time may ask.
 class Scripts {
  public:
-  Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths);
+  Scripts(const FileSystem& files, std::string root, std::span<const std::string> paths,
+          const Workers& workers)
+      : files_(files), root_(std::move(root)), paths_(paths), workers_(workers) {}
 
   // Those of `compose_files` that a config image copies, or whose folder snouty is given.
   [[nodiscard]] std::set<std::string> shipped(std::span<const std::string> compose_files) const;
@@ -41,27 +47,35 @@ class Scripts {
 
  private:
   struct Line {
-    std::string text;
-    std::vector<std::string> words;  // with "*" for each variable
+    std::string_view text;
+    mutable std::optional<std::vector<std::string>> split_text;
 
+    // With "*" for each variable.
+    [[nodiscard]] const std::vector<std::string>& words() const;
     [[nodiscard]] bool has(std::initializer_list<std::string_view> any) const;
     [[nodiscard]] bool names(const std::string& path) const;
     [[nodiscard]] bool writes(const std::string& path) const;
   };
   struct Script {
     std::string path;
-    std::vector<Line> lines;
+    std::string text;  // without comments, and with each continued line made one
+    mutable std::vector<Line> split_text;
 
+    [[nodiscard]] const std::vector<Line>& lines() const;
     [[nodiscard]] bool makes_config_image() const;
     // With their paths as written.
     [[nodiscard]] std::vector<ScriptedBuild> builds() const;
   };
 
+  [[nodiscard]] const std::vector<Script>& scripts() const;
   void add_nearest(const Script& script, const std::string& word,
                    std::span<const std::string> compose_files, std::set<std::string>& found) const;
 
+  const FileSystem& files_;
   std::string root_;
-  std::vector<Script> scripts_;
+  std::span<const std::string> paths_;
+  const Workers& workers_;
+  mutable std::optional<std::vector<Script>> scripts_;
 };
 
 }  // namespace assertcat::compose

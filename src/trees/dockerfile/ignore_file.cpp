@@ -11,6 +11,16 @@
 namespace assertcat::dockerfile {
 namespace {
 
+// Most names are ruled out by their last character, or by their first.
+bool may_match(const std::string& pattern, const std::string& name) {
+  if (pattern.empty()) return true;
+  const auto is_wildcard = [](char c) { return c == '*' || c == '?'; };
+  const char first = pattern.front();
+  const char last = pattern.back();
+  return (is_wildcard(last) || last == ']' || name.ends_with(last)) &&
+         (is_wildcard(first) || first == '[' || first == '\\' || name.starts_with(first));
+}
+
 // From the end, where most paths differ. Only the last "**" passed ever needs one more name.
 bool matches(std::span<const std::string> pattern, std::span<const std::string> names) {
   size_t part = pattern.size();
@@ -35,9 +45,7 @@ bool matches(std::span<const std::string> pattern, std::span<const std::string> 
 }  // namespace
 
 bool name_matches(const std::string& pattern, const std::string& name) {
-  // Most names are ruled out by their last character.
-  const char last = pattern.empty() ? '*' : pattern.back();
-  if (last != '*' && last != '?' && last != ']' && !name.ends_with(last)) return false;
+  if (!may_match(pattern, name)) return false;
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
@@ -72,6 +80,7 @@ IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
 size_t IgnoreFile::last_match(std::span<const std::string> names, bool is_folder) const {
   for (size_t number = patterns_.size(); number > 0; --number) {
     const Pattern& pattern = patterns_[number - 1];
+    if (names.empty() || !may_match(pattern.names.back(), names.back())) continue;
     if ((is_folder || !pattern.needs_folder) && matches(pattern.names, names)) return number;
   }
   return 0;

@@ -11,60 +11,75 @@ std::shared_ptr<Entry> entry_at(std::string path, FileType type) {
   return std::make_shared<Entry>(Entry{type, Entry::Content::kCheckout, std::move(path)});
 }
 
-// `inherited` is the last pattern that matches a folder above.
+// `inherited` is the last pattern that matches a folder above. Null if nothing is left out.
 std::shared_ptr<Entry> filter(const Entry& folder, const IgnoreFile& patterns,
                               std::vector<std::string>& names, size_t inherited) {
-  auto kept = std::make_shared<Entry>(folder);
-  for (auto child = kept->children.begin(); child != kept->children.end();) {
-    std::shared_ptr<Entry>& entry = child->second;
-    names.push_back(child->first);
+  std::shared_ptr<Entry> kept;
+  for (const auto& [name, entry] : folder.children) {
+    names.push_back(name);
     const size_t match = std::max(inherited, patterns.last_match(names, entry->is_folder()));
     bool is_ignored = patterns.ignores(match);
+    std::shared_ptr<Entry> part;
     if (entry->is_folder() && (!is_ignored || patterns.has_exception_after(match))) {
-      entry = filter(*entry, patterns, names, match);
-      is_ignored = is_ignored && entry->children.empty();
+      part = filter(*entry, patterns, names, match);
+      is_ignored = is_ignored && (part ? part : entry)->children.empty();
     }
     names.pop_back();
-    child = is_ignored ? kept->children.erase(child) : std::next(child);
+    if (!is_ignored && !part) continue;
+    if (!kept) kept = std::make_shared<Entry>(folder);
+    if (is_ignored) {
+      kept->children.erase(name);
+    } else {
+      kept->children[name] = std::move(part);
+    }
   }
   return kept;
+}
+
+void add_children(const FileSystem& files, Entry& folder) {
+  ErrorOr<std::vector<DirectoryEntry>> entries = files.list(folder.data);
+  if (!entries) return;
+  for (auto& [name, type] : *entries) {
+    std::shared_ptr<Entry> child = entry_at(join_path(folder.data, name), type);
+    if (type == FileType::kSymlink) {
+      const ErrorOr<std::string> target = files.read_link(child->data);
+      child->content = Entry::Content::kText;
+      child->data = target ? *target : "";
+    }
+    folder.children.emplace(std::move(name), std::move(child));
+  }
 }
 
 }  // namespace
 
 std::shared_ptr<Entry> Listing::folder(const std::string& path) {
-  if (const auto known = folders_.find(path); known != folders_.end()) return known->second;
-  std::shared_ptr<Entry> top = folders_[path] = entry_at(path, FileType::kDirectory);
-  for (std::vector<Entry*> level = {top.get()}; !level.empty();) {
-    workers_.for_each("Listing the checkout", level.size(), [&](size_t item, unsigned) {
-      Entry& parent = *level[item];
-      const ErrorOr<std::vector<DirectoryEntry>> entries = files_.list(parent.data);
-      if (!entries) return;
-      for (const auto& [name, type] : *entries) {
-        Entry& child = *(parent.children[name] = entry_at(join_path(parent.data, name), type));
-        if (type != FileType::kSymlink) continue;
-        const ErrorOr<std::string> target = files_.read_link(child.data);
-        child.content = Entry::Content::kText;
-        child.data = target ? *target : "";
+  if (std::shared_ptr<Entry> known = folders_.lookup(path)) return known;
+  std::vector<std::shared_ptr<Entry>> added = {entry_at(path, FileType::kDirectory)};
+  for (size_t done = 0; done < added.size();) {
+    std::vector<std::vector<std::shared_ptr<Entry>>> below(added.size() - done);
+    workers_.for_each("Listing the checkout", below.size(), [&](size_t item, unsigned) {
+      Entry& parent = *added[done + item];
+      add_children(files_, parent);
+      for (auto& [name, child] : parent.children) {
+        if (!child->is_folder() || name == ".git") continue;
+        if (std::shared_ptr<Entry> known = folders_.lookup(child->data)) {
+          child = std::move(known);
+        } else {
+          below[item].push_back(child);
+        }
       }
     });
-    std::vector<Entry*> next;
-    for (Entry* parent : level) {
-      for (auto& [name, child] : parent->children) {
-        if (!child->is_folder() || name == ".git") continue;
-        const auto [known, is_new] = folders_.try_emplace(child->data, child);
-        child = known->second;
-        if (is_new) next.push_back(child.get());
-      }
-    }
-    level = std::move(next);
+    done = added.size();
+    for (auto& folders : below) std::ranges::move(folders, std::back_inserter(added));
   }
-  return top;
+  const std::scoped_lock lock(mutex_);
+  for (const std::shared_ptr<Entry>& entry : added) folders_[entry->data] = entry;
+  return added.front();
 }
 
 const Entry* Listing::find(const std::string& path) const {
-  const auto known = folders_.find(path);
-  return known == folders_.end() ? nullptr : known->second.get();
+  const std::scoped_lock lock(mutex_);
+  return folders_.lookup(path).get();
 }
 
 ErrorOr<std::string> Listing::read(const std::string& path) const {
@@ -76,7 +91,8 @@ ErrorOr<std::string> Listing::read(const std::string& path) const {
 
 std::shared_ptr<Entry> without_ignored(const Entry& folder, const IgnoreFile& patterns) {
   std::vector<std::string> names;
-  return filter(folder, patterns, names, 0);
+  const std::shared_ptr<Entry> kept = filter(folder, patterns, names, 0);
+  return kept ? kept : std::make_shared<Entry>(folder);
 }
 
 }  // namespace assertcat::dockerfile

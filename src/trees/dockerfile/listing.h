@@ -1,9 +1,11 @@
 // A checkout's folders, listed once for every build and search that needs them.
 #pragma once
 
-#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
+
+#include <llvm/ADT/StringMap.h>
 
 #include "support/workers.h"
 #include "trees/dockerfile/file_tree.h"
@@ -15,7 +17,8 @@ class Listing {
  public:
   Listing(const FileSystem& files, const Workers& workers) : files_(files), workers_(workers) {}
 
-  // All below a real path. Git's own folder, and one that cannot be listed, are empty.
+  // All below a real path. Git's own folder, and one that cannot be listed, are empty. One
+  // thread at a time may call.
   [[nodiscard]] std::shared_ptr<Entry> folder(const std::string& path);
   // The same, if it has been listed. Any thread may call.
   [[nodiscard]] const Entry* find(const std::string& path) const;
@@ -26,7 +29,8 @@ class Listing {
  private:
   const FileSystem& files_;
   const Workers& workers_;
-  std::map<std::string, std::shared_ptr<Entry>, std::less<>> folders_;
+  llvm::StringMap<std::shared_ptr<Entry>> folders_;  // each is whole before it is added
+  mutable std::mutex mutex_;
 };
 
 // `folder` without what Docker's patterns leave out.

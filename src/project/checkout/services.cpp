@@ -1,0 +1,82 @@
+#include "project/checkout/services.h"
+
+#include <set>
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "support/text.h"
+#include "trees/dockerfile/base_images.h"
+
+namespace assertcat {
+
+using dockerfile::BuildRequest;
+
+// No other compose file that concerns Antithesis lies nearer to the Dockerfile.
+bool Services::belongs_to(const compose::System& system, const std::string& path) {
+  return llvm::none_of(systems_, [&](const compose::System& other) {
+    return concerns_.concern_of(other.path) != Concern::kNone &&
+           nearness(other.path, path) > nearness(system.path, path);
+  });
+}
+
+// Where one image of the team's own and one build for the platform are left over, they match.
+std::map<std::string, BuildRequest> Services::match_what_is_left(const compose::System& system) {
+  if (file_name_of(parent_of(system.path)) != "config" && !is_for_platform_(system)) return {};
+  std::set<std::string> images;
+  for (const compose::Service& service : system.services) {
+    // Then a build that is left may be the base of that one.
+    if (build_named_by(service, system)) return {};
+    if (service.image && !dockerfile::is_public_image(service.image->text) &&
+        (!contains(service.image->text, "/") || contains(service.image->text, "antithesis"))) {
+      images.insert(service.image->text);
+    }
+  }
+  std::map<size_t, std::vector<BuildRequest>> by_nearness;
+  for (const BuildRequest& build : chosen_) {
+    if (builds_.has_platform_files(build) && belongs_to(system, build.dockerfile)) {
+      by_nearness[nearness(build.dockerfile, system.path)].push_back(build);
+    }
+  }
+  if (images.size() != 1 || by_nearness.empty() || by_nearness.rbegin()->second.size() > 1) {
+    return {};
+  }
+  return {{*images.begin(), by_nearness.rbegin()->second.front()}};
+}
+
+std::optional<BuildRequest> Services::build_started_by(const compose::Service& service,
+                                                       const compose::System& system) {
+  std::optional<BuildRequest> build = build_named_by(service, system);
+  if (build || service.build || !service.image) return build;
+  if (!left_over_.contains(system.path)) left_over_[system.path] = match_what_is_left(system);
+  const auto found = left_over_[system.path].find(service.image->text);
+  if (found != left_over_[system.path].end()) build = found->second;
+  return build;
+}
+
+std::optional<BuildRequest> Services::build_named_by(const compose::Service& service,
+                                                     const compose::System& system) {
+  if (service.build || !service.image) return builds_.build_of(service);
+  const std::string& image = service.image->text;
+  if (auto build = builds_.declared_as(image, system.path)) return build;
+  if (dockerfile::is_public_image(image)) return std::nullopt;
+  const std::string repository = dockerfile::repository_of(image);
+  const std::string name(repository.empty() ? service.name : file_name_of(repository));
+  const bool has_namesake = llvm::any_of(found_.dockerfiles, [&](const std::string& path) {
+    return name_of_dockerfile(path) == name;
+  });
+  std::optional<BuildRequest> by_name = builds_.named(
+      [&](const std::string& path) {
+        const std::string own = name_of_dockerfile(path);
+        return (has_namesake ? name == own : name.ends_with('-' + own)) && belongs_to(system, path);
+      },
+      system.path);
+  // Another project of the repository may give its image the same name.
+  std::optional<BuildRequest> scripted = builds_.scripted_as(image, system.path);
+  if (!scripted || (by_name && nearness(by_name->dockerfile, system.path) >
+                                   nearness(scripted->dockerfile, system.path))) {
+    return by_name;
+  }
+  return scripted;
+}
+
+}  // namespace assertcat
