@@ -13,6 +13,7 @@ from typing import Any
 
 import checkout_corpus
 import cpp_corpus
+import cpp_shapes
 import go_corpus
 import image_corpus
 import log_corpus
@@ -144,6 +145,18 @@ def cpp(bench: Bench) -> None:
     bench.compare(
         f"C++, {len(commands)} units with compile commands", bench.build(*arguments), peers
     )
+
+
+def cpp_growth(bench: Bench) -> None:
+    count = 100 * bench.scale
+    for shape in cpp_shapes.SHAPES:
+        commands = []
+        for size in (count, 10 * count):
+            files, messages = shape(size)
+            folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", files)
+            bench.check_messages(messages, folder)
+            commands.append(bench.build(folder))
+        compare_growth(f"C++, {10 * count:,} {shape.__doc__}", *commands)
 
 
 def go(bench: Bench) -> None:
@@ -286,7 +299,19 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, go, go_growth, rust, jars, walk, audit, checkout, checkout_growth, report),
+        *(
+            cpp,
+            cpp_growth,
+            go,
+            go_growth,
+            rust,
+            jars,
+            walk,
+            audit,
+            checkout,
+            checkout_growth,
+            report,
+        ),
         *(report_growth, image),
     )
 }

@@ -137,8 +137,7 @@ void Calls::consider_name(const clang::Token& token, std::string_view word) {
     if (word == kRawFunction) return name(Call::Type::kRawFunction, kRawFunction);
     name(Call::Type::kSetup, kSetupFunction);
   } else if (!qualified && !identifier.hadMacroDefinition() &&
-             (assertion_named(word) != nullptr ||
-              llvm::is_contained(macros.public_wrappers(), word))) {
+             (assertion_named(word) != nullptr || macros.public_wrappers().contains(word))) {
     name(Call::Type::kUndefined, word);
   }
 }
@@ -315,6 +314,10 @@ void Calls::find_message(Site site, const File& file, Tokens tokens) {
     return refuse(site, "the message is the compiler's name for the function: use a literal");
   }
   state_.reading.wanted.constants = true;
+  for (const clang::Token& token : tokens) {
+    if (!state_.depth.constants && token.is(tok::identifier))
+      state_.reading.wanted.named_constants.emplace(token.getIdentifierInfo()->getName());
+  }
   // Each includer of a header may give the constant another value.
   state_.reading.sensitive.push_back(&file);
   site.message = spelling_of(tokens);
@@ -369,7 +372,8 @@ void Calls::finish() {
     if (!place || call.type == Call::Type::kUndefined || call.type == Call::Type::kSetup) continue;
     state_.observe(place->location, Observation::Type::kSyntaxError, "the call is never closed");
   }
-  if (!state_.depth.constants || questions_.empty()) return;
+  if (!state_.depth.constants || questions_.empty() || state_.lacks_constants(skeleton_.text()))
+    return;
   std::map<size_t, std::string> answers = answer_questions(
       skeleton_.text(), questions_.size(), *state_.job.unit->configuration->dialect);
   for (size_t number = 0; number < questions_.size(); ++number) {

@@ -5,12 +5,14 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/Builtins.h>
 #include <clang/Parse/ParseAST.h>
 #include <fmt/core.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
 #include "languages/cpp/clang/compiler.h"
 #include "languages/cpp/clang/skeleton.h"
+#include "languages/cpp/text/raw_lexer.h"
 
 namespace assertcat::cpp {
 namespace {
@@ -93,6 +95,16 @@ bool trap_functions(std::string& program,
   return true;
 }
 
+// Others, such as strlen, mean nothing without a declaration, and those are not kept.
+bool may_use_builtins(std::string_view program) {
+  bool uses = false;
+  for_each_word(program, [&](std::string_view word) {
+    uses |= word.starts_with("__") && !word.starts_with("__asks") &&
+            !llvm::is_contained({"__text", "__answer", "__not_known", "__builtin_trap"}, word);
+  });
+  return uses;
+}
+
 std::map<size_t, std::string> parse(const std::string& program, const Dialect& dialect,
                                     ErrorOffsets& errors) {
   clang::LangOptions language = dialect.language;
@@ -101,7 +113,12 @@ std::map<size_t, std::string> parse(const std::string& program, const Dialect& d
   language.AccessControl = false;
   Compiler compiler(language, *dialect.target, errors);
   compiler.diagnostics.setIgnoreAllWarnings(true);
-  compiler.load_builtins();
+  // Loading them all takes longer than the rest of a small program.
+  if (may_use_builtins(program)) compiler.load_builtins();
+  clang::IdentifierTable& names = compiler.preprocessor.getIdentifierTable();
+  names.get("__builtin_trap").setBuiltinID(clang::Builtin::BI__builtin_trap);
+  // Sema calls it by itself, to assign an array member.
+  names.get("__builtin_memcpy").setBuiltinID(clang::Builtin::BI__builtin_memcpy);
   compiler.limit_only_the_stack();
   compiler.sources.setMainFileID(compiler.add_buffer(program, "<constants>"));
   clang::Preprocessor& preprocessor = compiler.preprocessor;

@@ -143,16 +143,25 @@ void Directives::include(SourceLocation hash, llvm::StringRef verb, HeaderName n
   state_.reading.includes_sdk_itself |= state_.project.node(file).is_sdk && includer.depth == 0;
   // No search of the bytes can tell where such an include leads.
   if (is_computed && !state_.project.node(file).system && !state_.project.node(file).is_sdk) {
-    state_.reading.wanted.all_includes = true;
+    state_.reading.wanted.all_includes = state_.reading.wanted.all_files = true;
     state_.reading.wanted.all_code |=
         state_.project.node(file).reaches_sdk || state_.project.member(file).examined;
   }
   if (!state_.project.node(file).system && !state_.project.node(file).is_sdk &&
       state_.project.has_unindexed_assertions(file)) {
-    state_.reading.wanted.all_code = true;
+    state_.reading.wanted.all_code = state_.reading.wanted.all_files = true;
   }
-  if (inclusions_.can_skip(file)) return;
   clang::Preprocessor& preprocessor = state_.compiler.preprocessor;
+  if (inclusions_.can_skip(file)) {
+    // An umbrella header has hundreds more, and Clang is slow to pass over one.
+    if (auto* lexer = static_cast<clang::Lexer*>(preprocessor.getCurrentLexer());
+        lexer != nullptr && lexer->getBuffer().data() == includer.text.data()) {
+      const size_t offset = lexer->getCurrentBufferOffset();
+      if (const size_t next = inclusions_.skip_includes(includer, offset); next != offset)
+        lexer->seek(next, /*IsAtStartOfLine=*/true);
+    }
+    return;
+  }
   const Outline& outline = state_.project.files().outline(file);
   if (outline.guard_covers_all && preprocessor.isMacroDefined(outline.guard)) return;
   if (verb == "import") inclusions_.mark_once(file);
@@ -209,6 +218,7 @@ void Directives::MacroExpands(const clang::Token& name, const clang::MacroDefini
   if (word.starts_with("__")) {
     if (word.ends_with("_builtin")) state_.compiler.load_builtins();
     if (word == "__COUNTER__") ++state_.counter_uses;
+    state_.reading.names_unit |= word == "__BASE_FILE__";
     if (word.starts_with("__has_include") && arguments != nullptr && macro.getNumParams() > 0) {
       answer_has_include(*arguments, word.ends_with("next"));
     }
@@ -260,10 +270,11 @@ void Directives::MacroUndefined(const clang::Token& name, const clang::MacroDefi
 void Directives::test(const clang::IdentifierInfo& name) {
   const File& file = *current().file;
   const llvm::StringRef word = name.getName();
+  clang::MacroInfo* macro = state_.compiler.preprocessor.getMacroInfo(&name);
+  if (macro != nullptr) macro->setIsUsed(true);  // which #elifdef does not note
   if (state_.project.node(file).system ||
       word == llvm::StringRef(state_.project.files().outline(file).guard))
     return;
-  const clang::MacroInfo* macro = state_.compiler.preprocessor.getMacroInfo(&name);
   if (macro == nullptr ? !names_other_platform(word) : is_set_by_flag(word)) {
     state_.conditions.test_unknown(word);
   } else {
@@ -406,7 +417,7 @@ bool Directives::would_assert(std::string_view name, const RawLexer& after) cons
   // The branch may also hold the include that defines it.
   return (macro == nullptr || (sdk_skipped_ && !state_.sdk_included)) &&
          !state_.project.declares(name) &&
-         (assertion_named(name) != nullptr || llvm::is_contained(macros.public_wrappers(), name));
+         (assertion_named(name) != nullptr || macros.public_wrappers().contains(name));
 }
 
 void Directives::report_skipped(SourceLocation location, std::string_view name,

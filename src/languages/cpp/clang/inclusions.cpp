@@ -20,7 +20,7 @@ std::string sdk_stand_in(Sdk sdk, bool with_includes) {
     text += "#define NAMED_LIST(...) (__VA_ARGS__)\n";
     define(kRawMacro);
   } else {
-    text += fmt::format("#define ANTITHESIS_SDK_C_H\n#ifdef {}\n", kShortNamesSwitch);
+    text += fmt::format("#define {}\n#ifdef {}\n", kCGuard, kShortNamesSwitch);
     for (const std::string_view name : macros_of(sdk)) {
       text += fmt::format("#define {}(...) {}(__VA_ARGS__)\n",
                           kLanguage.spellings.of(*assertion_named(name)), name);
@@ -34,17 +34,21 @@ std::string sdk_stand_in(Sdk sdk, bool with_includes) {
 
 }  // namespace
 
-Inclusions::Inclusions(const Project& project, const Job& job, Depth depth)
+Inclusions::Inclusions(const Project& project, const Job& job, const Depth& depth)
     : project_(project),
       job_(job),
       depth_(depth),
       examined_(job.examined.begin(), job.examined.end()) {
   if (depth.all_includes) return;
   states_.resize(project.id_limit());
-  stamps_.resize(project.id_limit());
+  needed_macros_.resize(project.macros().count());
   for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) states_[project.files().sdk(sdk).id] = State::kNeeded;
   for (const File* file : job.examined) states_[file->id] = State::kNeeded;
   for (const File* file : job.needed) states_[file->id] = State::kNeeded;
+  for (const Needs* needs : job.needs) {
+    for (const File* file : needs->files) states_[file->id] = State::kNeeded;
+    for (const MacroId macro : needs->macros) needed_macros_.set(macro);
+  }
 }
 
 FoundHeader Inclusions::find(HeaderName header, const Inclusion& includer, bool next) const {
@@ -61,28 +65,81 @@ bool Inclusions::can_skip(const File& header) {
   return !depth_.all_includes && header.id < states_.size() && !leads_to_needed(header);
 }
 
+size_t Inclusions::skip_includes(const Inclusion& includer, size_t offset) {
+  const auto is_useless = [&](const File* header) {
+    return (project_.is_member(*header) || project_.node(*header).is_sdk) &&
+           !leads_to_needed(*header);
+  };
+  auto line = std::ranges::lower_bound(includer.includes, offset, {}, &IncludeLine::begin);
+  for (; line != includer.includes.end() && line->begin == offset &&
+         llvm::all_of(*line->targets, is_useless);
+       ++line) {
+    offset = line->end;
+  }
+  return offset;
+}
+
 // Needs only ever shrink, so a search that finds none rules out all that it passed.
 bool Inclusions::leads_to_needed(const File& start) {
   if (states_[start.id] != State::kUnknown) return states_[start.id] == State::kNeeded;
-  std::vector<const File*> passed = {&start};
-  stamps_[start.id] = ++stamp_;
-  for (size_t i = 0; i < passed.size(); ++i) {
-    for (const File* header : project_.node(*passed[i]).includes) {
-      if (states_[header->id] == State::kNeeded) return true;
-      if (states_[header->id] == State::kUnknown &&
-          std::exchange(stamps_[header->id], stamp_) != stamp_ && !project_.node(*header).system) {
-        passed.push_back(header);
-      }
+  passed_.clear();
+  passed_.push_back(&start);
+  states_[start.id] = State::kPassed;
+  bool leads = false;
+  for (size_t i = 0; i < passed_.size() && !leads; ++i) {
+    for (const File* header : project_.node(*passed_[i]).includes) {
+      State& state = states_[header->id];
+      leads = state == State::kNeeded;
+      if (leads) break;
+      if (state != State::kUnknown || project_.node(*header).system) continue;
+      state = State::kPassed;
+      passed_.push_back(header);
     }
   }
-  for (const File* file : passed) states_[file->id] = State::kUseless;
-  return false;
+  for (const File* file : passed_) states_[file->id] = leads ? State::kUnknown : State::kUseless;
+  return leads;
 }
 
-std::string_view Inclusions::whole_text(const File& file) {
+// Leaves out the macros that the job does not need, the system's headers, and each conditional
+// group that is then empty.
+void Inclusions::keep_needed_directives(Inclusion& inclusion) {
+  using Kind = Outline::Line::Kind;
+  const Outline& outline = project_.files().outline(*inclusion.file);
+  const std::vector<Targets>& targets = project_.member(*inclusion.file).targets;
+  const std::span<const MacroId> macros = project_.macros().ids_in(*inclusion.file);
+  std::string& text = texts_.emplace_back();
+  std::vector<IncludeLine>& includes = include_lines_.emplace_back();
+  includes.reserve(targets.size());
+  std::vector<size_t> groups;  // where each open one starts
+  size_t useful = 0;           // the end of the last line that is no mere condition
+  for (const auto& [kind, index, line] : outline.lines) {
+    if (kind == Kind::kInert || (kind == Kind::kMacro && !needed_macros_[macros[index]]) ||
+        (kind == Kind::kInclude && targets[index].empty())) {
+      continue;
+    }
+    const uint32_t begin = text.size();
+    text += line;
+    if (kind == Kind::kInclude)
+      includes.push_back({begin, static_cast<uint32_t>(text.size()), &targets[index]});
+    if (kind == Kind::kIf) {
+      groups.push_back(begin);
+    } else if (kind == Kind::kEndif && !groups.empty()) {
+      if (useful <= groups.back()) text.resize(groups.back());
+      groups.pop_back();
+    } else if (kind != Kind::kElse) {
+      useful = text.size();
+    }
+  }
+  inclusion.text = text;
+  inclusion.includes = includes;
+}
+
+std::string_view Inclusions::whole_text(const File& file, const ConstantTable* constants) {
   const auto [known, is_new] = whole_texts_.try_emplace(&file);
   if (is_new) {
-    SourceText source = project_.files().read(file);
+    SourceText source = constants != nullptr
+                            ? SourceText{constants->text_with(depth_.named_constants)}
+                            : project_.files().read(file);
     known->second = texts_.emplace_back(source.error.empty() ? std::move(source.text) : "");
   }
   return known->second;
@@ -97,11 +154,19 @@ Inclusion Inclusions::enter(const FoundHeader& header, int depth) {
     inclusion.text =
         texts_.emplace_back(sdk_stand_in(project_.node(file).sdk(), depth_.system_headers));
   } else if (depth_.all_code && !project_.node(file).system) {
-    inclusion.text = whole_text(file);
+    if (!depth_.all_files && &file != job_.unit->file)
+      inclusion.constants = project_.constants_in(file);
+    inclusion.text = whole_text(file, inclusion.constants);
     inclusion.has_code = true;
+    inclusion.is_searched =
+        depth_.all_files || examined_.contains(&file) || !project_.member(file).examined;
   } else {
-    inclusion.has_code = examined_.contains(&file);
+    inclusion.has_code = inclusion.is_searched = examined_.contains(&file);
     inclusion.text = inclusion.has_code ? project_.member(file).excerpt : outline.directives;
+    if (!inclusion.has_code && !depth_.all_includes && project_.is_member(file) &&
+        !project_.member(file).hides_includes) {
+      keep_needed_directives(inclusion);
+    }
   }
   if (project_.node(file).is_sdk) mark_once(file);
   if ((project_.node(file).is_sdk || outline.is_read_once()) && file.id < states_.size()) {

@@ -14,7 +14,7 @@ namespace diag = clang::diag;
 // Clang tells of a few things only by a diagnostic. The rest are the compiler's business.
 class Reader : public clang::DiagnosticConsumer {
  public:
-  Reader(const Project& project, const Job& job, Depth depth)
+  Reader(const Project& project, const Job& job, const Depth& depth)
       : inclusions_(project, job, depth), state_(project, job, depth, *this), calls_(state_) {
     auto directives = std::make_unique<Directives>(state_, inclusions_);
     directives_ = directives.get();
@@ -73,7 +73,7 @@ class Reader : public clang::DiagnosticConsumer {
 
 }  // namespace
 
-Reading read_once(const Project& project, const Job& job, Depth depth) {
+Reading read_once(const Project& project, const Job& job, const Depth& depth) {
   return Reader(project, job, depth).read();
 }
 

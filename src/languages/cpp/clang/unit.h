@@ -39,6 +39,9 @@ struct Depth {
   bool system_headers = false;  // their directives
   bool all_code = false;        // not only the excerpts of the examined files
   bool constants = false;       // Sema evaluates the messages that are not literals
+  bool all_files = false;       // all code is searched for sites and keeps every constant
+  // Or else only these are kept of a ConstantTable.
+  ConstantNames named_constants;
 
   bool operator==(const Depth&) const = default;
 };
@@ -46,7 +49,8 @@ struct Depth {
 struct Job {
   const Unit* unit = nullptr;
   std::vector<const File*> examined;
-  std::vector<const File*> needed;  // for their directives
+  std::vector<const File*> needed;  // for their directives, besides those of `needs`
+  std::vector<const Needs*> needs;
   llvm::function_ref<bool(const File&)> reports_on;
 };
 
@@ -59,6 +63,9 @@ struct Reading {
   std::vector<const File*> seen;       // the files whose code was read
   std::vector<const File*> sensitive;  // those whose sites may vary with the headers before them
   std::set<std::string> static_functions;  // that hold sites of the C SDK
+  // With all includes: each macro of any command whose definition could have changed this reading.
+  std::vector<MacroId> met_flags;
+  bool names_unit = false;  // by __BASE_FILE__, so no other unit reads the same
   bool sdk_on = false;
   bool includes_sdk_itself = false;   // the unit's own file does, not only a header of it
   std::vector<std::string> gate;      // the macros that kept the SDK off
@@ -67,7 +74,7 @@ struct Reading {
 };
 
 // At exactly this depth.
-[[nodiscard]] Reading read_once(const Project& project, const Job& job, Depth depth);
+[[nodiscard]] Reading read_once(const Project& project, const Job& job, const Depth& depth);
 // At this depth or as much more as it takes.
 [[nodiscard]] Reading read_unit(const Project& project, const Job& job, Depth depth);
 

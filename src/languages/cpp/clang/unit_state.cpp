@@ -8,7 +8,7 @@
 
 namespace assertcat::cpp {
 
-UnitState::UnitState(const Project& whole, const Job& task, Depth how_deep,
+UnitState::UnitState(const Project& whole, const Job& task, const Depth& how_deep,
                      clang::DiagnosticConsumer& consumer)
     : project(whole),
       job(task),
@@ -43,7 +43,7 @@ std::optional<Place> UnitState::place_of(clang::SourceLocation location) {
       if (macro == nullptr || macro->isFunctionLike() || macro->getNumTokens() < 2) continue;
     }
     const File& file = *inclusion->file;
-    if (!inclusion->has_code || !job.reports_on(file)) break;
+    if (!inclusion->is_searched || !job.reports_on(file)) break;
     const std::string_view text = inclusion->text;
     LineIndex& lines = line_indexes_.try_emplace(text.data(), text).first->second;
     return Place{&file,
@@ -114,7 +114,31 @@ bool UnitState::leads_to_sdk(const clang::IdentifierInfo& name) const {
   return false;
 }
 
+bool UnitState::lacks_constants(std::string_view program) {
+  llvm::StringSet<> words;
+  for (const Inclusion& inclusion : llvm::make_second_range(inclusions_)) {
+    if (inclusion.constants == nullptr) continue;
+    if (words.empty()) for_each_word(program, [&](std::string_view word) { words.insert(word); });
+    inclusion.constants->add_defined(words, reading.wanted.named_constants);
+  }
+  return reading.wanted.named_constants != depth.named_constants;
+}
+
+// Clang has an identifier for each name that it met, and for each that this unit's flags define.
+void UnitState::note_met_flags() {
+  for (const auto& entry : compiler.preprocessor.getIdentifierTable()) {
+    const std::optional<MacroId> id = project.macros().id_of(entry.getKey());
+    if (!id || !project.macros().is_flag(*id)) continue;
+    const clang::MacroInfo* macro = compiler.preprocessor.getMacroInfo(entry.second);
+    const bool is_idle = macro != nullptr && macro->isObjectLike() && !macro->isUsed() &&
+                         entry.getKey() != "NDEBUG" && !entry.getKey().starts_with("_") &&
+                         inclusion_at(macro->getDefinitionLoc()) == nullptr;
+    if (!is_idle) reading.met_flags.push_back(*id);
+  }
+}
+
 Reading UnitState::finish() {
+  if (depth.all_includes) note_met_flags();
   for (const auto& [file, name] : dependencies_) {
     if (depth.system_headers || !project.system_may_define(name)) continue;
     reading.wanted.system_headers = true;

@@ -24,7 +24,7 @@ struct Place {
 
 class UnitState {
  public:
-  UnitState(const Project& whole, const Job& task, Depth how_deep,
+  UnitState(const Project& whole, const Job& task, const Depth& how_deep,
             clang::DiagnosticConsumer& consumer);
 
   void add_inclusion(clang::FileID id, const Inclusion& inclusion) { inclusions_[id] = inclusion; }
@@ -47,6 +47,10 @@ class UnitState {
   bool report_missing_value(const Assumptions& assumed, const Place& place, std::string_view call);
   void observe(const Location& location, Observation::Type type, std::string detail);
 
+  // If `program` names a constant whose definition was cut, asks for another reading and gives
+  // true.
+  bool lacks_constants(std::string_view program);
+
   [[nodiscard]] bool is_c() const { return !compiler.language.CPlusPlus; }
   // As the macros stand now.
   [[nodiscard]] bool leads_to_sdk(const clang::IdentifierInfo& name) const;
@@ -55,7 +59,7 @@ class UnitState {
 
   const Project& project;
   const Job& job;
-  const Depth depth;
+  const Depth& depth;
   Compiler compiler;
   ConditionTracker conditions;
   Reading reading;
@@ -64,6 +68,8 @@ class UnitState {
   size_t counter_uses = 0;            // of __COUNTER__, since the last token of the user's own
 
  private:
+  void note_met_flags();
+
   llvm::DenseMap<clang::FileID, Inclusion> inclusions_;
   llvm::DenseMap<clang::SourceLocation, Assumptions> conditional_expansions_;
   llvm::DenseSet<std::pair<const File*, llvm::StringRef>> dependencies_;

@@ -47,6 +47,10 @@ Files::Files(const Sources& sources) : tree_(sources.files), given_(sources) {
       reported_folders_.try_emplace(parent_of(source.real_path), parent_of(source.path));
     }
   }
+  for (auto& entry : sources_by_name_) {
+    std::ranges::sort(entry.second, {},
+                      [](const File* file) { return std::tie(file->path, file->real_path); });
+  }
   cpp_sdk_ = &add("<antithesis_sdk.h>", FileType::kRegular);
   c_sdk_ = &add("<antithesis_sdk_c.h>", FileType::kRegular);
   std::call_once(built_in_folder_.listed_, [&] {
@@ -189,6 +193,12 @@ Folder::Entry* Files::entry_in(Folder& folder, std::string_view name) {
   return found != folder.entries_.end() ? &found->second : nullptr;
 }
 
+std::optional<std::vector<std::string_view>> Files::names_in(Folder& folder) {
+  if (entry_in(folder, ".") == nullptr) return std::nullopt;
+  const auto names = folder.entries_.keys();
+  return std::vector<std::string_view>(names.begin(), names.end());
+}
+
 const File* Files::file_in(Folder& folder, std::string_view name) {
   if (name.starts_with('/')) return file_at(name);
   Folder* at = &folder;
@@ -245,9 +255,9 @@ bool is_c_name(std::string_view path) { return extension_of(path) == kCEnding; }
 bool is_unit_name(std::string_view path) {
   if (is_c_name(path)) return true;
   const llvm::StringRef ending = extension_of(path);
-  return std::ranges::any_of(
-      llvm::to_vector(llvm::split(kEndings.substr(0, kEndings.find(" .h ")), ' ')),
-      [&](llvm::StringRef each) { return each == ending || each == ending.lower(); });
+  const std::string lower = ending.lower();
+  return llvm::any_of(llvm::split(kEndings.substr(0, kEndings.find(" .h ")), ' '),
+                      [&](llvm::StringRef each) { return each == ending || each == lower; });
 }
 
 bool is_database(const SourceFile& file) {

@@ -93,6 +93,7 @@ class Files {
   [[nodiscard]] const std::string& catalog() const { return given_.catalog; }
   // In the walk's order.
   [[nodiscard]] std::span<const File* const> sources() const { return sources_; }
+  // In path order.
   [[nodiscard]] std::span<const File* const> sources_named(std::string_view name) const;
   // The real paths of all files of this name that the walk passed, C++ or not.
   [[nodiscard]] std::vector<std::string_view> walked_named(std::string_view name) const;
@@ -111,6 +112,8 @@ class Files {
   [[nodiscard]] Folder* folder_at(std::string_view path);
   [[nodiscard]] Folder* folder_of(const File& file);
 
+  // Each name with which a path given to file_in() may start. Nothing if they cannot be listed.
+  [[nodiscard]] std::optional<std::vector<std::string_view>> names_in(Folder& folder);
   [[nodiscard]] std::vector<DirectoryEntry> list(std::string_view folder);
 
   [[nodiscard]] std::string reported_path(const std::string& real_path) const;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include "trees/path.h"
 
@@ -20,10 +21,6 @@ std::string last_name_in(Files& files, const std::string& folder,
     }
   }
   return last;
-}
-
-size_t shared_folders(std::string_view a, std::string_view b) {
-  return std::count(a.begin(), std::ranges::mismatch(a, b).in1, '/');
 }
 
 bool ends_with_path(std::string_view path, std::string_view tail) {
@@ -61,22 +58,34 @@ HeaderSearch::HeaderSearch(Files& files, const IncludeGraph& graph) : files_(fil
 
 SearchPath HeaderSearch::path_for(const Flags& flags, bool from_build) const {
   SearchPath path{.from_build = from_build};
+  llvm::SmallPtrSet<const Folder*, 16> added;
   const auto add = [&](std::span<const std::string> names) {
     for (const std::string& name : names) {
       Folder* folder = files_.folder_at(name);
       if (folder == nullptr || llvm::is_contained(default_folders_, folder)) continue;
-      if (!llvm::is_contained(llvm::drop_begin(path.folders, path.first_angled), folder)) {
-        path.folders.push_back(folder);
-      }
+      if (added.insert(folder).second) path.folders.push_back(folder);
     }
   };
   add(flags.quote_folders);
   path.first_angled = path.folders.size();
+  added.clear();
   add(flags.folders);
   add(flags.system_folders);
   path.first_default = path.folders.size();
   llvm::append_range(path.folders, default_folders_);
   return path;
+}
+
+AnyPath HeaderSearch::index(const SearchPath& path) const {
+  AnyPath any;
+  for (Folder* folder : std::span(path.folders).first(path.first_default)) {
+    if (const auto names = files_.names_in(*folder)) {
+      for (const std::string_view name : *names) any.by_entry[name].push_back(folder);
+    } else {
+      any.unlisted.push_back(folder);
+    }
+  }
+  return any;
 }
 
 const File* HeaderSearch::beside(HeaderName header, const File& includer) const {
@@ -105,14 +114,28 @@ FoundHeader HeaderSearch::find(HeaderName header, const File& includer, const Se
                                                                         : FoundHeader{guessed};
 }
 
-void HeaderSearch::find_all(HeaderName header, const File& includer, const SearchPath& path,
-                            std::vector<const File*>& found) const {
+void HeaderSearch::find_all(HeaderName header, const File& includer, const AnyPath& path,
+                            std::vector<const File*>& found,
+                            std::vector<const Folder*>* holders) const {
   const File* near = beside(header, includer);
   if (near != nullptr) found.push_back(near);
   if (near != nullptr && near != &includer) return;
-  for (Folder* folder : path.folders) {
-    if (const File* file = files_.file_in(*folder, header.name)) found.push_back(file);
+  const auto search = [&](std::span<Folder* const> folders, std::vector<const Folder*>* noted) {
+    for (Folder* folder : folders) {
+      const File* file = files_.file_in(*folder, header.name);
+      if (file == nullptr) continue;
+      found.push_back(file);
+      if (noted != nullptr) noted->push_back(folder);
+    }
+  };
+  if (const auto own = path.of_source.find(&includer); own != path.of_source.end()) {
+    search(own->second, holders);
+  } else {
+    const auto listed = path.by_entry.find(header.name.substr(0, header.name.find('/')));
+    if (listed != path.by_entry.end()) search(listed->second, holders);
+    search(path.unlisted, holders);
   }
+  search(default_folders_, nullptr);
   if (graph_[includer].system) return;
   if (const File* file = guess(header, includer)) found.push_back(file);
 }
@@ -128,20 +151,37 @@ const File* HeaderSearch::guess(HeaderName header, const File& includer) const {
   return file != &includer ? file : nullptr;
 }
 
-// Null also where different files are equally near: either would be a guess.
+// Of those that share the most folders with the includer.
 const File* HeaderSearch::nearest_source(std::string_view name, const File& includer) const {
+  const std::span<const File* const> sources = files_.sources_named(file_name_of(name));
+  std::string_view folder = includer.path;
+  while (!sources.empty() && !folder.empty()) {
+    folder.remove_suffix(1);
+    folder = folder.substr(0, folder.rfind('/') + 1);
+    const auto start_of = [&](const File* source) {
+      return std::string_view(source->path).substr(0, folder.size());
+    };
+    const auto within = std::ranges::equal_range(sources, folder, {}, start_of);
+    if (const auto best = best_among({within.begin(), within.end()}, name, includer)) return *best;
+  }
+  return nullptr;
+}
+
+// Nothing if none fits. Null where different files fit equally well: either would be a guess.
+std::optional<const File*> HeaderSearch::best_among(std::span<const File* const> sources,
+                                                    std::string_view name,
+                                                    const File& includer) const {
   const File* best = nullptr;
-  std::tuple<size_t, bool, ptrdiff_t> best_rank;
+  std::tuple<bool, ptrdiff_t> best_rank;
   bool tied = false;
-  for (const File* source : files_.sources_named(file_name_of(name))) {
+  for (const File* source : sources) {
     const std::string_view path = source->path;
     if (source == &includer || (is_in_distribution(source->real_path) && graph_[*source].system) ||
         !(ends_with_path(path, name) || ends_with_path(source->real_path, name))) {
       continue;
     }
     const std::string_view root = path.substr(0, path.size() - std::min(path.size(), name.size()));
-    const std::tuple rank(shared_folders(path, includer.path), root.ends_with("include/"),
-                          -std::ranges::count(path, '/'));
+    const std::tuple rank(root.ends_with("include/"), -std::ranges::count(path, '/'));
     if (best == nullptr || rank > best_rank) {
       best = source;
       best_rank = rank;
@@ -150,6 +190,7 @@ const File* HeaderSearch::nearest_source(std::string_view name, const File& incl
       tied = true;
     }
   }
+  if (best == nullptr) return std::nullopt;
   return tied ? nullptr : best;
 }
 

@@ -6,6 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
+
 #include "languages/cpp/files/files.h"
 #include "languages/cpp/flags/flags.h"
 #include "languages/cpp/index/include_graph.h"
@@ -28,6 +31,14 @@ struct SearchPath {
   bool from_build = false;   // so the default folders come before any guess
 };
 
+// The folders of every command, of which there may be thousands.
+struct AnyPath {
+  llvm::StringMap<std::vector<Folder*>> by_entry;  // those that hold a file or folder of this name
+  std::vector<Folder*> unlisted;
+  // Of each source that only its own commands read, since nothing includes it.
+  llvm::DenseMap<const File*, std::vector<Folder*>> of_source;
+};
+
 struct FoundHeader {
   const File* file = nullptr;
   size_t next_folder = 0;  // where its #include_next starts
@@ -39,17 +50,24 @@ class HeaderSearch {
   HeaderSearch(Files& files, const IncludeGraph& graph);
 
   [[nodiscard]] SearchPath path_for(const Flags& flags, bool from_build) const;
+  // Its `of_source` is empty.
+  [[nodiscard]] AnyPath index(const SearchPath& path) const;
 
   [[nodiscard]] FoundHeader find(HeaderName header, const File& includer, const SearchPath& path,
                                  size_t first_folder = 0) const;
-  // Adds each file that find() may give with some part of `path`.
-  void find_all(HeaderName header, const File& includer, const SearchPath& path,
-                std::vector<const File*>& found) const;
+  // Adds each file that find() may give with some part of `path`, and the flags' folders that hold
+  // one.
+  void find_all(HeaderName header, const File& includer, const AnyPath& path,
+                std::vector<const File*>& found,
+                std::vector<const Folder*>* holders = nullptr) const;
 
  private:
   [[nodiscard]] const File* beside(HeaderName header, const File& includer) const;
   [[nodiscard]] const File* guess(HeaderName header, const File& includer) const;
   [[nodiscard]] const File* nearest_source(std::string_view name, const File& includer) const;
+  [[nodiscard]] std::optional<const File*> best_among(std::span<const File* const> sources,
+                                                      std::string_view name,
+                                                      const File& includer) const;
   [[nodiscard]] const File* in_folders_above(std::string_view name, const File& includer) const;
 
   Files& files_;

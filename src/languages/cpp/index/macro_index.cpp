@@ -19,6 +19,8 @@ constexpr size_t kShortestPiece = 2;
 // Marks, among the words that a macro uses, one that follows a "##".
 constexpr std::string_view kPasted = "##";
 
+constexpr auto kIdOfFile = [](const auto& definition) { return definition.file->id; };
+
 bool is_function_name(std::string_view name) {
   return name == kRawFunction || name == kSetupFunction || name == kSetupFunctionOfC;
 }
@@ -32,44 +34,31 @@ bool looks_like_macro(std::string_view name) {
 MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
                        std::span<const File* const> members, std::span<const MacroFlag> flags)
     : graph_(graph) {
+  llvm::DenseSet<const File*> included;
+  for (const File* file : members)
+    included.insert(graph[*file].includes.begin(), graph[*file].includes.end());
   for (const File* file : members) {
     const Outline& outline = files.outline(*file);
-    Words& tested = tested_[file];
-    for (const std::string_view word : outline.tested) tested.push_back(&intern(word));
+    InFile& in_file = files_[file];
+    in_file.is_unit = file->is_source && !included.contains(file);
+    for (const std::string_view word : outline.tested) in_file.tested.push_back(&intern(word));
     for (const Outline::Macro& line : outline.macros) {
-      Macro& macro = macros_[line.name];
-      macro.definitions.push_back({file, line.body});
+      Macro& macro = define(line.name, line.body, file, in_file.is_unit).second;
+      in_file.macros.push_back(macro.id);
+      traits_[macro.id].is_guard |= line.name == outline.guard;
       macro.only_guards &= line.name == outline.guard;
       macro.ever_undefined |= line.undefines;
     }
   }
   for (const MacroFlag& flag : flags) {
     if (flag.name().empty()) continue;
-    macros_[flag.name()].definitions.push_back({nullptr, flag.value()});
+    Macro& macro = define(flag.name(), flag.value(), nullptr, false).second;
+    traits_[macro.id].is_flag = true;
+    macro.only_guards = false;
   }
-
-  std::vector<std::string_view> unbalanced;
   for (Entry& entry : macros_) {
     if (!entry.second.only_guards) sorted_.push_back(&entry);
-    if (entry.getKey().empty()) continue;
-    for (Definition& definition : entry.second.definitions) {
-      int depth = 0;
-      bool closes_first = false;
-      RawLexer lexer(definition.body, RawLexer::Directives::kNo);
-      for (RawToken before, last; const RawToken token = lexer.next();
-           before = std::exchange(last, token)) {
-        depth += token.is('{') || token.is('(') ? 1 : token.is('}') || token.is(')') ? -1 : 0;
-        closes_first |= depth < 0;
-        if (!token.is_word()) continue;
-        llvm::StringMapEntry<Word>& word = intern(token.text);
-        word.second.users.push_back(entry.getKey());
-        definition.words.push_back(&word);
-        if (before.is('#') && last.is('#')) {
-          intern(std::string(kPasted).append(token.text)).second.users.push_back(entry.getKey());
-        }
-      }
-      if (depth != 0 || closes_first) unbalanced.push_back(entry.getKey());
-    }
+    std::ranges::sort(entry.second.in_units, {}, kIdOfFile);
   }
   std::ranges::sort(sorted_, {}, [](const Entry* entry) { return entry->getKey(); });
 
@@ -83,7 +72,49 @@ MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
   for (const auto name : {kSetupFunction, kSetupFunctionOfC}) {
     watch(name, Role::kMayAssert);
   }
-  for (const std::string_view name : unbalanced) watch(name, Role::kShapesScopes);
+  for (const std::string_view name : unbalanced_) watch(name, Role::kShapesScopes);
+}
+
+MacroIndex::Entry& MacroIndex::define(std::string_view name, std::string_view body,
+                                      const File* file, bool in_unit) {
+  const auto [found, is_new] =
+      macros_.try_emplace(name, Macro{.id = static_cast<MacroId>(traits_.size())});
+  if (is_new) traits_.emplace_back();
+  Entry& entry = *found;
+  Definition definition{.file = file, .pastes = body.find(kPasted) != std::string_view::npos};
+  int depth = 0;
+  bool closes_first = false;
+  RawLexer lexer(body, RawLexer::Directives::kNo);
+  for (RawToken before, last; const RawToken token = lexer.next();
+       before = std::exchange(last, token)) {
+    depth += token.is('{') || token.is('(') ? 1 : token.is('}') || token.is(')') ? -1 : 0;
+    closes_first |= depth < 0;
+    entry.second.only_literals &= token.kind == RawToken::Kind::kLiteral;
+    if (!token.is_word()) continue;
+    llvm::StringMapEntry<Word>& word = intern(token.text);
+    word.second.users.push_back(entry.getKey());
+    definition.words.push_back(&word);
+    if (before.is('#') && last.is('#')) {
+      intern(std::string(kPasted).append(token.text)).second.users.push_back(entry.getKey());
+    }
+  }
+  if (depth != 0 || closes_first) unbalanced_.push_back(entry.getKey());
+  // Each command may give a flag another value.
+  if (file != nullptr || definition.pastes || !definition.words.empty())
+    (in_unit ? entry.second.in_units : entry.second.definitions).push_back(std::move(definition));
+  return entry;
+}
+
+std::optional<MacroId> MacroIndex::id_of(std::string_view name) const {
+  const auto found = macros_.find(name);
+  return found != macros_.end() ? std::optional(found->second.id) : std::nullopt;
+}
+
+Expansion MacroIndex::expansion_of(std::string_view word) const {
+  if (watched_.role_of(word) != Role::kNone) return Expansion::kAnything;
+  const auto found = macros_.find(word);
+  if (found == macros_.end()) return Expansion::kItself;
+  return found->second.only_literals ? Expansion::kLiterals : Expansion::kAnything;
 }
 
 llvm::StringMapEntry<MacroIndex::Word>& MacroIndex::intern(std::string_view word) {
@@ -115,7 +146,7 @@ void MacroIndex::find_wrappers(std::span<const std::string_view> calls) {
       };
       if (looks_like_macro(name) && !macro.ever_undefined &&
           std::ranges::any_of(macro.definitions, in_header)) {
-        public_.push_back(name);
+        public_.insert(name);
       }
     }
   }
@@ -140,8 +171,10 @@ void MacroIndex::watch(std::string_view name, Role role) {
   }
 }
 
-Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
+Needs MacroIndex::needs_of(std::span<const std::string_view> words, const File& user) const {
   Needs needs;
+  if (words.empty()) return needs;
+  const bool is_unit = files_.at(&user).is_unit;
   const llvm::SetVector<llvm::StringRef> given(words.begin(), words.end());
   std::vector<llvm::StringRef> names(given.begin(), given.end());
   std::vector<bool> is_named(words_.size());
@@ -156,20 +189,26 @@ Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
   };
   const auto expand = [&](const Entry& entry) {
     if (!expanded.insert(&entry).second) return;
+    needs.macros.push_back(entry.second.id);
+    std::span<const Definition> in_units = entry.second.in_units;
+    if (is_unit) in_units = std::ranges::equal_range(in_units, user.id, {}, kIdOfFile);
     llvm::SmallVector<const File*> redefiners;
-    for (const auto& [file, body, body_words] : entry.second.definitions) {
-      if (file != nullptr && (redefiners.empty() || redefiners.back() != file))
-        redefiners.push_back(file);
-      pastes |= body.find(kPasted) != std::string_view::npos;
-      add(body_words);
-      if (file != nullptr && definers.insert(file)) add(tested_.at(file));
+    for (const auto definitions : {std::span(entry.second.definitions), in_units}) {
+      for (const auto& [file, body_pastes, body_words] : definitions) {
+        if (file != nullptr && (redefiners.empty() || redefiners.back() != file))
+          redefiners.push_back(file);
+        pastes |= body_pastes;
+        add(body_words);
+        if (file != nullptr && definers.insert(file)) add(files_.at(file).tested);
+      }
     }
     if (redefiners.size() > 1) needs.redefiners.emplace_back(redefiners.begin(), redefiners.end());
   };
   for (size_t whole = 0, piece = 0; whole < names.size() || (pastes && piece < names.size());) {
     if (whole < names.size()) {
       if (const auto found = macros_.find(names[whole++]); found != macros_.end()) expand(*found);
-    } else if (const llvm::StringRef start = names[piece++]; start.size() >= kShortestPiece) {
+    } else {
+      const llvm::StringRef start = names[piece++];
       auto entry = std::ranges::lower_bound(sorted_, start, {},
                                             [](const Entry* other) { return other->getKey(); });
       for (; entry != sorted_.end() && (*entry)->getKey().starts_with(start); ++entry) {
@@ -177,6 +216,8 @@ Needs MacroIndex::needs_of(std::span<const std::string_view> words) const {
       }
     }
   }
+  needs.probes_headers =
+      llvm::any_of(names, [](llvm::StringRef name) { return name.starts_with("__has_include"); });
   needs.files.assign(definers.begin(), definers.end());
   return needs;
 }

@@ -2,24 +2,33 @@
 // "may", never "does": only Clang says what a name means at one place.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 #include "languages/cpp/files/files.h"
 #include "languages/cpp/flags/flags.h"
 #include "languages/cpp/index/include_graph.h"
+#include "languages/cpp/text/constant_table.h"
 #include "languages/cpp/text/excerpt.h"
 
 namespace assertcat::cpp {
 
-// The files whose directives may change what some words expand to.
+using MacroId = uint32_t;
+
+// The macros that may change what some words expand to, and the files that define them.
 struct Needs {
+  std::vector<MacroId> macros;
   std::vector<const File*> files;
   std::vector<std::vector<const File*>> redefiners;  // each group defines one name, so order counts
+  bool probes_headers = false;                       // by __has_include
 };
 
 class MacroIndex {
@@ -36,9 +45,21 @@ class MacroIndex {
   }
 
   // The wrappers that headers offer to all. A call of one that is not defined is worth a report.
-  [[nodiscard]] std::span<const std::string_view> public_wrappers() const { return public_; }
+  [[nodiscard]] const llvm::StringSet<>& public_wrappers() const { return public_; }
 
-  [[nodiscard]] Needs needs_of(std::span<const std::string_view> words) const;
+  // Of words in the member `user`.
+  [[nodiscard]] Needs needs_of(std::span<const std::string_view> words, const File& user) const;
+  [[nodiscard]] Expansion expansion_of(std::string_view word) const;
+
+  // Above every MacroId.
+  [[nodiscard]] size_t count() const { return traits_.size(); }
+  [[nodiscard]] std::optional<MacroId> id_of(std::string_view name) const;
+  // One for each of Outline::macros.
+  [[nodiscard]] std::span<const MacroId> ids_in(const File& member) const {
+    return files_.at(&member).macros;
+  }
+  [[nodiscard]] bool is_guard(MacroId id) const { return traits_[id].is_guard; }
+  [[nodiscard]] bool is_flag(MacroId id) const { return traits_[id].is_flag; }
 
  private:
   // A word of a definition or a condition. needs_of() meets the same ones again and again.
@@ -49,16 +70,30 @@ class MacroIndex {
   using Words = std::vector<const llvm::StringMapEntry<Word>*>;
   struct Definition {
     const File* file;  // null for a flag
-    std::string_view body;
+    bool pastes = false;
     Words words;
   };
   struct Macro {
+    MacroId id = 0;
     std::vector<Definition> definitions;
+    // Those in sources that nothing includes, which no other such source can see. By File::id.
+    std::vector<Definition> in_units;
+    bool only_literals = true;
     bool only_guards = true;
     bool ever_undefined = false;
   };
   using Entry = llvm::StringMapEntry<Macro>;
+  struct Traits {
+    bool is_guard = false;  // of some file
+    bool is_flag = false;   // of some command
+  };
+  struct InFile {
+    Words tested;
+    std::vector<MacroId> macros;
+    bool is_unit = false;  // a source that nothing includes
+  };
 
+  Entry& define(std::string_view name, std::string_view body, const File* file, bool in_unit);
   llvm::StringMapEntry<Word>& intern(std::string_view word);
   [[nodiscard]] std::span<const std::string_view> users_of(std::string_view word) const;
   void find_wrappers(std::span<const std::string_view> calls);
@@ -67,10 +102,12 @@ class MacroIndex {
   const IncludeGraph& graph_;
   llvm::StringMap<Macro> macros_;
   llvm::StringMap<Word> words_;
-  llvm::DenseMap<const File*, Words> tested_;
-  std::vector<const Entry*> sorted_;  // without include guards
+  std::vector<Traits> traits_;  // by MacroId
+  llvm::DenseMap<const File*, InFile> files_;
+  std::vector<std::string_view> unbalanced_;  // macros that leave a bracket open, or close one
+  std::vector<const Entry*> sorted_;          // without include guards
   llvm::StringMap<std::string_view> calls_;
-  std::vector<std::string_view> public_;
+  llvm::StringSet<> public_;
   WatchedWords watched_;
 };
 

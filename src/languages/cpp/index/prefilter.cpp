@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/xxhash.h>
 
 #include "languages/cpp/text/raw_lexer.h"
@@ -158,7 +159,11 @@ class Prefilter {
       if (done == 0) link_forced_includes(commands);
       graph_.grow(files_.count());
       for (const size_t end = searched_.size(); done < end; ++done) {
-        for (const File* header : graph_[*searched_[done].file].includes) enlist(*header);
+        for (const File* header : graph_[*searched_[done].file].includes) {
+          enlist(*header);
+          // Its includer's flags count for it too.
+          if (result_.any_path.of_source.erase(header)) searched_.push_back({header});
+        }
       }
     }
   }
@@ -172,22 +177,37 @@ class Prefilter {
       system.insert(command.flags.system_folders.begin(), command.flags.system_folders.end());
     }
     Flags all{.folders = {own.begin(), own.end()}};
+    const auto note_paths = [](const SearchPath& path, size_t count, llvm::StringSet<>& paths) {
+      for (const Folder* folder : std::span(path.folders).first(count))
+        paths.insert(folder->real_path);
+    };
     const SearchPath own_path = search_.path_for(all, false);
-    own_folders_.assign(own_path.folders.begin(),
-                        own_path.folders.begin() + own_path.first_default);
+    note_paths(own_path, own_path.first_default, own_folders_);
     all.system_folders = {system.begin(), system.end()};
-    result_.any_path = search_.path_for(all, false);
+    const SearchPath whole_path = search_.path_for(all, false);
+    note_paths(whole_path, whole_path.folders.size(), searched_folders_);
+    result_.any_path = search_.index(whole_path);
+    for (const Command& command : commands) {
+      for (const Flags* flags : {&common, &command.flags}) {
+        const SearchPath path = search_.path_for(*flags, false);
+        llvm::append_range(result_.any_path.of_source[command.file],
+                           std::span(path.folders).first(path.first_default));
+      }
+    }
   }
 
   [[nodiscard]] bool is_system(const File& file) const {
-    const auto holds = [&](const Folder* folder) {
-      return !folder->real_path.empty() && is_within(file.real_path, folder->real_path);
+    const auto lies_in = [&](const llvm::StringSet<>& folders) {
+      for (std::string_view path = file.real_path; path.size() > 1;) {
+        path = parent_of(path);
+        if (!path.empty() && folders.contains(path)) return true;
+      }
+      return false;
     };
     const bool installed =
         is_in_distribution(file.real_path) || is_within(file.real_path, "/usr/local/include");
     if (file.in_catalog && (!installed || is_in_distribution(files_.catalog()))) return false;
-    return std::ranges::none_of(own_folders_, holds) &&
-           (installed || std::ranges::any_of(result_.any_path.folders, holds));
+    return !lies_in(own_folders_) && (installed || lies_in(searched_folders_));
   }
 
   void enlist(const File& file) {
@@ -268,7 +288,8 @@ class Prefilter {
 
   Files& files_;
   const Workers& workers_;
-  std::vector<const Folder*> own_folders_;
+  llvm::StringSet<> own_folders_;
+  llvm::StringSet<> searched_folders_;
   std::vector<Searched> searched_;
   llvm::DenseSet<const File*> enlisted_;
   Prefiltered result_;
@@ -283,12 +304,13 @@ Prefiltered prefilter(Files& files, std::span<const Command> commands, const Fla
   return Prefilter(files, workers).run(commands, common);
 }
 
-bool seems_to_call(std::string_view text, std::string_view name) {
-  for (size_t at = find_bytes(text, name); at != std::string_view::npos;
-       at = find_bytes(text, name, at + 1)) {
-    if ((at == 0 || !is_word_character(text[at - 1])) && opens_call(text, at + name.size())) {
-      return true;
-    }
+bool seems_to_call(std::string_view text, llvm::function_ref<bool(std::string_view)> accept) {
+  for (size_t open = text.find('('); open != std::string_view::npos;
+       open = text.find('(', open + 1)) {
+    const size_t end = text.substr(0, open).find_last_not_of(" \t\n") + 1;
+    size_t start = end;
+    while (start > 0 && is_word_character(text[start - 1])) --start;
+    if (accept(text.substr(start, end - start))) return true;
   }
   return false;
 }

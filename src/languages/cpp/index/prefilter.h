@@ -21,7 +21,7 @@ struct Prefiltered {
   IncludeGraph graph;  // of each source, and each file that one may include
   // The files that reach the SDK or call one of its names. Empty if nothing in the tree uses it.
   std::vector<const File*> candidates;
-  SearchPath any_path;  // holds the folders of every command
+  AnyPath any_path;
   std::vector<SystemHeader> system_headers;
   bool uses_c_sdk = false;
 };
@@ -30,8 +30,9 @@ struct Prefiltered {
 [[nodiscard]] Prefiltered prefilter(Files& files, std::span<const Command> commands,
                                     const Flags& common, const Workers& workers);
 
-// Whether `name(` stands in `text` as a word of its own, be it in a comment.
-[[nodiscard]] bool seems_to_call(std::string_view text, std::string_view name);
+// Whether `name(` stands in `text` as a word of its own, be it in a comment, for an accepted name.
+[[nodiscard]] bool seems_to_call(std::string_view text,
+                                 llvm::function_ref<bool(std::string_view)> accept);
 
 // Other libraries have macros of these names too.
 [[nodiscard]] inline bool is_common_name(std::string_view name) {

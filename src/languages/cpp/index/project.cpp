@@ -19,7 +19,8 @@ Project::Project(Files& files, const Prefiltered& prefiltered, std::vector<Macro
       flags_(std::move(flags)),
       uses_c_sdk_(prefiltered.uses_c_sdk),
       id_limit_(files.count()),
-      is_member_(id_limit_) {
+      is_member_(id_limit_),
+      constants_(id_limit_) {
   table_.grow(id_limit_);
   admit(prefiltered.candidates);
   admit_callers_of_wrappers();
@@ -59,17 +60,17 @@ void Project::admit(std::span<const File* const> roots) {
 
 // A file may get its wrappers from a precompiled header, which only the build knows of.
 void Project::admit_callers_of_wrappers() {
-  const std::span<const std::string_view> wrappers = macros_->public_wrappers();
+  const llvm::StringSet<>& wrappers = macros_->public_wrappers();
   if (wrappers.empty()) return;
+  const auto is_wrapper = [&](std::string_view word) {
+    return macros_->watched().role_of(word) != WatchedWords::Role::kNone && wrappers.contains(word);
+  };
   std::vector<const File*> callers(files_.sources().begin(), files_.sources().end());
   std::erase_if(callers, [&](const File* file) {
     return graph_[*file].system || graph_[*file].is_sdk || is_member_[file->id];
   });
   workers_.for_each("Reading C++", callers.size(), [&](size_t item, unsigned) {
-    const std::string text = files_.read(*callers[item]).text;
-    if (std::ranges::none_of(wrappers, [&](auto name) { return seems_to_call(text, name); })) {
-      callers[item] = nullptr;
-    }
+    if (!seems_to_call(files_.read(*callers[item]).text, is_wrapper)) callers[item] = nullptr;
   });
   std::erase(callers, nullptr);
   if (!callers.empty()) admit(callers);
@@ -79,6 +80,7 @@ void Project::make_excerpts() {
   std::vector<std::vector<std::string>> declared(members_.size());
   workers_.for_each("Searching C++", members_.size(), [&](size_t item, unsigned) {
     const File& file = *members_[item];
+    find_targets(file);
     const SourceText source = files_.read(file);
     Excerpt excerpt = excerpt_of(source.text, macros_->watched(), KeepQuiet::kNo);
     if (!source.error.empty()) {
@@ -86,11 +88,42 @@ void Project::make_excerpts() {
         files_.note_unreadable(file.path, source.error);
       return;
     }
-    table_.edit(file) = {.examined = excerpt.may_assert, .excerpt = std::move(excerpt.text)};
+    table_.edit(file).examined = excerpt.may_assert;
+    table_.edit(file).excerpt = std::move(excerpt.text);
     declared[item] = std::move(excerpt.declared);
   });
   for (const std::vector<std::string>& names : declared)
     declared_.insert(names.begin(), names.end());
+}
+
+void Project::find_targets(const File& file) {
+  Member& member = table_.edit(file);
+  const Outline& outline = files_.outline(file);
+  std::vector<const File*> found;
+  member.targets.reserve(outline.includes.size());
+  for (const Outline::Include& include : outline.includes) {
+    Targets& targets = member.targets.emplace_back();
+    member.includes_next |= include.is_next;
+    if (include.header.empty()) continue;
+    found.clear();
+    search_.find_all(HeaderName(include.header), file, any_path_, found, &member.folders);
+    for (const File* target : found) {
+      if (graph_[*target].system || (!targets.empty() && targets.back() == target)) continue;
+      targets.push_back(target);
+      if (target->id >= id_limit_) continue;
+      if (include.conditional) member.gates_includes = true;
+      if (include.leading && !file.is_source) member.leading_includes.push_back(target);
+    }
+  }
+  llvm::sort(member.folders);
+  member.folders.erase(llvm::unique(member.folders), member.folders.end());
+
+  member.hides_includes = graph_[file].irregular || outline.conditional_pragma_once;
+  for (const auto [macro, id] : llvm::zip(outline.macros, macros_->ids_in(file))) {
+    member.hides_includes |=
+        macros_->is_guard(id) && (macro.name != outline.guard || macro.undefines);
+  }
+  member.gates_includes |= member.hides_includes;
 }
 
 // A file included between braces takes its function and class from the includer.
@@ -99,10 +132,11 @@ void Project::examine_includers_of_fragments() {
   const auto is_examined = [&](const File* file) { return table_[*file].examined; };
   std::vector<const File*> includers;
   for (const File* file : members_) {
-    for (const Outline::Include& include : files_.outline(*file).includes) {
+    for (const auto [include, targets] :
+         llvm::zip(files_.outline(*file).includes, table_[*file].targets)) {
       if (!include.in_braces) continue;
-      for (const File* target : targets_of(include, *file)) {
-        if (target->id >= id_limit_ || !is_member_[target->id]) continue;
+      for (const File* target : targets) {
+        if (!is_member(*target)) continue;
         if (llvm::none_of(closure.of(*target), is_examined)) continue;
         table_.edit(*target).nests = true;
         includers.push_back(file);
@@ -123,19 +157,9 @@ void Project::find_needs(const File& file) {
   if (member.examined) {
     std::vector<std::string_view> words = {kOffSwitch, kShortNamesSwitch};
     for_each_word(member.excerpt, [&](std::string_view word) { words.push_back(word); });
-    member.code_needs = macros_->needs_of(words);
+    member.code_needs = macros_->needs_of(words, file);
   }
-  member.test_needs = macros_->needs_of(outline.tested);
-  member.gates_includes = graph_[file].irregular;
-  const bool is_header = !file.is_source;
-  for (const Outline::Include& include : outline.includes) {
-    if (!include.conditional && !(include.leading && is_header)) continue;
-    for (const File* target : targets_of(include, file)) {
-      if (graph_[*target].system || target->id >= id_limit_) continue;
-      if (include.conditional) member.gates_includes = true;
-      if (include.leading) member.leading_includes.push_back(target);
-    }
-  }
+  member.test_needs = macros_->needs_of(outline.tested, file);
 }
 
 ReadAs Project::language_of(const File& file) const {
@@ -143,17 +167,30 @@ ReadAs Project::language_of(const File& file) const {
   return is_c_name(file.path) || is_c_header ? ReadAs::kC : ReadAs::kCpp;
 }
 
-std::vector<const File*> Project::targets_of(const Outline::Include& include,
-                                             const File& includer) const {
-  std::vector<const File*> targets;
-  if (!include.header.empty()) {
-    search_.find_all(HeaderName(include.header), includer, any_path_, targets);
-  }
-  return targets;
+bool Project::can_find(const Outline::Include& include, const File& includer) const {
+  std::vector<const File*> found;
+  if (!include.header.empty())
+    search_.find_all(HeaderName(include.header), includer, any_path_, found);
+  return !found.empty();
+}
+
+const ConstantTable* Project::constants_in(const File& file) const {
+  // A unit is read again if it names one that was cut, which costs more than a few of them do.
+  constexpr size_t kFewestConstants = 32;
+  if (!is_member(file)) return nullptr;
+  Constants& constants = constants_[file.id];
+  std::call_once(constants.read, [&] {
+    SourceText source = files_.read(file);
+    if (!source.error.empty()) return;
+    auto table = std::make_unique<ConstantTable>(
+        std::move(source.text), [&](std::string_view word) { return macros_->expansion_of(word); });
+    if (table->size() >= kFewestConstants) constants.table = std::move(table);
+  });
+  return constants.table.get();
 }
 
 bool Project::has_unindexed_assertions(const File& file) const {
-  if (file.id < id_limit_ && is_member_[file.id]) return false;
+  if (is_member(file)) return false;
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = unindexed_.try_emplace(&file, false);
   bool& found = entry->second;
@@ -215,8 +252,13 @@ void Project::read_system_macros() const {
 }
 
 std::span<const File* const> IncludeClosure::of(const File& root, Edges edges) {
+  clear();
+  return extend(root, edges);
+}
+
+std::span<const File* const> IncludeClosure::extend(const File& root, Edges edges) {
+  if (std::exchange(stamps_[root.id], stamp_) == stamp_) return {};
   found_ = {&root};
-  stamps_[root.id] = ++stamp_;
   for (size_t i = 0; i < found_.size(); ++i) {
     const File& file = *found_[i];
     for (const File* header : edges == Edges::kAll ? project_.node(file).includes

@@ -2,6 +2,7 @@
 // preprocessed. Once it is made, any thread may read it.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -19,12 +20,20 @@
 
 namespace assertcat::cpp {
 
+// The files other than system headers that one #include may mean.
+using Targets = llvm::SmallVector<const File*, 1>;
+
 // What is known of one file of the project.
 struct Member {
   bool examined = false;  // Clang must see its code, not only its directives
   bool nests = false;     // it includes a file that may assert between braces, or is included so
   bool gates_includes = false;  // its conditions decide which of the project's files are included
+  // It may include a file, or keep one from being read, in a way that the graph does not show.
+  bool hides_includes = false;
+  bool includes_next = false;
   std::string excerpt;
+  std::vector<Targets> targets;        // one for each of Outline::includes
+  std::vector<const Folder*> folders;  // those of the flags that hold a header which it names
   std::vector<const File*> leading_includes;  // before all of its code and conditions
   Needs code_needs;                           // of its excerpt
   Needs test_needs;                           // of its conditions
@@ -43,6 +52,9 @@ class Project {
   [[nodiscard]] const Member& member(const File& file) const { return table_[file]; }
   // The candidates and all that they include, other than system headers. In path order.
   [[nodiscard]] std::span<const File* const> members() const { return members_; }
+  [[nodiscard]] bool is_member(const File& file) const {
+    return file.id < id_limit_ && is_member_[file.id];
+  }
   // Above the id of each member and of each file that one includes.
   [[nodiscard]] size_t id_limit() const { return id_limit_; }
 
@@ -50,9 +62,10 @@ class Project {
   // For a file that no command compiles.
   [[nodiscard]] ReadAs language_of(const File& file) const;
 
-  // Each file that the include may mean.
-  [[nodiscard]] std::vector<const File*> targets_of(const Outline::Include& include,
-                                                    const File& includer) const;
+  // Whether the include may mean any file, be it a system header.
+  [[nodiscard]] bool can_find(const Outline::Include& include, const File& includer) const;
+  // Null unless the member has enough constants to be worth cutting. Reads it on the first call.
+  [[nodiscard]] const ConstantTable* constants_in(const File& file) const;
 
   // It is no member, yet has a word that may lead to an assertion.
   [[nodiscard]] bool has_unindexed_assertions(const File& file) const;
@@ -69,6 +82,7 @@ class Project {
   void admit(std::span<const File* const> roots);
   void admit_callers_of_wrappers();
   void make_excerpts();
+  void find_targets(const File& file);
   void examine_includers_of_fragments();
   void find_needs(const File& file);
   void note_reserved_words(std::string_view text);
@@ -77,7 +91,7 @@ class Project {
   Files& files_;
   const IncludeGraph& graph_;
   const HeaderSearch search_;
-  const SearchPath& any_path_;
+  const AnyPath& any_path_;
   const Workers& workers_;
   std::vector<MacroFlag> flags_;
   bool uses_c_sdk_;
@@ -91,6 +105,11 @@ class Project {
   llvm::StringSet<> reserved_words_;
   mutable std::mutex mutex_;
   mutable llvm::DenseMap<const File*, bool> unindexed_;
+  struct Constants {
+    std::once_flag read;
+    std::unique_ptr<ConstantTable> table;
+  };
+  mutable std::vector<Constants> constants_;  // by File::id
   mutable std::once_flag system_read_;
   mutable llvm::StringSet<llvm::BumpPtrAllocator> system_macros_;
 };
@@ -105,13 +124,16 @@ class IncludeClosure {
 
   // Good until the next call.
   std::span<const File* const> of(const File& root, Edges edges = Edges::kAll);
+  // Adds the closure of `root` to the last one, and gives the files that are new to it.
+  std::span<const File* const> extend(const File& root, Edges edges = Edges::kAll);
+  void clear() { ++stamp_; }
   // Whether the last closure holds `file`.
   [[nodiscard]] bool holds(const File& file) const { return stamps_[file.id] == stamp_; }
 
  private:
   const Project& project_;
   std::vector<unsigned> stamps_;
-  unsigned stamp_ = 0;
+  unsigned stamp_ = 1;
   std::vector<const File*> found_;
 };
 

@@ -1,11 +1,49 @@
 #include "languages/cpp/schedule/influences.h"
 
+#include <map>
+
 #include <llvm/ADT/SetVector.h>
 
 namespace assertcat::cpp {
 namespace {
 
 using FileList = std::vector<const File*>;
+
+// Gathers a Relevance.
+class RelevantFlags {
+ public:
+  explicit RelevantFlags(const Project& project) : project_(project) {}
+
+  void add(const Needs& needs) {
+    for (const MacroId macro : needs.macros) {
+      if (project_.macros().is_flag(macro)) macros_.insert(macro);
+    }
+    all_folders_ |= needs.probes_headers;
+  }
+
+  void add_includes_of(const File& file) {
+    const Member& member = project_.member(file);
+    folders_.insert(member.folders.begin(), member.folders.end());
+    all_folders_ |= member.hides_includes || member.includes_next;
+    if (member.gates_includes) add(member.test_needs);
+  }
+
+  void add_all_folders() { all_folders_ = true; }
+
+  [[nodiscard]] Relevance finish() const {
+    Relevance relevance{{macros_.begin(), macros_.end()}, {}, all_folders_};
+    if (!all_folders_) relevance.folders.assign(folders_.begin(), folders_.end());
+    llvm::sort(relevance.macros);
+    llvm::sort(relevance.folders);
+    return relevance;
+  }
+
+ private:
+  const Project& project_;
+  llvm::DenseSet<MacroId> macros_;
+  llvm::DenseSet<const Folder*> folders_;
+  bool all_folders_ = false;
+};
 
 class Finder {
  public:
@@ -15,10 +53,15 @@ class Finder {
         const auto [entry, is_new] = only_includer_.try_emplace(header, file);
         if (entry->second != file) entry->second = nullptr;
       }
+      const Outline& outline = project.files().outline(*file);
+      for (const auto [macro, id] : llvm::zip(outline.macros, project.macros().ids_in(*file))) {
+        if (project.macros().is_guard(id) && macro.name != outline.guard)
+          guard_setters_[macro.name].push_back(file);
+      }
     }
   }
 
-  FileList influences_on(const File& file) {
+  FileList influences_on(const File& file, RelevantFlags& flags) {
     if (project_.member(file).nests || file.is_source) return {&file};
     // A header's private part, such as its .ipp, leans on what that header includes.
     const File* owner = only_includer_.lookup(&file);
@@ -30,7 +73,13 @@ class Finder {
 
     llvm::SetVector<const File*> testers(project_.member(file).code_needs.files.begin(),
                                          project_.member(file).code_needs.files.end());
+    flags.add(project_.member(file).code_needs);
     for (const File* header : closure_.of(has_owner ? *owner : file)) {
+      flags.add_includes_of(*header);
+      if (!guard_setters_.empty() && project_.is_member(*header)) {
+        llvm::append_range(not_included,
+                           guard_setters_.lookup(project_.files().outline(*header).guard));
+      }
       if (!project_.member(*header).gates_includes) continue;
       testers.insert(header);
       testers.insert(project_.member(*header).test_needs.files.begin(),
@@ -49,12 +98,34 @@ class Finder {
     for (const File* tester : testers) {
       if (tester != &file) llvm::append_range(not_included, not_included_for_tests(*tester));
     }
+    // Without an include of its own, it has the SDK's macros only if its includer brings them.
+    const File& user = has_owner ? *owner : file;
+    const FileList sdks = {&project_.files().sdk(Sdk::kCpp), &project_.files().sdk(Sdk::kC)};
+    testers.insert(&file);
+    if (!project_.node(user).reaches_sdk ||
+        (llvm::any_of(testers, [&](const File* tester) { return tests_sdk(*tester); }) &&
+         not_included_among(sdks, user) == sdks)) {
+      llvm::append_range(not_included, sdks);
+    }
+    llvm::sort(not_included);
+    not_included.erase(llvm::unique(not_included), not_included.end());
     return not_included;
   }
 
  private:
   [[nodiscard]] bool is_read_once(const File& file) const {
     return project_.files().outline(file).is_read_once();
+  }
+
+  // As `#ifdef ALWAYS` does.
+  bool tests_sdk(const File& file) {
+    const auto [entry, is_new] = tests_sdk_.try_emplace(&file);
+    if (is_new) {
+      entry->second = llvm::any_of(project_.files().outline(file).tested, [](auto name) {
+        return assertion_named(name) != nullptr || name == kCGuard;
+      });
+    }
+    return entry->second;
   }
 
   // Those that `user` is not sure to have included by the time that it needs them.
@@ -77,17 +148,33 @@ class Finder {
   IncludeClosure closure_;
   IncludeClosure leading_{project_};
   llvm::DenseMap<const File*, const File*> only_includer_;
-  Influences not_included_by_testers_;
+  llvm::DenseMap<const File*, FileList> not_included_by_testers_;
+  llvm::DenseMap<const File*, bool> tests_sdk_;
+  llvm::StringMap<FileList> guard_setters_;  // define or undefine another file's include guard
 };
 
 }  // namespace
 
 Influences find_influences(const Project& project) {
   Finder finder(project);
-  Influences influences;
+  Influences influences{.relevances = {Relevance()}};
+  influences.on.grow(project.id_limit());
+  RelevantFlags to_any_file(project);
+  to_any_file.add_all_folders();
+  std::map<Relevance, size_t> indexes;
   for (const File* file : project.members()) {
-    if (project.member(*file).examined) influences[file] = finder.influences_on(*file);
+    const Member& member = project.member(*file);
+    to_any_file.add(member.code_needs);
+    if (member.gates_includes) to_any_file.add(member.test_needs);
+    if (!member.examined) continue;
+    RelevantFlags flags(project);
+    Influences::OnFile& on_file = influences.on.edit(*file);
+    on_file.files = finder.influences_on(*file, flags);
+    const auto [entry, is_new] = indexes.try_emplace(flags.finish(), influences.relevances.size());
+    if (is_new) influences.relevances.push_back(entry->first);
+    on_file.relevance = entry->second;
   }
+  influences.relevances[Influences::kToAnyFile] = to_any_file.finish();
   return influences;
 }
 

@@ -45,6 +45,29 @@ void settle_observations(Catalog& catalog, const std::set<Location>& accounted) 
 
 }  // namespace
 
+bool RepeatFilter::Less::operator()(const Site* a, const Site* b) const {
+  const auto fields = [](const Site* site) {
+    return std::tie(site->location, site->message, site->kind, site->call, site->left_out,
+                    site->language, site->class_name, site->function, site->condition, site->via);
+  };
+  return fields(a) < fields(b);
+}
+
+void RepeatFilter::drop_from(Reading& reading, const File& unit) {
+  static_assert(std::is_nothrow_move_constructible_v<Reading>, "a vector would copy the sites");
+  // Whether those are linked is still to be decided, for each reading.
+  if (!reading.static_functions.empty()) return;
+  std::vector<Site>& sites = reading.catalog.sites;
+  const auto is_in_header = [&](const Site& site) { return site.location.file != unit.path; };
+  if (llvm::none_of(sites, is_in_header)) return;
+  const std::lock_guard lock(mutex_);
+  if (std::erase_if(sites, [&](const Site& site) { return kept_.contains(&site); }) > 0)
+    sites.shrink_to_fit();
+  for (const Site& site : sites) {
+    if (is_in_header(site)) kept_.insert(&site);
+  }
+}
+
 Catalog merge(std::vector<Reading> readings) {
   Catalog catalog;
   for (Reading& reading : readings) catalog.append(std::move(reading.catalog));

@@ -96,7 +96,7 @@ class Rounds {
                             return llvm::StringRef(include.header).starts_with_insensitive(start);
                           };
                           return !include.conditional && llvm::any_of(kStarts, starts) &&
-                                 project_.targets_of(include, file).empty();
+                                 !project_.can_find(include, file);
                         });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -48,14 +49,9 @@ class Gates {
  public:
   explicit Gates(const Project& project) : project_(project) {
     for (const File* file : project.members()) {
-      for (const Outline::Include& include : project.files().outline(*file).includes) {
-        const auto is_meant = [&](const File* header) {
-          return project_.node(*header).is_sdk ||
-                 (project_.node(*header).names_sdk &&
-                  include.header.ends_with(file_name_of(header->path)));
-        };
-        if (llvm::none_of(project_.node(*file).includes, is_meant)) continue;
-        for (const File* target : project.targets_of(include, *file)) {
+      for (const auto [include, targets] :
+           llvm::zip(project.files().outline(*file).includes, project.member(*file).targets)) {
+        for (const File* target : targets) {
           if (!include.conditional && project_.node(*target).names_sdk)
             always_included_.insert(target);
           if (include.conditional &&
@@ -111,11 +107,11 @@ class Gates {
  private:
   [[nodiscard]] std::vector<const File*> included_by(const File& file, bool conditional) const {
     std::vector<const File*> headers;
-    for (const Outline::Include& include : project_.files().outline(file).includes) {
+    for (const auto [include, targets] :
+         llvm::zip(project_.files().outline(file).includes, project_.member(file).targets)) {
       if (include.conditional != conditional) continue;
-      for (const File* target : project_.targets_of(include, file)) {
-        if (!project_.node(*target).system && !project_.node(*target).is_sdk)
-          headers.push_back(target);
+      for (const File* target : targets) {
+        if (!project_.node(*target).is_sdk) headers.push_back(target);
       }
     }
     return headers;
@@ -255,30 +251,41 @@ class Search {
   Configurations& configurations_;
 };
 
-const Command* command_reaching(const Project& project, const File& gate, ReadAs language,
-                                std::span<const Command> commands, IncludeClosure& closure) {
-  if (gate.is_source) {
-    const auto own = std::ranges::find(commands, &gate, &Command::file);
-    return own != commands.end() ? &*own : nullptr;
+// The command with which each gate is read: a source's own first, or the first to reach a header.
+class GateCommands {
+ public:
+  GateCommands(const Project& project, std::span<const Command> commands) : project_(project) {
+    for (const Command& command : commands) own_.try_emplace(command.file, &command);
+    IncludeClosure closure(project);
+    for (const ReadAs language : {ReadAs::kC, ReadAs::kCpp}) {
+      closure.clear();
+      for (const Command& command : commands) {
+        if (command.language() != language || !project.node(*command.file).reaches_sdk) continue;
+        for (const File* file : closure.extend(*command.file)) reaching_[language][file] = &command;
+      }
+    }
   }
-  for (const Command& command : commands) {
-    if (command.language() != language || !project.node(*command.file).reaches_sdk) continue;
-    closure.of(*command.file);
-    if (closure.holds(gate)) return &command;
-  }
-  return nullptr;
-}
 
-// A header may choose an SDK for each language, by a switch for each.
-std::vector<ReadAs> languages_of(const File& gate, const Project& project,
-                                 std::span<const Command> commands) {
-  if (!gate.is_source) {
-    if (project.node(gate).reaches_c_sdk) return {ReadAs::kC, ReadAs::kCpp};
-    return {ReadAs::kCpp};
+  // A header may choose an SDK for each language, by a switch for each.
+  [[nodiscard]] std::vector<std::pair<ReadAs, const Command*>> of(const File& gate) {
+    if (gate.is_source) {
+      const Command* own = own_.lookup(&gate);
+      return {{own != nullptr ? own->language() : project_.language_of(gate), own}};
+    }
+    const auto in = [&](ReadAs language) {
+      return std::pair(language, reaching_[language].lookup(&gate));
+    };
+    if (project_.node(gate).reaches_c_sdk) return {in(ReadAs::kC), in(ReadAs::kCpp)};
+    return {in(ReadAs::kCpp)};
   }
-  const auto own = std::ranges::find(commands, &gate, &Command::file);
-  return {own != commands.end() ? own->language() : project.language_of(gate)};
-}
+
+ private:
+  using ByFile = llvm::DenseMap<const File*, const Command*>;
+
+  const Project& project_;
+  ByFile own_;
+  std::map<ReadAs, ByFile> reaching_;
+};
 
 std::string_view title_of(ReadAs language) {
   return (language == ReadAs::kC ? kCLanguage : kLanguage).title;
@@ -302,10 +309,9 @@ std::vector<MacroFlag> find_switches(const Project& project, std::span<const Com
                     "pass -p or -D{0} to keep it",
                     kOffSwitch, title_of(off->language())));
   }
-  IncludeClosure closure(project);
+  GateCommands gate_commands(project, commands);
   for (const Gate& gate : Gates(project).list()) {
-    for (const ReadAs language : languages_of(*gate.file, project, commands)) {
-      const Command* command = command_reaching(project, *gate.file, language, commands, closure);
+    for (const auto& [language, command] : gate_commands.of(*gate.file)) {
       for (MacroFlag& flag :
            Search(project, gate, command, language, configurations).run(switches)) {
         notes.push_back(fmt::format(

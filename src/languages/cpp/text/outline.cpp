@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <span>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "languages/cpp/text/raw_lexer.h"
 
 namespace assertcat::cpp {
 namespace {
 
-struct Line {
+using Kind = Outline::Line::Kind;
+
+struct Placement {
   size_t offset;  // in Outline::directives
   size_t size;
   bool in_braces;
@@ -50,7 +54,7 @@ struct Guard {
   size_t last = 0;
 };
 
-Guard find_guard(std::span<const Directive> directives, std::span<const Line> lines,
+Guard find_guard(std::span<const Directive> directives, std::span<const Placement> lines,
                  bool ends_in_code, Outline& outline) {
   size_t first = 0;
   while (first < directives.size() && directives[first].keyword == "pragma") ++first;
@@ -72,10 +76,25 @@ Guard find_guard(std::span<const Directive> directives, std::span<const Line> li
   return {first, last};
 }
 
-void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& outline) {
+// Gives the kind of its line.
+Kind note_pragma(const Directive& directive, bool conditional, Outline& outline) {
+  const std::string_view word = directive.first_word();
+  if (word == "once") {
+    (conditional ? outline.conditional_pragma_once : outline.pragma_once) = true;
+    return Kind::kOther;
+  }
+  if (word != "push_macro" && word != "pop_macro") return Kind::kInert;
+  const size_t open = directive.rest.find('"');
+  if (open == std::string_view::npos) return Kind::kOther;
+  const std::string_view name = directive.rest.substr(open + 1);
+  outline.macros.push_back({name.substr(0, name.find('"'))});
+  return Kind::kMacro;
+}
+
+void note_directives(std::span<const Placement> lines, bool ends_in_code, Outline& outline) {
   std::vector<Directive> directives;
   directives.reserve(lines.size());
-  for (const Line& line : lines) {
+  for (const Placement& line : lines) {
     directives.emplace_back(std::string_view(outline.directives).substr(line.offset, line.size));
   }
   const Guard guard = find_guard(directives, lines, ends_in_code, outline);
@@ -84,7 +103,11 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
   };
   int depth = 0;
   bool leading = true;
+  outline.lines.resize(lines.size());
   for (size_t i = 0; i < directives.size(); ++i) {
+    Outline::Line& line = outline.lines[i];
+    line.text = std::string_view(outline.directives).substr(lines[i].offset, lines[i].size + 1);
+    line.index = outline.macros.size();
     leading &= !lines[i].follows_code;
     if (!outline.guard.empty() && (i == guard.first || i == guard.last)) continue;
     const Directive& directive = directives[i];
@@ -94,23 +117,27 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
       if (name.empty()) continue;
       const size_t body = name.data() + name.size() - directive.rest.data();
       outline.macros.push_back({name, directive.rest.substr(body), keyword == "undef"});
+      if (name != outline.guard) line.kind = Kind::kMacro;
     } else if (directive.includes()) {
-      outline.includes.push_back({directive.header(), depth > 0, lines[i].in_braces, leading});
+      line.kind = Kind::kInclude;
+      line.index = outline.includes.size();
+      outline.includes.push_back(
+          {directive.header(), depth > 0, lines[i].in_braces, leading, keyword == "include_next"});
       if (directive.header().empty()) note_tested(directive);
     } else if (keyword.starts_with("if") || keyword.starts_with("elif")) {
       leading = false;
       if (keyword.starts_with("if")) ++depth;
+      line.kind = llvm::is_contained({"if", "ifdef", "ifndef"}, keyword) ? Kind::kIf : Kind::kElse;
       note_tested(directive);
+    } else if (keyword == "else") {
+      line.kind = Kind::kElse;
     } else if (keyword == "endif") {
       --depth;
+      line.kind = Kind::kEndif;
     } else if (keyword == "pragma") {
-      const std::string_view word = directive.first_word();
-      if (word == "once" && depth == 0) outline.pragma_once = true;
-      const size_t open = directive.rest.find('"');
-      if ((word == "push_macro" || word == "pop_macro") && open != std::string_view::npos) {
-        const std::string_view name = directive.rest.substr(open + 1);
-        outline.macros.push_back({name.substr(0, name.find('"'))});
-      }
+      line.kind = note_pragma(directive, depth != 0, outline);
+    } else if (keyword == "error" || keyword == "warning") {
+      line.kind = Kind::kInert;
     }
   }
 }
@@ -118,13 +145,13 @@ void note_directives(std::span<const Line> lines, bool ends_in_code, Outline& ou
 }  // namespace
 
 Outline::Outline(std::string_view text) {
-  std::vector<Line> lines;
+  std::vector<Placement> placements;
   int braces = 0;
   bool after_code = false;
   RawLexer lexer(text);
   while (const RawToken token = lexer.next()) {
     if (token.is_directive()) {
-      lines.push_back({directives.size(), token.text.size(), braces > 0, after_code});
+      placements.push_back({directives.size(), token.text.size(), braces > 0, after_code});
       directives += token.text;
       directives += '\n';
     } else if (token.is_word()) {
@@ -137,7 +164,7 @@ Outline::Outline(std::string_view text) {
     }
     after_code = !token.is_directive();
   }
-  note_directives(lines, after_code, *this);
+  note_directives(placements, after_code, *this);
 }
 
 }  // namespace assertcat::cpp

@@ -1,6 +1,7 @@
 // What a file means to the files that include it: its directives, and the names of its scopes.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,15 @@ struct Outline {
     bool conditional = false;
     bool in_braces = false;
     bool leading = false;  // no code or condition comes before it
+    bool is_next = false;  // #include_next
+  };
+  struct Line {
+    // kInert has no effect on a reading, as #error has none.
+    enum class Kind : uint8_t { kMacro, kInclude, kIf, kElse, kEndif, kInert, kOther };
+
+    Kind kind = Kind::kOther;  // that of the guard's lines
+    uint32_t index = 0;        // in `macros` or `includes`
+    std::string_view text;     // with its newline
   };
 
   explicit Outline(std::string_view text);
@@ -28,12 +38,14 @@ struct Outline {
   [[nodiscard]] bool is_read_once() const { return pragma_once || guard_covers_all; }
 
   std::string directives;
+  std::vector<Line> lines;
   std::vector<Macro> macros;
   std::vector<Include> includes;
   std::vector<std::string_view> tested;  // the names in its conditions and computed includes
   std::string_view guard;
   bool guard_covers_all = false;
   bool pragma_once = false;
+  bool conditional_pragma_once = false;
   std::vector<std::string> namespaces;
   std::vector<std::string> classes;
 };

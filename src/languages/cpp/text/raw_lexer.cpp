@@ -1,7 +1,6 @@
 #include "languages/cpp/text/raw_lexer.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <string>
 
@@ -10,21 +9,7 @@
 namespace assertcat::cpp {
 namespace {
 
-enum class Class : unsigned char { kLetter, kDigit, kSpace, kOther };
-
-constexpr auto kClasses = [] {
-  std::array<Class, 256> classes{};
-  for (int c = 0; c < 256; ++c) {
-    const bool letter = ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c >= 128;
-    classes[c] = letter                  ? Class::kLetter
-                 : c >= '0' && c <= '9'  ? Class::kDigit
-                 : c <= ' ' || c == '\\' ? Class::kSpace
-                                         : Class::kOther;
-  }
-  return classes;
-}();
-
-Class class_of(char c) { return kClasses[static_cast<unsigned char>(c)]; }
+using Class = ByteClass;
 
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
 
@@ -45,9 +30,7 @@ bool is_raw_prefix(std::string_view word) {
 
 }  // namespace
 
-bool is_word_character(char c) { return class_of(c) <= Class::kDigit; }
-
-RawToken RawLexer::next() {
+RawToken RawLexer::next_of_any_kind() {
   using enum RawToken::Kind;
   while (true) {
     const char* at = at_;

@@ -2,11 +2,34 @@
 // Clang need not see, and with Clang's own raw lexer the C++ benchmark takes 13% longer.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace assertcat::cpp {
+
+// kOpener may start a literal, a comment or a directive.
+enum class ByteClass : unsigned char { kLetter, kDigit, kSpace, kOpener, kPunctuation };
+
+inline constexpr auto kByteClasses = [] {
+  using enum ByteClass;
+  std::array<ByteClass, 256> classes{};
+  for (int c = 0; c < 256; ++c) {
+    const bool letter = ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c >= 128;
+    classes[c] = letter                                          ? kLetter
+                 : c >= '0' && c <= '9'                          ? kDigit
+                 : c <= ' ' || c == '\\'                         ? kSpace
+                 : c == '"' || c == '\'' || c == '/' || c == '#' ? kOpener
+                                                                 : kPunctuation;
+  }
+  return classes;
+}();
+
+[[nodiscard]] inline ByteClass class_of(char c) {
+  return kByteClasses[static_cast<unsigned char>(c)];
+}
+[[nodiscard]] inline bool is_word_character(char c) { return class_of(c) <= ByteClass::kDigit; }
 
 struct RawToken {
   enum class Kind { kEnd, kWord, kLiteral, kPunctuation, kDirective };
@@ -28,10 +51,27 @@ class RawLexer {
   explicit RawLexer(std::string_view text, Directives directives = Directives::kYes)
       : begin_(text.data()), at_(begin_), end_(begin_ + text.size()), directives_(directives) {}
 
-  RawToken next();
+  // The commonest tokens need no call.
+  RawToken next() {
+    const char* at = at_;
+    while (at < end_ && class_of(*at) == ByteClass::kSpace) ++at;
+    const char* const start = at;
+    if (at < end_ && class_of(*at) == ByteClass::kPunctuation) {
+      at_ = at + 1;
+      return {RawToken::Kind::kPunctuation, {start, 1}};
+    }
+    if (at < end_ && class_of(*at) == ByteClass::kLetter) {
+      while (at < end_ && is_word_character(*at)) ++at;
+      at_ = at;
+      if (at == end_ || *at != '"') return {RawToken::Kind::kWord, {start, at}};
+    }
+    at_ = start;
+    return next_of_any_kind();
+  }
   [[nodiscard]] RawToken peek() const { return RawLexer(*this).next(); }
 
  private:
+  RawToken next_of_any_kind();
   [[nodiscard]] bool starts_line(const char* hash) const;
   bool skip_comment();
   void skip_quoted();
@@ -57,8 +97,6 @@ struct Directive {
   // With its opening quote or bracket, without the closing one. Empty if a macro supplies it.
   [[nodiscard]] std::string_view header() const;
 };
-
-[[nodiscard]] bool is_word_character(char c);
 
 // Of the name that starts the text, with its arguments if it has any and they are not very long.
 [[nodiscard]] size_t length_of_call(std::string_view text);

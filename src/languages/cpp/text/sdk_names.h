@@ -16,6 +16,7 @@ inline constexpr std::string_view kRawMacro = "ANTITHESIS_ASSERT_RAW";
 inline constexpr std::string_view kSetupFunction = "setup_complete";
 inline constexpr std::string_view kSetupFunctionOfC = "antithesis_setup_complete";
 inline constexpr std::string_view kOffSwitch = "NO_ANTITHESIS_SDK";
+inline constexpr std::string_view kCGuard = "ANTITHESIS_SDK_C_H";
 // Gives the C SDK's macros the names of the C++ SDK's as well.
 inline constexpr std::string_view kShortNamesSwitch = "ANTITHESIS_SDK_SHORT_NAMES";
 
