@@ -9,7 +9,7 @@
 #include "project/compose/compose.h"
 #include "support/tasks.h"
 #include "support/text.h"
-#include "trees/folder_status_cache.h"
+#include "trees/caching_file_system.h"
 #include "trees/read_monitor.h"
 
 namespace assertcat {
@@ -95,7 +95,7 @@ class CheckoutAnalyzer {
   CheckoutAnalyzer(Scope scope, const Workers& workers, Checkout& checkout)
       : scope_(std::move(scope)), workers_(workers), checkout_(checkout) {
     if (scope_.scan.shortcuts == Shortcuts::kOn) {
-      checkout.cached_files = std::make_unique<FolderStatusCache>(*scope_.files);
+      checkout.cached_files = std::make_unique<CachingFileSystem>(*scope_.files);
       scope_.files = checkout.cached_files.get();
     }
     checkout.listing = std::make_unique<dockerfile::Listing>(*scope_.files, workers);
@@ -109,7 +109,7 @@ class CheckoutAnalyzer {
         otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
     const bool plans_first = plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff;
     if (plans_first) {
-      plan();
+      run_tasks(workers_, {[&] { plan(); }, [&] { read_ahead(); }});
       const bool is_checkout =
           describes_images() || (!scope_.names_templates && !template_folders().empty());
       if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
@@ -134,6 +134,18 @@ class CheckoutAnalyzer {
  private:
   void plan() {
     images_ = plan_images(discover(found_, workers_, checkout_), scope_.scan, checkout_);
+  }
+
+  // Planning takes one thread. Meanwhile the others fill the cache for the walk that must wait.
+  void read_ahead() const {
+    if (!checkout_.cached_files || workers_.jobs() == 1 || !scope_.parts.empty() ||
+        found_.dockerfiles.empty()) {
+      return;
+    }
+    llvm::DenseSet<const Entry*> ignored;
+    for (const auto& [path, entry] : found_.ignored) ignored.insert(entry);
+    (void)walk(*listed_files(*checkout_.listing, std::move(ignored)), checkout_.folder,
+               scope_.scan.walk, workers_);
   }
 
   [[nodiscard]] bool describes_images() const {
