@@ -7,7 +7,7 @@
 #include "run/backends/host/library_mount.h"
 #include "run/backends/host/namespaces.h"
 #include "run/backends/host/network.h"
-#include "run/backends/host/write_guard.h"
+#include "run/process/write_guard.h"
 #include "run/voidstar/voidstar.h"
 #include "support/error.h"
 

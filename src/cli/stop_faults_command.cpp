@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "run/backends/host/quiet_requests.h"
+#include "run/backends/common/quiet_requests.h"
 #include "support/error.h"
 
 namespace assertcat::cli {

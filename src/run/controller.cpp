@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "run/backends/host/process_tree.h"
+#include "run/process/process_tree.h"
 #include "run/timeline_process.h"
 #include "support/text.h"
 
@@ -26,8 +26,8 @@ struct Running {
 
 class Controller {
  public:
-  Controller(const Job& job, const Runner& runner)
-      : job_(job), runner_(runner), settings_(job.settings), next_(settings_.first_timeline) {}
+  Controller(const Job& job, const Parent& parent)
+      : job_(job), parent_(parent), settings_(job.settings), next_(settings_.first_timeline) {}
 
   std::string run() {
     do {
@@ -45,7 +45,7 @@ class Controller {
   }
 
  private:
-  [[nodiscard]] bool is_ending() const { return !error_.empty() || runner_.is_interrupted(); }
+  [[nodiscard]] bool is_ending() const { return !error_.empty() || parent_.is_interrupted(); }
 
   void fail(const std::string& error) {
     if (error_.empty()) error_ = error;
@@ -54,10 +54,10 @@ class Controller {
   bool start_next() {
     if (again_.empty() && next_ == settings_.first_timeline + settings_.timelines) return false;
     const uint64_t number = again_.empty() ? next_++ : again_.extract(again_.begin()).value();
-    Subprocess process("run-timeline", runner_.signals(), [&](const Runner& runner) {
+    Subprocess process("run-timeline", parent_.signals(), [&](const Parent& parent) {
       // Held open here, the others' lines would outlast the controller.
       running_.clear();
-      run_and_record(job_, settings_, number, runner);
+      run_and_record(job_, settings_, number, parent);
     });
     running_.emplace(number, Running{std::move(process)});
     return true;
@@ -72,7 +72,7 @@ class Controller {
     if (is_ending()) {
       for (const auto& [number, each] : running_) each.process.interrupt();
     } else {
-      for (const int other : runner_.interrupts()) watched.push_back({other, POLLIN});
+      for (const int other : parent_.interrupts()) watched.push_back({other, POLLIN});
     }
     poll(watched.data(), watched.size(), -1);
     auto events = watched.begin();
@@ -90,7 +90,7 @@ class Controller {
         return;
       case kNote:
       case kSummary:
-        return runner_.send(message.type, message.text);
+        return parent_.send(message.type, message.text);
       case kReady:
         // One that began earlier knows less.
         settings_.ready = std::max(settings_.ready, static_cast<Ready>(std::stoi(message.text)));
@@ -115,21 +115,21 @@ class Controller {
 
   void show_progress(const std::string& text) const {
     const size_t others = running_.size() - 1;
-    runner_.show_progress(
+    parent_.show_progress(
         others == 0 ? text : fmt::format("{}  (+{})", text, counted(others, "timeline")));
   }
 
   // Those that run are guarded, and may go on.
   void go_one_at_a_time(const std::string& reason) {
     if (!std::exchange(settings_.guards_files, false)) return;
-    runner_.send(kNote, fmt::format("timelines run one at a time, as {}; if that "
+    parent_.send(kNote, fmt::format("timelines run one at a time, as {}; if that "
                                     "does no harm, give -j {}",
                                     reason, std::exchange(settings_.jobs, 1)));
   }
 
   void go_without_voidstar(const std::string& name) {
     if (std::exchange(settings_.voidstar, Voidstar::kNone) == Voidstar::kNone) return;
-    runner_.send(kNote,
+    parent_.send(kNote,
                  fmt::format("the seed does not reach the SDKs' random numbers: {} cannot "
                              "work with libvoidstar.so, so its timeline is run again without",
                              name));
@@ -148,7 +148,7 @@ class Controller {
   }
 
   const Job& job_;
-  const Runner& runner_;
+  const Parent& parent_;
   Settings settings_;  // with what the timelines so far have shown
   uint64_t next_;
   std::set<uint64_t> again_;
@@ -158,8 +158,8 @@ class Controller {
 
 }  // namespace
 
-std::string control_timelines(const Job& job, const Runner& runner) {
-  return Controller(job, runner).run();
+std::string control_timelines(const Job& job, const Parent& parent) {
+  return Controller(job, parent).run();
 }
 
 }  // namespace assertcat::run

@@ -6,6 +6,6 @@ namespace assertcat::run {
 
 // Runs each timeline in a process of its own, several at a time, and leaves none. Gives what broke
 // the run off, or "".
-[[nodiscard]] std::string control_timelines(const Job& job, const Runner& runner);
+[[nodiscard]] std::string control_timelines(const Job& job, const Parent& parent);
 
 }  // namespace assertcat::run

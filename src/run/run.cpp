@@ -6,8 +6,8 @@
 #include <chrono>
 
 #include "report/log/run_record.h"
-#include "run/backends/host/process_tree.h"
 #include "run/controller.h"
+#include "run/process/process_tree.h"
 
 namespace assertcat::run {
 namespace {
@@ -30,13 +30,13 @@ RunRecord record_of(const Job& job) {
   return record;
 }
 
-void run_and_seal(const Job& job, RunRecord record, const Runner& runner) {
+void run_and_seal(const Job& job, RunRecord record, const Parent& parent) {
   using enum RunRecord::State;
-  record.error = control_timelines(job, runner);
+  record.error = control_timelines(job, parent);
   record.state = !record.error.empty()     ? kBroken
-                 : runner.is_interrupted() ? kInterrupted
+                 : parent.is_interrupted() ? kInterrupted
                                            : kFinished;
-  if (record.state == kBroken) runner.send(Message::Type::kError, record.error);
+  if (record.state == kBroken) parent.send(Message::Type::kError, record.error);
   write_record(record);
   job.folder.seal();
 }
@@ -73,7 +73,7 @@ std::string run_templates(const Job& job, Interrupts& interrupts, const Display&
   write_record(record);
   write_manifest(job.folder.manifest(), job.declarations);
   const Subprocess controller("run-controller", interrupts.descriptor(),
-                              [&](const Runner& runner) { run_and_seal(job, record, runner); });
+                              [&](const Parent& parent) { run_and_seal(job, record, parent); });
   const std::optional<std::string> result = follow(controller, interrupts, display, job.time_limit);
   display.progress.clear();
   if (result) return *result;

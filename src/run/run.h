@@ -7,8 +7,8 @@
 
 #include "manifest/manifest.h"
 #include "run/backends/context.h"
-#include "run/backends/host/interrupts.h"
 #include "run/plan/plan.h"
+#include "run/process/interrupts.h"
 #include "support/progress.h"
 
 namespace assertcat::run {

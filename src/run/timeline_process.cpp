@@ -28,13 +28,13 @@ std::string summary_of(const report::TimelineRecord& record, const Settings& set
 }  // namespace
 
 void run_and_record(const Job& job, const Settings& settings, uint64_t number,
-                    const Runner& runner) {
+                    const Parent& parent) {
   const Plan plan = job.plans.empty()
                         ? plan_timeline(settings.templates, settings.seed, number)
                         : job.plans[(number - settings.first_timeline) % job.plans.size()];
   TimelineLogs logs(job.folder.timeline(number));
   const std::unique_ptr<Backend> backend =
-      job.make_backend({settings, number, job.folder, logs, runner, plan.number});
+      job.make_backend({settings, number, job.folder, logs, parent, plan.number});
   report::TimelineRecord record{.number = number,
                                 .template_name = plan.test_template->name,
                                 .is_seeded = settings.voidstar == Voidstar::kOurs,
@@ -44,8 +44,8 @@ void run_and_record(const Job& job, const Settings& settings, uint64_t number,
   std::exception_ptr failure;
   try {
     const Ready ready = run_timeline(settings, plan, *backend, record,
-                                     [&](const std::string& text) { runner.show_progress(text); });
-    if (!backend->is_interrupted()) runner.send(kReady, std::to_string(static_cast<int>(ready)));
+                                     [&](const std::string& text) { parent.show_progress(text); });
+    if (!backend->is_interrupted()) parent.send(kReady, std::to_string(static_cast<int>(ready)));
   } catch (...) {
     // The processes could not be ended, and some spans have no end.
     if (record.seconds == 0) throw;
@@ -53,9 +53,9 @@ void run_and_record(const Job& job, const Settings& settings, uint64_t number,
   }
   if (const std::optional<Setback> setback = backend->setback()) {
     const bool shares_file = setback->type == Setback::Type::kSharesFile;
-    runner.send(shares_file ? kSharesFile : kRefusesVoidstar, setback->subject);
+    parent.send(shares_file ? kSharesFile : kRefusesVoidstar, setback->subject);
     // A failed assertion might not come again, so such a timeline stands as far as it got.
-    if (!shares_file || record.violations.empty()) return runner.send(kGivenUp);
+    if (!shares_file || record.violations.empty()) return parent.send(kGivenUp);
     record.warnings.insert(fmt::format(
         "timeline {} had failed when it was about to change a shared file, and was ended there",
         number));
@@ -64,8 +64,8 @@ void run_and_record(const Job& job, const Settings& settings, uint64_t number,
   logs.finish(record);
   write_record(record);
   settings.keeps_data || failure || record.failed() ? backend->keep_data()
-                                                    : runner.send(kDataIsUnwanted);
-  runner.send(kSummary, summary_of(record, settings));
+                                                    : parent.send(kDataIsUnwanted);
+  parent.send(kSummary, summary_of(record, settings));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -7,6 +7,6 @@ namespace assertcat::run {
 // The work of a timeline's process: runs it, completes its folder, and tells the controller how it
 // went. `settings` replace the job's. Throws Error.
 void run_and_record(const Job& job, const Settings& settings, uint64_t number,
-                    const Runner& runner);
+                    const Parent& parent);
 
 }  // namespace assertcat::run

@@ -23,6 +23,7 @@ USES = {
     "run": ["report", "project"],
     "cli": ["output", "run"],
 }
+BACKEND_USES = ["run/plan", "run/record", "run/voidstar", "run/process", "run/backends/common"]
 # Which subfolders of its own folder each may use, likewise.
 SUBFOLDER_USES = {
     "report/log": [],
@@ -32,8 +33,10 @@ SUBFOLDER_USES = {
     "run/replay": ["run/plan"],
     "run/record": [],
     "run/voidstar": ["run/record"],
-    "run/backends/host": ["run/plan", "run/record", "run/voidstar"],
-    "run/backends/compose": ["run/plan", "run/record", "run/voidstar", "run/backends/host"],
+    "run/process": ["run/voidstar"],
+    "run/backends/common": ["run/plan", "run/record"],
+    "run/backends/host": BACKEND_USES,
+    "run/backends/compose": BACKEND_USES,
 }
 # The stages of a front end. Each may use those before it.
 STAGES = {
@@ -97,12 +100,19 @@ def test_nothing_outside_the_languages_asks_for_one_by_name():
 @pytest.mark.parametrize("subfolder", SUBFOLDER_USES)
 def test_subfolders_point_downwards(subfolder):
     allowed = {subfolder, *SUBFOLDER_USES[subfolder]}
-    if subfolder in ("run/record", "run/voidstar") or subfolder.startswith("run/backends/"):
+    if subfolder.startswith(("run/record", "run/voidstar", "run/process", "run/backends/")):
         allowed |= {"run/system.h", "run/engine/backend.h", "run/backends/context.h"}
     for path in (ROOT / "src" / subfolder).iterdir():
         for _, top, rest in includes_of(path):
             if subfolder.startswith(f"{top}/"):
                 assert {f"{top}/{rest}", f"{top}/{rest.rpartition('/')[0]}"} & allowed, path
+
+
+def test_the_controller_of_a_run_knows_no_backend():
+    paths = [*ROOT.glob("src/run/*.cpp"), *ROOT.glob("src/run/*.h")]
+    assert paths
+    for path in paths:
+        assert not any(re.match(r"backends/\w+/", rest) for _, _, rest in includes_of(path)), path
 
 
 def test_the_engine_and_the_plan_of_a_run_have_no_system_calls_and_no_clock():

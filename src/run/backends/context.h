@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "run/backends/host/runner.h"
 #include "run/engine/backend.h"
+#include "run/process/subprocess.h"
 #include "run/record/run_folder.h"
 #include "run/record/timeline_logs.h"
 
@@ -17,7 +17,7 @@ struct TimelineContext {
   uint64_t number;
   const RunFolder& folder;
   TimelineLogs& logs;
-  const Runner& runner;
+  const Parent& parent;
   uint64_t planned_number;  // that the seed's choices follow from; in a replay, the original's
 };
 

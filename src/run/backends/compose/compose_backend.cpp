@@ -13,10 +13,10 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "run/backends/common/old_go_sdk.h"
+#include "run/backends/common/sdk_output.h"
 #include "run/backends/compose/container.h"
 #include "run/backends/compose/guest.h"
-#include "run/backends/host/old_go_sdk.h"
-#include "run/backends/host/sdk_output.h"
 #include "run/plan/container_command.h"
 #include "run/system.h"
 #include "run/voidstar/voidstar.h"
@@ -82,7 +82,7 @@ class ComposeBackend final : public Backend {
  public:
   ComposeBackend(const Session& session, const TimelineContext& context)
       : settings_(context.settings),
-        runner_(context.runner),
+        parent_(context.parent),
         logs_(context.logs),
         data_(make_data_folder(logs_.folder())),
         helper_(context.folder.path(), data_),
@@ -118,7 +118,7 @@ class ComposeBackend final : public Backend {
       descriptors.push_back(process.sdk_output.terminal().get());
     }
     for (const auto& [name, place] : places_) descriptors.push_back(place.voidstar.descriptor());
-    if (until != kNever) llvm::append_range(descriptors, runner_.interrupts());
+    if (until != kNever) llvm::append_range(descriptors, parent_.interrupts());
     auto watched = llvm::map_to_vector(descriptors, [](int each) { return pollfd{each, POLLIN}; });
     const double milliseconds = std::clamp(std::ceil((until - now()) * 1000), 0.0, 1000.0);
     poll(watched.data(), watched.size(), static_cast<int>(milliseconds));
@@ -145,7 +145,7 @@ class ComposeBackend final : public Backend {
   }
 
   [[nodiscard]] bool is_interrupted() const override {
-    return setback_.has_value() || runner_.is_interrupted();
+    return setback_.has_value() || parent_.is_interrupted();
   }
   [[nodiscard]] std::optional<Setback> setback() const override { return setback_; }
 
@@ -360,7 +360,7 @@ class ComposeBackend final : public Backend {
   }
 
   const Settings& settings_;
-  const Runner& runner_;
+  const Parent& parent_;
   TimelineLogs& logs_;
   std::string data_;
   Helper helper_;  // outlives the containers, whose files it then hands back

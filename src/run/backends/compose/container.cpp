@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "run/backends/common/quiet_requests.h"
 #include "run/backends/compose/guest.h"
-#include "run/backends/host/quiet_requests.h"
 #include "run/system.h"
 #include "support/error.h"
 #include "trees/path.h"

@@ -12,11 +12,11 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "report/log/run_record.h"
+#include "run/backends/common/old_go_sdk.h"
+#include "run/backends/common/quiet_requests.h"
 #include "run/backends/compose/channel.h"
 #include "run/backends/compose/helper.h"
-#include "run/backends/host/old_go_sdk.h"
-#include "run/backends/host/process.h"
-#include "run/backends/host/quiet_requests.h"
+#include "run/process/process.h"
 #include "run/system.h"
 #include "support/error.h"
 #include "trees/path.h"

@@ -19,7 +19,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Endian.h>
 
-#include "run/backends/host/netlink.h"
+#include "run/backends/common/netlink.h"
 #include "run/system.h"
 
 namespace assertcat::run::compose {

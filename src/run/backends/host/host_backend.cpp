@@ -18,15 +18,15 @@
 #include <llvm/Support/xxhash.h>
 
 #include "model/sdk.h"
+#include "run/backends/common/old_go_sdk.h"
+#include "run/backends/common/quiet_requests.h"
+#include "run/backends/common/sdk_output.h"
 #include "run/backends/host/library_mount.h"
 #include "run/backends/host/network.h"
-#include "run/backends/host/old_go_sdk.h"
 #include "run/backends/host/ports.h"
-#include "run/backends/host/process.h"
-#include "run/backends/host/process_tree.h"
-#include "run/backends/host/quiet_requests.h"
-#include "run/backends/host/sdk_output.h"
-#include "run/backends/host/write_guard.h"
+#include "run/process/process.h"
+#include "run/process/process_tree.h"
+#include "run/process/write_guard.h"
 #include "run/system.h"
 #include "run/voidstar/voidstar.h"
 #include "support/text.h"
@@ -100,7 +100,7 @@ class HostBackend final : public Backend {
  public:
   explicit HostBackend(const TimelineContext& context)
       : settings_(context.settings),
-        runner_(context.runner),
+        parent_(context.parent),
         logs_(context.logs),
         folder_(logs_.folder()),
         network_(network_for(settings_)),
@@ -138,7 +138,7 @@ class HostBackend final : public Backend {
     watched.push_back({voidstar_.descriptor(), POLLIN});
     if (until != kNever) {
       for (const int other : quiet_requests_.descriptors()) watched.push_back({other, POLLIN});
-      for (const int other : runner_.interrupts()) watched.push_back({other, POLLIN});
+      for (const int other : parent_.interrupts()) watched.push_back({other, POLLIN});
     }
     const double milliseconds = std::clamp(std::ceil((until - now()) * 1000), 0.0, 1000.0);
     poll(watched.data(), watched.size(), static_cast<int>(milliseconds));
@@ -158,7 +158,7 @@ class HostBackend final : public Backend {
   }
 
   [[nodiscard]] bool is_interrupted() const override {
-    return setback_.has_value() || runner_.is_interrupted();
+    return setback_.has_value() || parent_.is_interrupted();
   }
   [[nodiscard]] std::optional<Setback> setback() const override { return setback_; }
 
@@ -308,7 +308,7 @@ class HostBackend final : public Backend {
   }
 
   const Settings& settings_;
-  const Runner& runner_;
+  const Parent& parent_;
   TimelineLogs& logs_;
   std::string folder_;
   std::optional<PrivateNetwork> network_;

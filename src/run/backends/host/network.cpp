@@ -10,8 +10,8 @@
 
 #include <array>
 
+#include "run/backends/common/netlink.h"
 #include "run/backends/host/namespaces.h"
-#include "run/backends/host/netlink.h"
 
 namespace assertcat::run {
 namespace {

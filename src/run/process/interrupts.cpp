@@ -1,4 +1,4 @@
-#include "run/backends/host/interrupts.h"
+#include "run/process/interrupts.h"
 
 #include <sys/signalfd.h>
 

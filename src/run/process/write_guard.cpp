@@ -1,4 +1,4 @@
-#include "run/backends/host/write_guard.h"
+#include "run/process/write_guard.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>

@@ -1,4 +1,4 @@
-#include "run/backends/host/process.h"
+#include "run/process/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,8 +12,8 @@
 #include <cstring>
 #include <vector>
 
-#include "run/backends/host/process_tree.h"
-#include "run/backends/host/write_guard.h"
+#include "run/process/process_tree.h"
+#include "run/process/write_guard.h"
 #include "run/system.h"
 
 namespace assertcat::run {

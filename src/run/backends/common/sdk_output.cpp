@@ -1,4 +1,4 @@
-#include "run/backends/host/sdk_output.h"
+#include "run/backends/common/sdk_output.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "run/backends/host/process_tree.h"
+#include "run/process/process_tree.h"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>

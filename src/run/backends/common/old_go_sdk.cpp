@@ -1,4 +1,4 @@
-#include "run/backends/host/old_go_sdk.h"
+#include "run/backends/common/old_go_sdk.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>

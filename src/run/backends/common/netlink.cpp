@@ -1,4 +1,4 @@
-#include "run/backends/host/netlink.h"
+#include "run/backends/common/netlink.h"
 
 #include <linux/if_ether.h>
 #include <linux/pkt_cls.h>

@@ -36,9 +36,9 @@ struct Message {
 };
 
 // The parent, as the copy sees it.
-class Runner {
+class Parent {
  public:
-  Runner(const Descriptor& line, const Descriptor& signals) : line_(line), signals_(signals) {}
+  Parent(const Descriptor& line, const Descriptor& signals) : line_(line), signals_(signals) {}
 
   [[nodiscard]] const Descriptor& signals() const { return signals_; }
   // The run is to end once any of these is readable.
@@ -58,7 +58,7 @@ class Subprocess {
   // Calls `work` in a new subreaper with one thread; what it throws becomes a kError. `signals` is
   // that of Interrupts. Throws Error.
   Subprocess(const char* name, const Descriptor& signals,
-             llvm::function_ref<void(const Runner&)> work);
+             llvm::function_ref<void(const Parent&)> work);
 
   [[nodiscard]] const Descriptor& line() const { return line_; }
   // Waits for one. Gives nothing once the copy has ended, and reaps it.

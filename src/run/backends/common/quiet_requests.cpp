@@ -1,4 +1,4 @@
-#include "run/backends/host/quiet_requests.h"
+#include "run/backends/common/quiet_requests.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
