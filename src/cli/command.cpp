@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "cli/replay_command.h"
+#include "cli/replay/replay_command.h"
 #include "support/text.h"
 
 namespace assertcat::cli {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <exception>
 
-#include "cli/arguments.h"
-#include "cli/replay_command.h"
+#include "cli/arguments/arguments.h"
+#include "cli/replay/replay_command.h"
 #include "run/backends/compose/guest.h"
 #include "support/exhaustion.h"
 #include "support/text.h"

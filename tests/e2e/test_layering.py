@@ -26,6 +26,12 @@ USES = {
 BACKEND_USES = ["run/plan", "run/record", "run/voidstar", "run/process", "run/backends/common"]
 # Which subfolders of its own folder each may use, likewise.
 SUBFOLDER_USES = {
+    "cli/scan": [],
+    "cli/report": [],
+    "cli/arguments": ["cli/scan"],
+    "cli/audit": ["cli/scan", "cli/arguments"],
+    "cli/run": ["cli/scan", "cli/report"],
+    "cli/replay": ["cli/run", "cli/arguments"],
     "report/log": [],
     "report/judge": ["report/log"],
     "run/plan": [],
@@ -99,7 +105,7 @@ def test_nothing_outside_the_languages_asks_for_one_by_name():
 
 @pytest.mark.parametrize("subfolder", SUBFOLDER_USES)
 def test_subfolders_point_downwards(subfolder):
-    allowed = {subfolder, *SUBFOLDER_USES[subfolder]}
+    allowed = {subfolder, *SUBFOLDER_USES[subfolder], "cli/command.h", "cli/version.h"}
     if subfolder.startswith(("run/record", "run/voidstar", "run/process", "run/backends/")):
         allowed |= {"run/system.h", "run/engine/backend.h", "run/backends/context.h"}
     for path in (ROOT / "src" / subfolder).iterdir():
@@ -134,5 +140,5 @@ def test_each_rule_lies_in_the_folder_of_its_topic_and_reads_nothing():
 def test_only_the_command_line_knows_that_a_tree_is_an_image():
     for path in (ROOT / "src").rglob("*"):
         folder = path.parent.relative_to(ROOT / "src").as_posix()
-        if path.suffix in (".cpp", ".h") and folder not in ("cli", "trees/image"):
+        if path.suffix in (".cpp", ".h") and not folder.startswith(("cli", "trees/image")):
             assert '#include "trees/image/' not in path.read_text(), path
