@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "model/waiver.h"
+#include "support/environment.h"
 #include "support/progress.h"
 #include "support/terminal.h"
 #include "support/workers.h"
@@ -48,8 +48,6 @@ struct Usage {
   // The common options, by long name, that change nothing here. They are accepted but not shown.
   std::vector<std::string_view> unused;
 };
-
-using Environment = std::map<std::string, std::string, std::less<>>;
 
 // The options that every command has.
 struct CommonOptions {

@@ -23,8 +23,7 @@ Environment read_environment() {
 }
 
 bool is_capable_terminal(const llvm::raw_fd_ostream& stream, const Environment& environment) {
-  const auto term = environment.find("TERM");
-  return stream.is_displayed() && (term == environment.end() || term->second != "dumb");
+  return stream.is_displayed() && variable_in(environment, "TERM") != "dumb";
 }
 
 Terminal terminal_for(llvm::raw_fd_ostream& stream, const CommonOptions& options,
@@ -56,7 +55,7 @@ ExitCode run_program(std::span<const char* const> arguments,
     err << terminal_for(err, options, environment).paint(Paint::kRed, "error") << ": "
         << printable(error.what()) << '\n';
     const bool is_replay = arguments.size() > 1 && std::string_view(arguments[1]) == "replay";
-    return is_replay ? replay_error_code() : ExitCode::kCouldNotRun;
+    return is_replay ? replay_error_code(environment) : ExitCode::kCouldNotRun;
   }
 }
 

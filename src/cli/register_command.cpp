@@ -77,8 +77,8 @@ class RegisterCommand : public Command {
  private:
   // False where there is no platform to hear it.
   bool declare(const Context& context) const {
-    const auto folder = context.environment.find(kOutputVariable);
-    if (folder == context.environment.end() || folder->second.empty()) return false;
+    const std::string folder = variable_in(context.environment, kOutputVariable);
+    if (folder.empty()) return false;
     if (llvm::sys::fs::file_status file; !command_.empty() &&
                                          !llvm::sys::fs::status(manifest_, file) &&
                                          llvm::sys::fs::is_other(file)) {
@@ -86,7 +86,7 @@ class RegisterCommand : public Command {
     }
     std::vector<Declaration> declarations = read_manifest(manifest_);
     std::erase_if(declarations, [](const Declaration& each) { return !each.waiver.empty(); });
-    append_lines(join_path(folder->second, "sdk.jsonl"), format_wire_records(declarations));
+    append_lines(join_path(folder, "sdk.jsonl"), format_wire_records(declarations));
     return true;
   }
 

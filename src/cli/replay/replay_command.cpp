@@ -2,13 +2,14 @@
 
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
 
 #include "cli/replay/replayer.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "support/tool.h"
 #include "trees/path.h"
 
 namespace assertcat::cli {
@@ -27,19 +28,9 @@ ExitCode cannot_tell(const Context& context, std::string_view why) {
   return kCannotTell;
 }
 
-bool is_bisecting() {
-  std::error_code error;
-  for (host::path folder = host::current_path(error); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    host::path git = folder / ".git";
-    if (!host::exists(git, error)) continue;
-    // In a linked worktree or a submodule, it is a file that names the folder.
-    if (std::string line; host::is_regular_file(git, error) && getline(std::ifstream(git), line)) {
-      git = folder / llvm::StringRef(line).split(": ").second.trim().str();
-    }
-    return host::exists(git / "BISECT_START", error);
-  }
-  return false;
+bool is_bisecting(const Environment& environment) {
+  const ToolResult path = run_tool({"git", "rev-parse", "--git-path", "BISECT_START"}, environment);
+  return path.is_ok && llvm::sys::fs::exists(llvm::StringRef(path.output).rtrim('\n'));
 }
 
 class ReplayCommand : public Command {
@@ -191,7 +182,9 @@ class ReplayCommand : public Command {
 
 }  // namespace
 
-ExitCode replay_error_code() { return is_bisecting() ? kEndBisection : ExitCode::kCouldNotRun; }
+ExitCode replay_error_code(const Environment& environment) {
+  return is_bisecting(environment) ? kEndBisection : ExitCode::kCouldNotRun;
+}
 
 std::unique_ptr<Command> make_replay_command() { return std::make_unique<ReplayCommand>(); }
 

@@ -111,8 +111,7 @@ class BuildCommand : public Command {
  private:
   void write(const Context& context, std::span<const Declaration> declarations,
              BuildResult& result) const {
-    const auto found = context.environment.find(kManifestVariable);
-    const std::string variable = found == context.environment.end() ? "" : found->second;
+    const std::string variable = variable_in(context.environment, kManifestVariable);
     const std::string folder = !output_.empty()    ? output_
                                : !variable.empty() ? variable
                                                    : "antithesis-manifest";

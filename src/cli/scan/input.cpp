@@ -41,9 +41,8 @@ std::vector<Tree> open_images(const Input& input, const Context& context) {
   if (llvm::count_if(requests, [](const auto& named) { return named.second.file == "-"; }) > 1) {
     throw Error("standard input can be read for only one image; save the archive to a file");
   }
-  const auto temporary = context.environment.find("TMPDIR");
-  const bool is_set = temporary != context.environment.end() && !temporary->second.empty();
-  const image::Reader reader(is_set ? temporary->second : "/tmp", bytes_to_keep(input),
+  const std::string temporary = variable_in(context.environment, "TMPDIR");
+  const image::Reader reader(temporary.empty() ? "/tmp" : temporary, bytes_to_keep(input),
                              input.reads_programs ? is_likely_audited : is_likely_read,
                              context.workers.jobs(), context.progress);
   std::vector<Tree> trees;

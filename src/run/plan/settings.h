@@ -10,14 +10,13 @@
 
 #include "project/templates.h"
 #include "run/plan/fault.h"
+#include "support/environment.h"
 
 namespace assertcat::run {
 
 // A length of time, or a time since the start of the timeline.
 using Seconds = double;
 inline constexpr Seconds kNever = std::numeric_limits<Seconds>::infinity();
-
-using Environment = std::map<std::string, std::string, std::less<>>;
 
 struct Lengths {
   Seconds least = 0;

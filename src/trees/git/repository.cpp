@@ -1,14 +1,10 @@
 #include "trees/git/repository.h"
 
-#include <sys/mman.h>
-
 #include <fmt/core.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -23,22 +19,6 @@ using llvm::StringRef;
 constexpr std::string_view kGetHistory =
     "this is a shallow clone. Run `git fetch --unshallow`, or give actions/checkout "
     "`fetch-depth: 0`";
-
-// A file in memory that a child can open by its path.
-class MemoryFile {
- public:
-  MemoryFile() : file_(memfd_create("git", MFD_CLOEXEC)) {
-    if (!file_) throw Error("cannot run git: " + llvm::sys::StrError());
-    path = fmt::format("/proc/self/fd/{}", file_.get());
-  }
-
-  void write(std::string_view bytes) const { llvm::raw_fd_ostream(file_.get(), false) << bytes; }
-
-  std::string path;
-
- private:
-  Descriptor file_;
-};
 
 std::vector<StringRef> records_of(StringRef output) {
   llvm::SmallVector<StringRef> records;
@@ -63,6 +43,9 @@ std::string on_one_line(StringRef errors) {
 
 Repository::Repository(const std::string& folder, Environment environment)
     : top_(folder), environment_(std::move(environment)) {
+  if (!llvm::sys::findProgramByName("git")) {
+    throw Error("reading a revision needs `git`, which is not on the PATH");
+  }
   // In a hook, these describe the working directory, and `folder` may be another.
   const auto index_file = environment_.extract("GIT_INDEX_FILE");
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CONFIG"}) {
@@ -72,7 +55,7 @@ Repository::Repository(const std::string& folder, Environment environment)
   environment_["GIT_NO_LAZY_FETCH"] = "1";
   environment_["GIT_ALLOW_PROTOCOL"] = "";
 
-  const Outcome found =
+  const ToolResult found =
       try_run({"rev-parse", "--is-shallow-repository", "--git-common-dir", "--show-toplevel"});
   const auto lines = llvm::to_vector(llvm::split(StringRef(found.output).rtrim('\n'), '\n'));
   if (!found.is_ok || lines.size() != 3) {
@@ -113,32 +96,16 @@ std::optional<Repository> Repository::submodule(const std::string& path) const {
   return inner.top_ == folder ? std::optional(std::move(inner)) : std::nullopt;
 }
 
-Repository::Outcome Repository::try_run(const std::vector<std::string>& arguments,
-                                        std::string_view input) const {
-  const auto program = llvm::sys::findProgramByName("git");
-  if (!program) throw Error("reading a revision needs `git`, which is not on the PATH");
-  std::vector<StringRef> words = {"git", "--no-pager", "--no-optional-locks", "-C", top_};
+ToolResult Repository::try_run(const std::vector<std::string>& arguments,
+                               std::string_view input) const {
+  std::vector<std::string> words = {"git", "--no-pager", "--no-optional-locks", "-C", top_};
   for (const std::string& setting : overrides_) words.insert(words.end(), {"-c", setting});
   llvm::append_range(words, arguments);
-  std::vector<std::string> variables;
-  variables.reserve(environment_.size());
-  for (const auto& [name, value] : environment_) {
-    variables.push_back(fmt::format("{}={}", name, value));
-  }
-  const MemoryFile in;
-  const MemoryFile out;
-  const MemoryFile errors;
-  in.write(input);
-  std::string failure;
-  const int status = llvm::sys::ExecuteAndWait(
-      *program, words, llvm::to_vector_of<StringRef>(variables),
-      {StringRef(in.path), StringRef(out.path), StringRef(errors.path)}, 0, 0, &failure);
-  if (status < 0) throw Error("cannot run git: " + failure);
-  return {status == 0, read_host_file(out.path), read_host_file(errors.path)};
+  return run_tool(words, environment_, input);
 }
 
 std::string Repository::run(const std::vector<std::string>& arguments) const {
-  Outcome outcome = try_run(arguments);
+  ToolResult outcome = try_run(arguments);
   if (outcome.is_ok) return std::move(outcome.output);
   throw Error(
       fmt::format("`git {}` failed in {}: {}", arguments[0], top_, on_one_line(outcome.errors)));
@@ -146,7 +113,7 @@ std::string Repository::run(const std::vector<std::string>& arguments) const {
 
 std::optional<std::string> Repository::commit_named(const std::string& revision) const {
   if (revision.starts_with('-')) return std::nullopt;
-  const Outcome found = try_run({"rev-parse", "--quiet", "--verify", revision + "^{commit}"});
+  const ToolResult found = try_run({"rev-parse", "--quiet", "--verify", revision + "^{commit}"});
   // "^main" is no commit, but passes.
   const StringRef id = StringRef(found.output).trim();
   return found.is_ok && llvm::all_of(id, llvm::isHexDigit) ? std::optional(id.str()) : std::nullopt;
@@ -175,7 +142,7 @@ std::string Repository::merge_base(const std::string& revision) const {
   std::vector<std::string> arguments = {"merge-base", *commit, "HEAD"};
   // The work tree already holds the other side of an unfinished merge.
   if (const auto other = commit_named("MERGE_HEAD")) arguments.push_back(*other);
-  const Outcome base = try_run(arguments);
+  const ToolResult base = try_run(arguments);
   if (base.is_ok) return StringRef(base.output).trim().str();
   throw Error(fmt::format("HEAD and {} have no commit in common; {}", in_quotes(revision),
                           is_shallow_ ? kGetHistory : "name a revision of the same history"));
@@ -193,7 +160,7 @@ void Repository::fail_to_read(const std::string& commit, std::string_view errors
 }
 
 Entries Repository::files_of(const std::string& commit) const {
-  const Outcome tree = try_run({"ls-tree", "-r", "-z", commit});
+  const ToolResult tree = try_run({"ls-tree", "-r", "-z", commit});
   if (!tree.is_ok) fail_to_read(commit, tree.errors);
   Entries entries;
   for (const StringRef record : records_of(tree.output)) {
@@ -249,7 +216,7 @@ std::map<std::string, std::string> Repository::blobs(const std::set<std::string>
                                                      const std::string& commit) const {
   std::map<std::string, std::string> blobs;
   if (ids.empty()) return blobs;
-  const Outcome batch =
+  const ToolResult batch =
       try_run({"cat-file", "--batch=%(objectsize)", "--buffer"}, llvm::join(ids, "\n") + '\n');
   StringRef rest = batch.output;
   for (const std::string& id : ids) {

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-namespace assertcat::git {
+#include "support/tool.h"
 
-using Environment = std::map<std::string, std::string, std::less<>>;
+namespace assertcat::git {
 
 enum class Mode : uint32_t {
   kFile = 0100644,
@@ -70,13 +70,8 @@ class Repository {
   [[nodiscard]] std::optional<std::string> large_file(std::string_view pointer) const;
 
  private:
-  struct Outcome {
-    bool is_ok = false;
-    std::string output, errors;
-  };
-
-  [[nodiscard]] Outcome try_run(const std::vector<std::string>& arguments,
-                                std::string_view input = {}) const;
+  [[nodiscard]] ToolResult try_run(const std::vector<std::string>& arguments,
+                                   std::string_view input = {}) const;
   [[nodiscard]] std::string run(const std::vector<std::string>& arguments) const;
   [[nodiscard]] std::set<std::string> paths_from(const std::vector<std::string>& arguments) const;
   void read_configuration();

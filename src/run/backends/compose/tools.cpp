@@ -10,39 +10,15 @@
 #include "run/backends/compose/channel.h"
 #include "run/system.h"
 #include "support/error.h"
-#include "trees/disk/disk.h"
+#include "support/tool.h"
 
 namespace assertcat::run::compose {
 namespace {
 
-struct Outcome {
-  bool is_ok = false;
-  std::string output;
-  std::string errors;
-};
-
-Outcome run_tool(const Words& arguments, const Environment& environment) {
-  const auto program = llvm::sys::findProgramByName(arguments[0]);
-  if (!program) return {};
-  Words variables;
-  variables.reserve(environment.size());
-  for (const auto& [name, value] : environment)
-    variables.push_back(fmt::format("{}={}", name, value));
-  const Descriptor output = unnamed_file(environment);
-  const Descriptor errors = unnamed_file(environment);
-  const std::string output_path = path_of(output);
-  const std::string errors_path = path_of(errors);
-  const auto words = llvm::to_vector_of<llvm::StringRef>(arguments);
-  const auto settings = llvm::to_vector_of<llvm::StringRef>(variables);
-  const int status = llvm::sys::ExecuteAndWait(*program, words, settings,
-                                               {llvm::StringRef(), output_path, errors_path});
-  return {status == 0, read_host_file(output_path), read_host_file(errors_path)};
-}
-
 std::string find_engine(const Environment& environment) {
   const auto host = environment.find("DOCKER_HOST");
   if (host != environment.end() && !host->second.empty()) return host->second;
-  const Outcome context = run_tool(
+  const ToolResult context = run_tool(
       {"docker", "context", "inspect", "--format", "{{.Endpoints.docker.Host}}"}, environment);
   if (context.is_ok) return llvm::StringRef(context.output).trim().str();
   if (!context.errors.empty()) {
@@ -79,7 +55,7 @@ Tools::Tools(Environment environment)
 std::string Tools::compose(const Words& arguments, std::string_view action) const {
   Words command = compose_;
   llvm::append_range(command, arguments);
-  Outcome outcome = run_tool(command, environment_);
+  ToolResult outcome = run_tool(command, environment_);
   if (!outcome.is_ok) {
     throw Error(fmt::format("Compose cannot {}: {}", action, last_lines(outcome.errors)));
   }

@@ -229,21 +229,17 @@ class HostBackend final : public Backend {
                 .output = std::move(output),
                 .keeps_empty_output = launch.keeps_empty_output};
     Environment variables = environment_;
-    const auto path = environment_.find("PATH");
     const bool needs_file = old_go_sdk_.is_named_in(launch.arguments, launch.working_folder,
-                                                    path == environment_.end() ? "" : path->second);
+                                                    variable_in(environment_, "PATH"));
     variables["ANTITHESIS_SDK_LOCAL_OUTPUT"] =
         needs_file ? join_path(output_folder, report::kSdkLog) : child.sdk_output.terminal_path();
     variables["ANTITHESIS_OUTPUT_DIR"] = output_folder;
     variables["ASSERTCAT_DATA_DIR"] = launch.data_folder;
     variables[kStreamVariable] = voidstar_.add(start.id, start.stream);
     variables["PWD"] = launch.working_folder;
-    std::vector<std::string> environment;
-    environment.reserve(variables.size());
-    for (const auto& [name, value] : variables)
-      environment.push_back(fmt::format("{}={}", name, value));
-    child.process = std::make_unique<Process>(launch.arguments, environment, launch.working_folder,
-                                              writing_end, settings_.guards_files ? folder_ : "");
+    child.process = std::make_unique<Process>(launch.arguments, assignments_of(variables),
+                                              launch.working_folder, writing_end,
+                                              settings_.guards_files ? folder_ : "");
     logs_.begin_output(start.id, start.output);
     children_.emplace(start.id, std::move(child));
   }
