@@ -1,11 +1,9 @@
 #include "run/backends/common/old_go_sdk.h"
 
-#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "support/error.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -45,18 +43,6 @@ bool OldGoSdkFinder::is_named_in(std::span<const std::string> arguments,
     }
   }
   return false;
-}
-
-bool shows_old_go_sdk(std::string_view output, const std::string& terminal_path) {
-  return contains(output, "Failed to truncate file at " + terminal_path);
-}
-
-void fail_for_old_go_sdk(const std::string& name) {
-  throw Error(fmt::format(
-      "the assertions of a Go program are lost: its SDK is older than 0.8.0, it did not load "
-      "libvoidstar.so, and the script {} starts it. Update the SDK, or start it with "
-      "ANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl",
-      name));
 }
 
 }  // namespace assertcat::run

@@ -18,9 +18,4 @@ class OldGoSdkFinder {
   std::map<std::string, bool> programs_;
 };
 
-// Whether such an SDK complains, in this output, of this terminal.
-[[nodiscard]] bool shows_old_go_sdk(std::string_view output, const std::string& terminal_path);
-
-[[noreturn]] void fail_for_old_go_sdk(const std::string& name);
-
 }  // namespace assertcat::run

@@ -8,9 +8,13 @@
 #include <array>
 #include <cstdlib>
 
+#include <fmt/core.h>
+
 #include "report/log/chunk_reader.h"
 #include "report/log/run_record.h"
 #include "run/system.h"
+#include "support/error.h"
+#include "support/text.h"
 #include "trees/path.h"
 
 namespace assertcat::run {
@@ -84,15 +88,18 @@ const std::string& LineReader::read_all(Take take) {
   return partial_;
 }
 
-SdkOutput::SdkOutput(std::string folder, TimelineLogs& logs, Channel channel)
+SdkOutput::SdkOutput(std::string folder, TimelineLogs& logs, std::string_view mounted_at)
     : logs_(logs),
       folder_(std::move(folder)),
-      terminal_(channel == Channel::kPipe
+      terminal_(!mounted_at.empty()
                     ? open_pipe_in(folder_)
                     : Descriptor(checked(posix_openpt(kTerminalFlags | O_NONBLOCK), kAction))),
       file_(open_log_in(folder_)) {
   share_with_other_users(file_.source());
-  if (channel == Channel::kPipe) return;
+  if (!mounted_at.empty()) {
+    terminal_path_ = join_path(mounted_at, kSdkPipe);
+    return;
+  }
   terminal_path_ = path_of_writing_end(terminal());
   writing_end_ = open_in_raw_mode(terminal_path_);
   share_with_other_users(writing_end_);
@@ -121,6 +128,19 @@ void SdkOutput::stop_between_records(Take take) {
 }
 
 void SdkOutput::restart() const { tcflow(writing_end_.get(), TCOON); }
+
+void SdkOutput::note_printed(std::string_view text) {
+  was_refused_ |= contains(text, "Failed to truncate file at " + terminal_path_);
+}
+
+void SdkOutput::require_no_refusal(const std::string& name) const {
+  if (!was_refused_) return;
+  throw Error(fmt::format(
+      "the assertions of a Go program are lost: its SDK is older than 0.8.0, it did not load "
+      "libvoidstar.so, and the script {} starts it. Update the SDK, or start it with "
+      "ANTITHESIS_SDK_LOCAL_OUTPUT=$ANTITHESIS_OUTPUT_DIR/sdk.jsonl",
+      name));
+}
 
 void SdkOutput::note_own_exit(Take take) {
   const auto from_terminal = [&](std::string_view lines) { log(kLocalOutput, lines, take); };

@@ -40,11 +40,9 @@ class SdkOutput {
  public:
   using Take = llvm::function_ref<void(const report::Record&)>;
 
-  // A container cannot reach our terminals, so kSdkPipe in the folder takes the place of one.
-  enum class Channel { kTerminal, kPipe };
-
-  // `folder` is for ANTITHESIS_OUTPUT_DIR.
-  SdkOutput(std::string folder, TimelineLogs& logs, Channel channel = Channel::kTerminal);
+  // `folder` is for ANTITHESIS_OUTPUT_DIR. A container, which has it at `mounted_at`, cannot reach
+  // our terminals, so there kSdkPipe in the folder takes the place of one.
+  SdkOutput(std::string folder, TimelineLogs& logs, std::string_view mounted_at = {});
 
   // For ANTITHESIS_SDK_LOCAL_OUTPUT.
   [[nodiscard]] const std::string& terminal_path() const { return terminal_path_; }
@@ -59,6 +57,11 @@ class SdkOutput {
   // restart().
   void stop_between_records(Take take);
   void restart() const;
+
+  // An SDK that cannot use the terminal says so in the process's output; see old_go_sdk.h.
+  void note_printed(std::string_view text);
+  // `name` is that of the command or service.
+  void require_no_refusal(const std::string& name) const;
 
   // A line that is unfinished when a process ends by itself was not cut off by a later kill.
   void note_own_exit(Take take);
@@ -78,6 +81,7 @@ class SdkOutput {
   // How often each line of the file, by its hash, was handed out before close() reads it again.
   std::unordered_map<size_t, int64_t> previewed_;
   bool exited_in_mid_line_ = false;
+  bool was_refused_ = false;
 };
 
 }  // namespace assertcat::run

@@ -13,7 +13,6 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "run/backends/common/old_go_sdk.h"
 #include "run/backends/common/sdk_output.h"
 #include "run/backends/compose/container.h"
 #include "run/backends/compose/guest.h"
@@ -60,13 +59,11 @@ struct Running {
   std::string name;
   Place* place = nullptr;
   SdkOutput sdk_output;
-  std::string local_output;  // as the container names it
   // Of a command.
   Descriptor line{-1};
   Descriptor output{-1};
   bool is_killed = false;
   bool has_exited = false;
-  bool has_old_go_sdk = false;
 
   [[nodiscard]] bool is_command() const { return static_cast<bool>(line); }
 };
@@ -280,8 +277,8 @@ class ComposeBackend final : public Backend {
   Running& add_process(const Start& start, const std::string& name, const std::string& service,
                        std::string_view folder) {
     const std::string path = join_path(project_.shared_folder(service), folder);
-    Running process{name, &places_.at(service), SdkOutput(path, logs_, SdkOutput::Channel::kPipe),
-                    join_path(join_path(kSharedFolder, folder), kSdkPipe)};
+    Running process{name, &places_.at(service),
+                    SdkOutput(path, logs_, join_path(kSharedFolder, folder))};
     set_mode(path, 0777);
     set_mode(join_path(path, report::kSdkLog), 0666);
     set_mode(join_path(path, kSdkPipe), 0666);
@@ -296,7 +293,7 @@ class ComposeBackend final : public Backend {
 
   void print(ProcessId id, Running& process, std::string_view text) {
     logs_.print(id, now(), text);
-    process.has_old_go_sdk |= shows_old_go_sdk(text, process.local_output);
+    process.sdk_output.note_printed(text);
     if (settings_.voidstar == Voidstar::kOurs && !setback_ && shows_refusal_of_voidstar(text)) {
       setback_ = {Setback::Type::kRefusesVoidstar, process.name};
     }
@@ -344,7 +341,7 @@ class ComposeBackend final : public Backend {
     const Remains remains{.has_output = logs_.end_output(id) || !process.is_command()};
     const auto last = processes_.extract(id);
     listener.gone(id, remains);
-    if (process.has_old_go_sdk) fail_for_old_go_sdk(process.name);
+    process.sdk_output.require_no_refusal(process.name);
   }
 
   void update_filters(const Fault& changed) {

@@ -93,7 +93,6 @@ struct Child {
   bool keeps_empty_output = false;
   bool is_killed = false;
   bool has_exited = false;
-  bool has_old_go_sdk = false;
 };
 
 class HostBackend final : public Backend {
@@ -252,7 +251,7 @@ class HostBackend final : public Backend {
     if (size <= 0) return;
     const std::string_view text(buffer_.data(), size);
     logs_.print(id, now(), text);
-    child.has_old_go_sdk |= shows_old_go_sdk(text, child.sdk_output.terminal_path());
+    child.sdk_output.note_printed(text);
     if (settings_.voidstar == Voidstar::kOurs && !setback_ &&
         (shows_refusal_of_voidstar(text) || shows_refusal_by_sudo(text))) {
       setback_ = {Setback::Type::kRefusesVoidstar, child.name};
@@ -291,7 +290,7 @@ class HostBackend final : public Backend {
     const Remains remains{.has_output = logs_.end_output(id) || child.keeps_empty_output};
     const auto last = children_.extract(id);
     listener.gone(id, remains);
-    if (child.has_old_go_sdk) fail_for_old_go_sdk(child.name);
+    child.sdk_output.require_no_refusal(child.name);
   }
 
   // The process that we started may have ended by itself just before our signal came. Any other may
