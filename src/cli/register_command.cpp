@@ -51,12 +51,10 @@ class RegisterCommand : public Command {
             .formats = {"text"},
             .options =
                 {
-                    {"MANIFEST",
-                     "",
-                     "The folder that `build` wrote, or its file",
-                     &manifest_,
-                     {},
-                     true},
+                    {.names = "MANIFEST",
+                     .help = "The folder that `build` wrote, or its file",
+                     .target = &manifest_,
+                     .required = true},
                     {"COMMAND", "", "After --: the program to run, and its arguments", &command_},
                 },
             .trailing = &command_,

@@ -98,7 +98,7 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
   }
   if (finding.rule == &kPlatformVariable) {
     for (const auto& [name, step] : plan.set_variables) {
-      if (contains(finding.message, ' ' + name + ',') &&
+      if (finding.subjects == std::vector{name} &&
           dockerfile::find_unknown(plan.config.environment.at(name)) != 0) {
         location = location_of(*step, checkout);
         return true;

@@ -21,13 +21,11 @@ namespace {
 std::vector<Option> common_options(CommonOptions& common, const Usage& usage) {
   return {
       {"--format", "FORMAT", "How to print the result", &common.format, usage.formats},
-      {"--exclude",
-       "GLOB",
-       "Leave out matching files and folders (repeatable)",
-       &common.excludes,
-       {},
-       false,
-       "exclude"},
+      {.names = "--exclude",
+       .value_name = "GLOB",
+       .help = "Leave out matching files and folders (repeatable)",
+       .target = &common.excludes,
+       .setting = "exclude"},
       {.target = &common.waivers, .setting = "waiver"},
       {"-j,--jobs", "N",
        "Threads to use; for run and replay, also timelines at a time (default: one for each core)",

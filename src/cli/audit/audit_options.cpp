@@ -21,20 +21,16 @@ Usage AuditOptions::usage() {
   usage.options.insert(
       usage.options.end(),
       {
-          {"--templates",
-           "DIR",
-           "A test template, or a folder of them (repeatable)",
-           &templates,
-           {},
-           false,
-           "templates"},
-          {"--baseline",
-           "MANIFEST",
-           "Report how the properties differ from this manifest's",
-           &baseline,
-           {},
-           false,
-           "baseline"},
+          {.names = "--templates",
+           .value_name = "DIR",
+           .help = "A test template, or a folder of them (repeatable)",
+           .target = &templates,
+           .setting = "templates"},
+          {.names = "--baseline",
+           .value_name = "MANIFEST",
+           .help = "Report how the properties differ from this manifest's",
+           .target = &baseline,
+           .setting = "baseline"},
           {"--since", "REVISION",
            "Report only what is new since this branch left that Git revision, and how the "
            "properties differ",
@@ -46,7 +42,10 @@ Usage AuditOptions::usage() {
           {"--ignore", "RULE,...", "Do not apply these rules", &ignored},
           {.target = &selected_by_file, .setting = "select"},
           {.target = &ignored_by_file, .setting = "ignore"},
-          {"--strict", "", "Exit 1 for warnings too", &strict, {}, false, "strict"},
+          {.names = "--strict",
+           .help = "Exit 1 for warnings too",
+           .target = &strict,
+           .setting = "strict"},
       });
   input.add_scan_options(usage);
   input.reads_programs = true;

@@ -129,10 +129,9 @@ Original read_original(const std::string& folder, std::optional<uint64_t> number
   const auto failed = std::ranges::find_if(run.timelines, [&](const TimelineRecord& each) {
     return !number && each.failed() && !sought_in(run, each, property, context).empty();
   });
-  const bool has_failed = failed != run.timelines.end();
-  if (!number && !has_failed) require_every_record(run);
   // A replay of one that passed would read as a failure that is mended.
-  if (!number && !has_failed) {
+  if (!number && failed == run.timelines.end()) {
+    require_every_record(run);
     throw Error(fmt::format("no timeline in {} failed{}; give --timeline N to replay one", folder,
                             property.empty() ? "" : ' ' + in_quotes(property)));
   }

@@ -25,13 +25,11 @@ void ManifestChecks::add_options(Usage& usage) {
           {"--keep-going", "", "Go on with what there is, even if assertions may be missing",
            &keep_going},
           {"--strict", "", "Treat warnings as errors", &strict},
-          {"--ignore",
-           "RULE,...",
-           "Give no warnings of these rules",
-           &ignored,
-           {},
-           false,
-           "ignore"},
+          {.names = "--ignore",
+           .value_name = "RULE,...",
+           .help = "Give no warnings of these rules",
+           .target = &ignored,
+           .setting = "ignore"},
       });
 }
 

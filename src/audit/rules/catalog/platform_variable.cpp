@@ -40,6 +40,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
       continue;
     }
     findings.back().place.location.file = "/";
+    findings.back().subjects = {name};
   }
 }
 
