@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
-#include "cli/replay/replay_command.h"
+#include <llvm/ADT/StringExtras.h>
+
 #include "support/text.h"
 
 namespace assertcat::cli {
@@ -9,10 +10,20 @@ namespace {
 void print_line(const Context& context, Paint paint, std::string_view label,
                 std::string_view text) {
   context.progress.clear();
-  context.err.stream << context.err.paint(paint, label) << ": " << printable(text) << '\n';
+  print_diagnostic(context.err, paint, label, text);
 }
 
 }  // namespace
+
+std::string without_workflow_commands(std::string_view text) {
+  return llvm::join(llvm::to_vector(llvm::split(text, "##[")), "## [");
+}
+
+void print_diagnostic(const Terminal& err, Paint paint, std::string_view label,
+                      std::string_view text) {
+  err.stream << err.paint(paint, label) << ": " << without_workflow_commands(printable(text))
+             << '\n';
+}
 
 std::vector<std::unique_ptr<Command>> make_commands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -32,5 +43,7 @@ void Context::note(std::string_view text) const {
 void Context::warn(std::string_view text) const {
   if (!options.quiet || options.strict) print_line(*this, Paint::kYellow, "warning", text);
 }
+
+void Context::error(std::string_view text) const { print_line(*this, Paint::kRed, "error", text); }
 
 }  // namespace assertcat::cli

@@ -76,7 +76,16 @@ struct Context {
   // Each prints one line to stderr, escaped for the terminal, unless -q hides it.
   void note(std::string_view text) const;
   void warn(std::string_view text) const;
+  // Whatever -q says.
+  void error(std::string_view text) const;
 };
+
+// GitHub's runners take "##[" for a command anywhere in a log, and names and sources may hold it.
+[[nodiscard]] std::string without_workflow_commands(std::string_view text);
+
+// "LABEL: TEXT", escaped for a terminal and for a log.
+void print_diagnostic(const Terminal& err, Paint paint, std::string_view label,
+                      std::string_view text);
 
 class Command {
  public:
@@ -100,6 +109,7 @@ std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_register_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_stop_faults_command();
 
 }  // namespace assertcat::cli

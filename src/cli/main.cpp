@@ -8,7 +8,6 @@
 #include "cli/replay/replay_command.h"
 #include "run/backends/compose/guest.h"
 #include "support/exhaustion.h"
-#include "support/text.h"
 
 namespace assertcat::cli {
 namespace {
@@ -52,8 +51,7 @@ ExitCode run_program(std::span<const char* const> arguments,
                     Workers(options.jobs, &progress)};
     return command->run(context);
   } catch (const std::exception& error) {
-    err << terminal_for(err, options, environment).paint(Paint::kRed, "error") << ": "
-        << printable(error.what()) << '\n';
+    print_diagnostic(terminal_for(err, options, environment), Paint::kRed, "error", error.what());
     const bool is_replay = arguments.size() > 1 && std::string_view(arguments[1]) == "replay";
     return is_replay ? replay_error_code(environment) : ExitCode::kCouldNotRun;
   }

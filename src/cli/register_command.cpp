@@ -11,7 +11,6 @@
 #include "manifest/append.h"
 #include "manifest/wire.h"
 #include "support/error.h"
-#include "support/text.h"
 #include "trees/path.h"
 
 namespace assertcat::cli {
@@ -94,8 +93,8 @@ class RegisterCommand : public Command {
     try {
       declare(context);
     } catch (const std::exception& error) {
-      context.err.stream << context.err.paint(Paint::kRed, "assertcat register") << ": "
-                         << printable(error.what()) << "; starting the command all the same\n";
+      print_diagnostic(context.err, Paint::kRed, "assertcat register",
+                       fmt::format("{}; starting the command all the same", error.what()));
     }
   }
 

@@ -195,6 +195,16 @@ def test_a_folders_name_is_no_workflow_command(shop):
     assert not any("##[" in line for line in plain)
 
 
+def test_no_diagnostic_holds_a_workflow_command(shop):
+    shop.commit({"assertcat.toml": "'##[error]x' = 1\n"})
+    error = shop.audit(".", "--format", "github", code=2).stderr
+    shop.write({"assertcat.toml": "", "##[error]x.py": IMPORT + dynamic("total")})
+    note = shop.audit("--since", "HEAD", "--format", "github", code=0).stderr
+    finding = assertcat("build", ".", "-o", "../manifest", cwd=shop.folder).stderr
+    for text in (error, note, finding):
+        assert "[error]x" in text and "##[" not in text
+
+
 def test_each_state_has_its_own_settings(shop):
     shop.write({"assertcat.toml": "exclude = ['parallel_driver_*']\nignore = ['no-driver']\n"})
     assert shop.new() == [("removed-property", DRIVER)] * 2

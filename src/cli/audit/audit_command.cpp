@@ -80,8 +80,8 @@ void print_text(const Context& context, const audit::Findings& findings) {
   for (const audit::Finding& finding : findings) {
     (finding.rule->topic == audit::Topic::kBaseline ? changes : faults).push_back(finding);
   }
-  print_findings(context, context.out, std::move(faults));
-  print_findings(context, context.out, std::move(changes));
+  context.out.stream << text_of(context, context.out, std::move(faults));
+  context.out.stream << text_of(context, context.out, std::move(changes));
 }
 
 enum class Detail { kScope, kOnlyFindings };
@@ -103,8 +103,7 @@ void print(const Context& context, Analysis& analysis, const audit::Findings& fi
   const Checkout* checkout = analysis.checkout();
   std::string scope =
       checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts());
-  // GitHub's runner takes this for a command anywhere in a line that is none already.
-  if (format == "github") scope = llvm::join(llvm::to_vector(llvm::split(scope, "##[")), "## [");
+  if (format == "github") scope = without_workflow_commands(scope);
   const size_t last_line = scope.rfind('\n') + 1;
   const std::string ending = comparison != nullptr ? describe(*comparison) : "";
   if (format == "markdown") {

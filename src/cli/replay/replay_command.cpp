@@ -23,14 +23,19 @@ constexpr auto kEndBisection = static_cast<ExitCode>(255);
 constexpr uint64_t kMaxTimes = 10'000;
 
 ExitCode cannot_tell(const Context& context, std::string_view why) {
-  context.progress.clear();
-  context.err.stream << context.err.paint(Paint::kRed, "error") << ": " << printable(why) << '\n';
+  context.error(why);
   return kCannotTell;
 }
 
+// It is asked while another error is being reported, so it throws none.
 bool is_bisecting(const Environment& environment) {
-  const ToolResult path = run_tool({"git", "rev-parse", "--git-path", "BISECT_START"}, environment);
-  return path.is_ok && llvm::sys::fs::exists(llvm::StringRef(path.output).rtrim('\n'));
+  try {
+    const ToolResult path =
+        run_tool({"git", "rev-parse", "--git-path", "BISECT_START"}, environment);
+    return path.is_ok && llvm::sys::fs::exists(llvm::StringRef(path.output).rtrim('\n'));
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 class ReplayCommand : public Command {

@@ -4,8 +4,6 @@
 
 namespace assertcat::cli {
 
-std::unique_ptr<Command> make_replay_command();
-
 // For an error that no commit is to blame for. It ends a bisection, which would take 2 for "bad".
 [[nodiscard]] ExitCode replay_error_code(const Environment& environment);
 

@@ -117,7 +117,7 @@ class Gatherer {
 
   void take(Analysis& analysis, audit::Findings findings) {
     fails_ |= any_fails(findings, options_.checks.strict);
-    print_findings(context_, context_.err, std::move(findings));
+    print_findings(context_, std::move(findings));
     analysis.print_notes();
     analysis.note_inactive_sites();
     catalog_.append(analysis.take_catalog());

@@ -20,8 +20,7 @@ namespace assertcat::cli {
 namespace {
 
 std::nullopt_t refuse(const Context& context, std::string_view advice) {
-  context.err.stream << context.err.paint(Paint::kRed, "error")
-                     << ": nothing was run, because of the findings above" << advice << '\n';
+  context.error(fmt::format("nothing was run, because of the findings above{}", advice));
   return std::nullopt;
 }
 

@@ -18,7 +18,7 @@ audit::Rules command_rules() {
 bool check_host_templates(const Context& context, std::span<const std::string> folders) {
   audit::Findings findings = Analysis(folders, context).apply(command_rules());
   const bool is_sound = count_of(findings, audit::Severity::kError) == 0;
-  print_findings(context, context.err, std::move(findings));
+  print_findings(context, std::move(findings));
   return is_sound;
 }
 

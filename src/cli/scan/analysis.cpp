@@ -192,18 +192,22 @@ void lower_to_warnings(audit::Findings& findings) {
   }
 }
 
-void print_findings(const Context& context, const Terminal& terminal, audit::Findings findings) {
+std::string text_of(const Context& context, const Terminal& terminal, audit::Findings findings) {
   if (context.options.quiet) {
     std::erase_if(findings, [&](const audit::Finding& finding) {
       return !audit::any_fails({finding}, context.options.strict);
     });
   }
-  // Standard error is not buffered.
   std::string text;
   llvm::raw_string_ostream buffer(text);
   assertcat::print_findings({buffer, terminal.color}, findings,
                             context.options.verbose ? Fold::kNothing : Fold::kRepeats);
-  terminal.stream << text;
+  return text;
+}
+
+void print_findings(const Context& context, audit::Findings findings) {
+  context.err.stream << without_workflow_commands(
+      text_of(context, context.err, std::move(findings)));
 }
 
 }  // namespace assertcat::cli

@@ -57,7 +57,10 @@ class Analysis {
 // For the findings that do not stop the command.
 void lower_to_warnings(audit::Findings& findings);
 
-// As text; only the errors after -q.
-void print_findings(const Context& context, const Terminal& terminal, audit::Findings findings);
+// As text for that terminal; after -q, only those that fail the command.
+[[nodiscard]] std::string text_of(const Context& context, const Terminal& terminal,
+                                  audit::Findings findings);
+// To stderr.
+void print_findings(const Context& context, audit::Findings findings);
 
 }  // namespace assertcat::cli

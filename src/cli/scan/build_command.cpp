@@ -78,7 +78,7 @@ class BuildCommand : public Command {
     Analysis& analysis = analysis_.emplace(input_, Extent::kLinksAndTemplates, context);
     BuildResult result{.findings = checks_.find_faults(analysis)};
     const bool has_faults = any_fails(result.findings, checks_.strict);
-    print_findings(context, context.err, result.findings);
+    print_findings(context, result.findings);
 
     analysis.print_notes();
     analysis.note_inactive_sites();
@@ -93,10 +93,9 @@ class BuildCommand : public Command {
         declarations, [](const Declaration& each) { return !each.waiver.empty(); });
     result.count(catalog, declarations.size() - result.waived);
     if (fails && !checks_.keep_going) {
-      context.err.stream << fmt::format(
-          "{}: no manifest was written, because of {}; --keep-going writes what there is\n",
-          context.err.paint(Paint::kRed, "error"),
-          has_faults ? summarize(result.findings) : "an unused waiver");
+      context.error(
+          fmt::format("no manifest was written, because of {}; --keep-going writes what there is",
+                      has_faults ? summarize(result.findings) : "an unused waiver"));
     } else {
       write(context, declarations, result);
     }

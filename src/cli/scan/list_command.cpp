@@ -81,7 +81,7 @@ class ListCommand : public Command {
     rules.insert(rules.end(), {&audit::kNotRead, &audit::kBadCall});
     audit::Findings findings = analysis.apply(rules);
     lower_to_warnings(findings);
-    print_findings(context, context.err, std::move(findings));
+    print_findings(context, std::move(findings));
     analysis.print_notes();
     analysis.note_inactive_sites();
 

@@ -12,7 +12,7 @@ namespace assertcat::run {
 void require_process_lists();
 
 // Makes a forked copy of this program the one that outlives its parent and adopts the orphans below
-// it. It takes a session, a name and a command line of its own, so that a signal for the runner's
+// it. It takes a session, a name and a command line of its own, so that a signal for its parent's
 // group, `killall assertcat` or `pkill -f` of a service's command leaves it to tidy up.
 void become_subreaper(const char* name);
 
