@@ -95,6 +95,21 @@ def test_an_unresolved_call_is_listed_wherever_it_might_match(tmp_path):
         assert len(assertcat_json("list", tmp_path, option)["unresolved"]) == count, option
 
 
+def test_an_unresolved_call_with_few_possible_messages_is_filtered_by_them(tmp_path):
+    loop = "for step in ('paid', 'refused'):\n    if step in sys.argv: reachable(step, {})\n"
+    write_tree(tmp_path, {"a.py": IMPORT + loop})
+    for text, count in {"PAID": 1, "refus": 1, "leader": 0}.items():
+        assert len(assertcat_json("list", tmp_path, "--match", text)["unresolved"]) == count, text
+
+
+def test_a_quiet_build_prints_its_result_and_no_advice(tmp_path):
+    write_tree(tmp_path, {"a.py": IMPORT + "reachable('paid', {})\n"})
+    result, *advice = assertcat("build", ".", cwd=tmp_path).stdout.splitlines(keepends=True)
+    assert result.startswith("Wrote 1 property") and advice
+    assert assertcat("build", ".", "-q", cwd=tmp_path).stdout == result
+    assert "ENTRYPOINT" in assertcat_json("build", ".", "-q", cwd=tmp_path)["dockerfile"]
+
+
 @pytest.mark.parametrize("command", ["audit", "build"])
 def test_quiet_shows_the_warnings_that_strict_fails_on(tmp_path, command):
     source = IMPORT + "reachable(sys.argv[1], {})\n" + "reachable('twice', {})\n" * 2

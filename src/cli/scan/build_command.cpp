@@ -102,6 +102,8 @@ class BuildCommand : public Command {
     if (context.options.format == "json") {
       print_build_json(context.out.stream, result);
     } else if (!result.manifest.empty()) {
+      // The summary is the result, and the advice after it a note.
+      if (context.options.quiet) result.dockerfile_lines.clear();
       print_build_summary(context.out, result);
     }
     return fails ? ExitCode::kInputAtFault : ExitCode::kDone;

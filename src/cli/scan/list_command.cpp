@@ -35,19 +35,27 @@ struct Filters {
     return names.empty() || llvm::is_contained(names, name);
   }
 
-  [[nodiscard]] bool keep(const Site& site) const {
+  [[nodiscard]] bool matches(llvm::StringRef message, Kind kind) const {
     const auto is_in_message = [&](const std::string& text) {
-      return llvm::StringRef(site.message).contains_insensitive(text);
+      return message.contains_insensitive(text);
     };
-    return allows(kinds, name_of(site.kind)) && allows(languages, site.language->name) &&
-           (texts.empty() || llvm::any_of(texts, is_in_message));
+    return allows(kinds, name_of(kind)) && (texts.empty() || llvm::any_of(texts, is_in_message));
   }
 
-  // What is not known might match.
+  [[nodiscard]] bool keep(const Site& site) const {
+    return allows(languages, site.language->name) && matches(site.message, site.kind);
+  }
+
   [[nodiscard]] bool keep(const UnresolvedSite& site) const {
+    if (!allows(languages, site.language->name)) return false;
+    if (!site.possible.empty()) {
+      return llvm::any_of(site.possible, [&](const PossibleMessage& each) {
+        return matches(each.message, each.kind);
+      });
+    }
+    // What is not known might match.
     const Assertion* assertion = site.language->spellings.find(site.call);
-    return allows(languages, site.language->name) &&
-           (assertion == nullptr || allows(kinds, name_of(assertion->kind)));
+    return assertion == nullptr || allows(kinds, name_of(assertion->kind));
   }
 };
 

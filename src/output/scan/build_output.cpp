@@ -45,6 +45,7 @@ void print_build_summary(const Terminal& out, const BuildResult& result) {
       out.paint(Paint::kBold, counted(result.properties, "property", "properties")),
       counted(result.sites, "assertion"), counted(result.files, "file"), printable(result.manifest),
       rest);
+  if (result.dockerfile_lines.empty()) return;
   out.stream << "To declare it to the platform, the image needs:\n";
   for (const std::string& line : result.dockerfile_lines) {
     out.stream << out.paint(Paint::kGreen, printable(line)) << '\n';
