@@ -362,6 +362,12 @@ def test_the_fix_for_a_shallow_clone_works(shop, revision, options):
     assert clone.new(since=revision) == [("added-property", "app/b.py")]
 
 
+def test_a_file_that_git_has_lost_is_named(shop):
+    shop.shell(f"id=$(git rev-parse HEAD:{ORDERS}); rm -f .git/objects/${{id:0:2}}/${{id:2}}")
+    shop.write({ORDERS: IMPORT, DRIVER: command(), CHECK: "#!/bin/sh\n"})
+    assert f"Git cannot read {ORDERS} of " in shop.audit("--since", "HEAD", code=2).stderr
+
+
 def test_refusals(shop, tmp_path):
     def error(*arguments, where=shop):
         return where.audit(*arguments, code=2).stderr

@@ -1,6 +1,7 @@
 #include "trees/git/repository.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -76,7 +77,10 @@ void Repository::read_configuration() {
   const std::string settings = run({"config", "--list", "-z"});
   for (const StringRef setting : records_of(settings)) {
     const auto [key, value] = setting.split('\n');
-    if (key == "core.filemode") trusts_execute_bits_ = value != "false";
+    if (key == "core.filemode") {
+      trusts_execute_bits_ =
+          value == "true" || run({"config", "--type=bool", key.str()}) == "true\n";
+    }
     if (key == "extensions.partialclone" || key.ends_with(".promisor")) is_partial_ = true;
     if (!key.starts_with("filter.")) continue;
     // Git filters a file to tell whether it has changed. -c could not name this filter.
@@ -148,20 +152,21 @@ std::string Repository::merge_base(const std::string& revision) const {
                           is_shallow_ ? kGetHistory : "name a revision of the same history"));
 }
 
-void Repository::fail_to_read(const std::string& commit, std::string_view errors) const {
+void Repository::fail_to_read(std::string_view what, const std::string& commit,
+                              std::string_view errors) const {
   if (is_partial_ && !commit.empty()) {
     throw Error(fmt::format(
         "this partial clone lacks files of {0}, and nothing is fetched for an audit; `git -C {1} "
         "diff --shortstat {0}` fetches them",
         commit, shell_word(top_)));
   }
-  throw Error(fmt::format("Git cannot read the files of {}: {}",
+  throw Error(fmt::format("Git cannot read {} of {}: {}", what,
                           commit.empty() ? "the index" : commit, on_one_line(errors)));
 }
 
 Entries Repository::files_of(const std::string& commit) const {
   const ToolResult tree = try_run({"ls-tree", "-r", "-z", commit});
-  if (!tree.is_ok) fail_to_read(commit, tree.errors);
+  if (!tree.is_ok) fail_to_read("the files", commit, tree.errors);
   Entries entries;
   for (const StringRef record : records_of(tree.output)) {
     const auto [about, path] = record.split('\t');  // MODE TYPE ID
@@ -212,18 +217,19 @@ std::set<std::string> Repository::ignored() const {
       {"ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"});
 }
 
-std::map<std::string, std::string> Repository::blobs(const std::set<std::string>& ids,
-                                                     const std::string& commit) const {
+std::map<std::string, std::string> Repository::blobs(
+    const std::map<std::string, std::string>& paths_by_id, const std::string& commit) const {
   std::map<std::string, std::string> blobs;
-  if (ids.empty()) return blobs;
-  const ToolResult batch =
-      try_run({"cat-file", "--batch=%(objectsize)", "--buffer"}, llvm::join(ids, "\n") + '\n');
+  if (paths_by_id.empty()) return blobs;
+  const ToolResult batch = try_run({"cat-file", "--batch=%(objectsize)", "--buffer"},
+                                   llvm::join(llvm::make_first_range(paths_by_id), "\n") + '\n');
   StringRef rest = batch.output;
-  for (const std::string& id : ids) {
+  for (const auto& [id, path] : paths_by_id) {
     const auto [header, after] = rest.split('\n');
     size_t size = 0;
-    if (!batch.is_ok || header.getAsInteger(10, size) || size >= after.size()) {
-      fail_to_read(commit, batch.is_ok ? header.str() : batch.errors);
+    if (header.getAsInteger(10, size) || size >= after.size()) {
+      fail_to_read(path, commit,
+                   fmt::format("its object {} is missing or damaged; `git fsck` tells more", id));
     }
     blobs[id] = after.take_front(size);
     rest = after.drop_front(size + 1);

@@ -61,9 +61,9 @@ class Repository {
   // Each by its topmost entry.
   [[nodiscard]] std::set<std::string> ignored() const;
 
-  // By id. `commit`, which holds them, is for the message if they are missing.
-  [[nodiscard]] std::map<std::string, std::string> blobs(const std::set<std::string>& ids,
-                                                         const std::string& commit) const;
+  // By id. The paths and `commit` are for the message if one cannot be read.
+  [[nodiscard]] std::map<std::string, std::string> blobs(
+      const std::map<std::string, std::string>& paths_by_id, const std::string& commit) const;
   // A blob with the line endings that a checkout would give it.
   [[nodiscard]] std::string with_line_endings(const std::string& id, const std::string& path) const;
   // What a pointer of Git LFS stands for, if it is one and that has been fetched.
@@ -75,7 +75,8 @@ class Repository {
   [[nodiscard]] std::string run(const std::vector<std::string>& arguments) const;
   [[nodiscard]] std::set<std::string> paths_from(const std::vector<std::string>& arguments) const;
   void read_configuration();
-  [[noreturn]] void fail_to_read(const std::string& commit, std::string_view errors) const;
+  [[noreturn]] void fail_to_read(std::string_view what, const std::string& commit,
+                                 std::string_view errors) const;
 
   std::string top_;
   std::string common_folder_;

@@ -63,7 +63,7 @@ void Snapshot::check_out(const Repository& repository, const Index& index, const
   llvm::for_each(llvm::make_first_range(index.entries), hide_unless_wanted);
 
   std::vector<const Entries::value_type*> changed;
-  std::set<std::string> ids;
+  std::map<std::string, std::string> paths_by_id;
   for (const auto& each : wanted) {
     const auto& [path, entry] = each;
     const auto staged = index.entries.find(path);
@@ -73,10 +73,10 @@ void Snapshot::check_out(const Repository& repository, const Index& index, const
                (staged == index.entries.end() || staged->second != entry ||
                 unstaged.contains(path))) {
       changed.push_back(&each);
-      ids.insert(entry.id);
+      paths_by_id.try_emplace(entry.id, path);
     }
   }
-  const std::map<std::string, std::string> blobs = repository.blobs(ids, commit);
+  const std::map<std::string, std::string> blobs = repository.blobs(paths_by_id, commit);
   for (const auto& [path, entry] : llvm::make_pointee_range(changed)) {
     const std::string whole = join_path(repository.top(), path);
     make_folder(std::string(parent_of(whole)));
