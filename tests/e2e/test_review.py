@@ -226,6 +226,19 @@ def test_modes_and_links(shop):
     assert shop.new() == [("dangling-link", "Dockerfile")]
 
 
+@pytest.mark.parametrize(("off", "state"), [("false", "--staged"), ("no", "--since=HEAD")])
+def test_without_filemode_the_modes_are_those_that_git_has(shop, off, state):
+    shop.shell(f"git config core.filemode {off}; chmod -x {DRIVER}; echo >> {DRIVER}; git add -A")
+    assert shop.findings(state) == []
+    other = "test/shop/finally_check.py"
+    shop.write({other: command()})
+    shop.shell(f"chmod +x {DRIVER} {other}; git add {other}; git update-index --chmod=-x {DRIVER}")
+    found = [(f["rule"], f["file"]) for f in shop.findings(state)]
+    assert found == [("not-executable", other), ("not-executable", DRIVER)]
+    shop.shell("\n".join(re.findall("git add .*", shop.audit(state, code=1).stdout)))
+    assert shop.findings(state) == []
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_revision_reads_as_a_checkout_of_it_does(tmp_path, seed):
     """Files, folders and links take each other's places. All that was there is reported as gone."""

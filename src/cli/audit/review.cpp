@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "audit/new_findings.h"
+#include "audit/rules/rules.h"
 #include "cli/arguments/arguments.h"
 #include "project/checkout/checkout.h"
 #include "support/error.h"
@@ -15,6 +16,8 @@
 
 namespace assertcat::cli {
 namespace {
+
+using Uncommitted = git::Snapshot::Uncommitted;
 
 void check(const AuditOptions& options, const CommonOptions& common) {
   const std::string_view option = options.staged ? "--staged" : "--since";
@@ -45,6 +48,16 @@ void drop_what_left_the_images(const Checkout& before, const Checkout& now,
     };
     return gone.contains(site.message) && llvm::none_of(now.containers, may_have_it);
   });
+}
+
+// With core.filemode off, `chmod` changes nothing that is committed.
+void mend_modes_in_git(audit::Findings& findings) {
+  for (audit::Finding& finding : findings) {
+    // One with a line is a Dockerfile's doing.
+    if (finding.rule != &audit::kNotExecutable || finding.place.location.line > 0) continue;
+    finding.help = "Give it the permission in Git, which ignores the disk's here (core.filemode):";
+    finding.paste = {"git add --chmod=+x " + shell_word(finding.place.real_path)};
+  }
 }
 
 // Each location is as `now` would give it. The two differ in their folders if a path is new.
@@ -98,8 +111,10 @@ Review::Review(const AuditOptions& options, const Context& context) : now_(optio
   }
   before.tree.files = std::move(snapshot);
   if (options.staged) {
-    now_.tree.files = std::make_shared<git::Snapshot>(repository);
+    now_.tree.files = std::make_shared<git::Snapshot>(repository, Uncommitted::kIndex);
     now_.take_own_settings();
+  } else if (!repository.trusts_execute_bits()) {
+    now_.tree.files = std::make_shared<git::Snapshot>(repository, Uncommitted::kWorkTree);
   }
   const audit::Rules rules = now_.options.rules();
   analysis_.emplace(std::vector{now_.tree}, now_.options.input, now_.context,
@@ -112,6 +127,7 @@ Review::Review(const AuditOptions& options, const Context& context) : now_(optio
   audit::merge_those_with_one_culprit(added);
   audit::merge_those_with_one_culprit(older);
   findings_ = std::move(added);
+  if (!repository.trusts_execute_bits()) mend_modes_in_git(findings_);
   comparison_.older_findings = older.size();
   leave_out_ignored(repository);
 }

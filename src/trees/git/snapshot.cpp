@@ -24,6 +24,10 @@ std::string_view topmost_absent(std::string_view path, const Entries& entries) {
   return path;
 }
 
+uint32_t permissions_of(const Entry& entry) {
+  return entry.mode == Mode::kExecutable ? 0755 : 0644;
+}
+
 }  // namespace
 
 Snapshot::Snapshot(const Repository& repository, const std::string& commit) {
@@ -31,7 +35,11 @@ Snapshot::Snapshot(const Repository& repository, const std::string& commit) {
             commit.empty() ? Entries() : repository.files_of(commit), commit);
 }
 
-Snapshot::Snapshot(const Repository& repository) {
+Snapshot::Snapshot(const Repository& repository, Uncommitted state) {
+  if (state == Uncommitted::kWorkTree) {
+    take_modes_of_index(repository);
+    return;
+  }
   const Index index = repository.index();
   if (!index.unmerged.empty()) {
     throw Error(fmt::format("{} has a conflict; resolve it, and stage the file with `git add`",
@@ -50,8 +58,25 @@ Snapshot::Snapshot(const Repository& repository) {
   check_out(repository, index, staged, "");
 }
 
+void Snapshot::take_modes(const Repository& repository, const Entries& entries) {
+  if (repository.trusts_execute_bits()) return;
+  for (const auto& [path, entry] : entries) {
+    permissions_[join_path(repository.top(), path)] = permissions_of(entry);
+  }
+}
+
+void Snapshot::take_modes_of_index(const Repository& repository) {
+  const Entries entries = repository.index().entries;
+  take_modes(repository, entries);
+  for (const auto& [path, entry] : entries) {
+    if (entry.mode != Mode::kSubmodule) continue;
+    if (const auto inner = repository.submodule(path)) take_modes_of_index(*inner);
+  }
+}
+
 void Snapshot::check_out(const Repository& repository, const Index& index, const Entries& wanted,
                          const std::string& commit) {
+  take_modes(repository, wanted);
   std::set<std::string> unstaged = repository.unstaged();
   unstaged.insert(index.unmerged.begin(), index.unmerged.end());
   unstaged.insert(index.unwatched.begin(), index.unwatched.end());
@@ -104,12 +129,7 @@ Snapshot::Node Snapshot::node_of(const Repository& repository, const std::string
     // Either the change or the checkout brought them.
     bytes = repository.with_line_endings(entry.id, path);
   }
-  FileStatus status{.permissions = entry.mode == Mode::kExecutable ? 0755U : 0644U,
-                    .size = bytes.size()};
-  if (const auto present = disk_.status(whole);
-      present && present->type == FileType::kRegular && !repository.trusts_execute_bits()) {
-    status.permissions = present->permissions;
-  }
+  const FileStatus status{.permissions = permissions_of(entry), .size = bytes.size()};
   return {status, std::move(bytes)};
 }
 
@@ -147,8 +167,13 @@ ErrorOr<const Snapshot::Node*> Snapshot::find(std::string_view path, FileType ty
 ErrorOr<FileStatus> Snapshot::status(const std::string& path) const {
   const ErrorOr<const Node*> node = find(path);
   if (!node) return node.getError();
-  if (*node == nullptr) return disk_.status(path);
-  return (*node)->status;
+  if (*node != nullptr) return (*node)->status;
+  ErrorOr<FileStatus> status = disk_.status(path);
+  if (const auto tracked = permissions_.find(path);
+      tracked != permissions_.end() && status && status->type == FileType::kRegular) {
+    status->permissions = tracked->second;
+  }
+  return status;
 }
 
 ErrorOr<std::string> Snapshot::read_link(const std::string& path) const {

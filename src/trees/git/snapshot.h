@@ -1,6 +1,8 @@
 // The host's files, as they would be if a commit or the index were checked out. Only what differs
 // from the work tree is read from Git. So an unchanged file is the same in both, whatever filters
 // made it, and so are the files that Git ignores and those outside the repository.
+//
+// With core.filemode off, the disk's modes are never committed, so each tracked file has Git's.
 #pragma once
 
 #include <map>
@@ -16,10 +18,11 @@ namespace assertcat::git {
 
 class Snapshot : public FileSystem, public RangeReader {
  public:
+  enum class Uncommitted { kIndex, kWorkTree };
+
   // An empty `commit` stands for the time before the first. Both throw Error.
   Snapshot(const Repository& repository, const std::string& commit);
-  // Of the index.
-  explicit Snapshot(const Repository& repository);
+  Snapshot(const Repository& repository, Uncommitted state);
 
   // Submodules that lack the commit that they had, and so are taken to have been empty.
   [[nodiscard]] const std::vector<std::string>& unread_submodules() const { return unread_; }
@@ -39,6 +42,8 @@ class Snapshot : public FileSystem, public RangeReader {
     std::string bytes;
   };
 
+  void take_modes(const Repository& repository, const Entries& entries);
+  void take_modes_of_index(const Repository& repository);
   void check_out(const Repository& repository, const Index& index, const Entries& wanted,
                  const std::string& commit);
   void check_out_submodule(const Repository& repository, const std::string& path,
@@ -55,6 +60,7 @@ class Snapshot : public FileSystem, public RangeReader {
   // Each replaces all that the disk has at and below its path.
   std::map<std::string, std::optional<Node>, std::less<>> nodes_;
   std::map<std::string, std::set<std::string>, std::less<>> names_;  // of the nodes in each folder
+  std::map<std::string, uint32_t> permissions_;  // that replace those of the disk's files
   std::vector<std::string> unread_;
 };
 
