@@ -94,6 +94,7 @@ Changes changes_since_baseline(const Facts& facts) {
   std::map<std::string_view, const Site*> optional;
   for (const Project& project : facts.projects) {
     for (const Site& site : project.catalog.sites) {
+      if (facts.unshipped.contains(site.message)) continue;
       if (site.in_manifest()) present.try_emplace(site.message, &site);
       if (site.left_out == LeftOut::kOptionalSometimes) optional.try_emplace(site.message, &site);
     }

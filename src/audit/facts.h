@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "project/compose/model.h"
@@ -16,7 +18,9 @@ namespace assertcat::audit {
 struct Facts {
   std::vector<Project> projects;  // one for each tree
   std::optional<std::vector<Declaration>> baseline;
-  bool baseline_is_revision = false;           // and no manifest, which the user could write anew
+  bool baseline_is_revision = false;  // and no manifest, which the user could write anew
+  // Messages that the revision's images had and that only the sources have now.
+  std::set<std::string> unshipped;
   std::vector<compose::System> compose_files;  // only those that concern Antithesis
   const Checkout* checkout = nullptr;          // that the projects are a part of, if any
 };

@@ -187,6 +187,20 @@ def test_a_property_that_leaves_the_image_is_removed(shop, change):
     assert shop.new() == [("removed-property", "app/stock.py")]
 
 
+def test_the_last_dockerfile_takes_its_properties_along(shop):
+    shop.commit({"unused/a.py": module("never shipped")})
+    shop.shell("rm Dockerfile")
+    assert shop.new() == [("removed-property", file) for file in (ORDERS, DRIVER, DRIVER)]
+    assert "no image has it any more" in shop.audit("--since", "HEAD", "--strict", code=1).stdout
+
+
+def test_a_folder_that_loses_its_dockerfile_is_no_empty_catalog(tmp_path):
+    files = {"Dockerfile": re.sub("COPY test .*", "", DOCKERFILE), ORDERS: module("paid")}
+    shop = Repository.create(tmp_path / "shop", files)
+    shop.shell("git rm -q Dockerfile")
+    assert [f["rule"] for f in shop.findings("--staged")] == ["removed-property"]
+
+
 def test_a_folders_name_is_no_workflow_command(shop):
     shop.write({f"##[error]x/{name}": text for name, text in SHOP.items()})
     lines = shop.audit(".", "--format", "github").stdout.splitlines()

@@ -29,25 +29,39 @@ void check(const AuditOptions& options, const CommonOptions& common) {
   }
 }
 
+bool is_copied(const Checkout& checkout, const Site& site) {
+  const std::string path = checkout.origin_of(site.location);
+  return llvm::any_of(checkout.containers, [&](const Container& container) {
+    return container.plan->history.copied.contains(path);
+  });
+}
+
 // A property is lost too if the images had it and no longer do, though its source is still there.
-void drop_what_left_the_images(const Checkout& before, const Checkout& now,
-                               std::vector<Site>& sites) {
-  std::set<std::string_view> gone;
+// `now` is null if the folder has ceased to be a checkout.
+std::set<std::string> unshipped_messages(const Checkout& before, const Checkout* now) {
+  std::set<std::string> gone;
   for (const Container& container : before.containers) {
     for (const Site& site : container.project.catalog.sites) gone.insert(site.message);
   }
-  for (const Container& container : now.containers) {
+  if (now == nullptr || (now->containers.empty() && now->faults.empty())) {
+    // With the last image go those that were compiled into it, or lay outside its catalog.
+    for (const Site& site : before.sources.catalog.sites) {
+      if (is_copied(before, site)) gone.insert(site.message);
+    }
+    return gone;
+  }
+  for (const Container& container : now->containers) {
     for (const Site& site : container.project.catalog.sites) gone.erase(site.message);
     // Other rules report these.
     for (const Site& site : container.project.outside.sites) gone.erase(site.message);
+    // A step that was not followed may have put what was copied anywhere.
+    const auto& history = container.plan->history;
+    if (history.unfollowed.empty() || gone.empty()) continue;
+    for (const Site& site : now->sources.catalog.sites) {
+      if (history.copied.contains(now->origin_of(site.location))) gone.erase(site.message);
+    }
   }
-  std::erase_if(sites, [&](const Site& site) {
-    const auto may_have_it = [&](const Container& container) {
-      const auto& history = container.plan->history;
-      return !history.unfollowed.empty() && history.copied.contains(now.origin_of(site.location));
-    };
-    return gone.contains(site.message) && llvm::none_of(now.containers, may_have_it);
-  });
+  return gone;
 }
 
 // With core.filemode off, `chmod` changes nothing that is committed.
@@ -163,10 +177,11 @@ audit::Findings Review::audit_earlier(State& before, const git::Repository& repo
   if (before.options.input.paths.empty()) return {};
   Analysis earlier({before.tree}, before.options.input, before.context, before.options.templates);
   present.baseline = baseline_of(earlier.facts().projects.front(), present.projects.front());
-  const Checkout* checkout = analysis_->checkout();
-  if (checkout != nullptr && checkout->describes_images() && earlier.checkout() != nullptr) {
-    drop_what_left_the_images(*earlier.checkout(), *checkout,
-                              present.projects.front().catalog.sites);
+  if (const Checkout* checkout = earlier.checkout()) {
+    const std::set<std::string> gone = unshipped_messages(*checkout, analysis_->checkout());
+    for (const Site& site : present.projects.front().catalog.sites) {
+      if (gone.contains(site.message)) present.unshipped.insert(site.message);
+    }
   }
   return earlier.find_each(before.options.rules());
 }

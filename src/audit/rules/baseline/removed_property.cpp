@@ -16,6 +16,9 @@ void compare(const Facts& facts, Findings& findings) {
                                     ? "Put it back, unless that was meant."
                                     : "Put it back, or write a new baseline with `assertcat build` "
                                       "if that was meant."});
+    if (!facts.unshipped.contains(gone.message)) continue;
+    findings.back().message += ": its source is there, but no image has it any more";
+    findings.back().help = "Have a Dockerfile copy it again, unless that was meant.";
   }
 }
 
