@@ -65,10 +65,13 @@ std::set<std::string> unshipped_messages(const Checkout& before, const Checkout*
 }
 
 // With core.filemode off, `chmod` changes nothing that is committed.
-void mend_modes_in_git(audit::Findings& findings) {
+void mend_modes_in_git(audit::Findings& findings, const Tree& tree) {
   for (audit::Finding& finding : findings) {
-    // One with a line is a Dockerfile's doing.
-    if (finding.rule != &audit::kNotExecutable || finding.place.location.line > 0) continue;
+    if (finding.rule != &audit::kNotExecutable) continue;
+    // Otherwise it is a Dockerfile's doing.
+    const ErrorOr<Resolved> file = resolve(*tree.files, tree.absolute(finding.place.real_path));
+    if (finding.place.location.line > 0 || !file || (file->status.permissions & 0111) != 0)
+      continue;
     finding.help = "Give it the permission in Git, which ignores the disk's here (core.filemode):";
     finding.paste = {"git add --chmod=+x " + shell_word(finding.place.real_path)};
   }
@@ -141,7 +144,7 @@ Review::Review(const AuditOptions& options, const Context& context) : now_(optio
   audit::merge_those_with_one_culprit(added);
   audit::merge_those_with_one_culprit(older);
   findings_ = std::move(added);
-  if (!repository.trusts_execute_bits()) mend_modes_in_git(findings_);
+  if (!repository.trusts_execute_bits()) mend_modes_in_git(findings_, now_.tree);
   comparison_.older_findings = older.size();
   leave_out_ignored(repository);
 }
