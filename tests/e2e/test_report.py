@@ -348,6 +348,14 @@ def test_a_raw_sometimes_that_need_not_be_hit_passes_unhit(tmp_path):
     assert verdicts(assertcat_json("report", log, code=1)) == {"optional": "fail"}
 
 
+def test_an_empty_manifest_is_warned_of(tmp_path):
+    write_tree(tmp_path, {"empty.json": "", "m.json": record("paid", "reachable", hit=False)})
+    log = record("paid", "reachable")
+    for name, warns in {"empty.json": True, "m.json": False}.items():
+        done = assertcat("report", "-", "--manifest", name, input=log, cwd=tmp_path)
+        assert (f"warning: {name} declares nothing" in done.stderr) == warns
+
+
 def test_a_manifests_optional_sometimes_need_not_be_hit(tmp_path):
     lines = [record(message, "sometimes", hit=False, must_hit=False) for message in ("no", "false")]
     manifest = write_tree(tmp_path, {"m.json": "".join(lines)}) / "m.json"

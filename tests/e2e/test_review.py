@@ -194,6 +194,22 @@ def test_the_last_dockerfile_takes_its_properties_along(shop):
     assert "no image has it any more" in shop.audit("--since", "HEAD", "--strict", code=1).stdout
 
 
+def test_compiled_properties_go_with_the_last_dockerfile_too(tmp_path):
+    source = """package main
+import "github.com/antithesishq/antithesis-sdk-go/assert"
+func main() { assert.Reachable("started", nil) }
+"""
+    dockerfile = (
+        "FROM golang\nCOPY . .\nRUN antithesis-go-instrumentor -assert_only . && go build\n"
+    )
+    files = {"go.mod": "module example.com/shop\n", "main.go": source, "Dockerfile": dockerfile}
+    shop = Repository.create(tmp_path / "shop", files)
+    shop.write({"Dockerfile": dockerfile + "USER shop\n"})
+    assert shop.new() == []
+    shop.shell("rm Dockerfile")
+    assert shop.new() == [("removed-property", "main.go")]
+
+
 def test_a_folder_that_loses_its_dockerfile_is_no_empty_catalog(tmp_path):
     files = {"Dockerfile": re.sub("COPY test .*", "", DOCKERFILE), ORDERS: module("paid")}
     shop = Repository.create(tmp_path / "shop", files)

@@ -80,8 +80,8 @@ void print_text(const Context& context, const audit::Findings& findings) {
   for (const audit::Finding& finding : findings) {
     (finding.rule->topic == audit::Topic::kBaseline ? changes : faults).push_back(finding);
   }
-  context.out.stream << text_of(context, context.out, std::move(faults));
-  context.out.stream << text_of(context, context.out, std::move(changes));
+  context.out.stream << render_findings(context, context.out, std::move(faults));
+  context.out.stream << render_findings(context, context.out, std::move(changes));
 }
 
 enum class Detail { kScope, kOnlyFindings };

@@ -33,7 +33,12 @@ class ReportCommand : public Command {
     report::Sources sources =
         report::find_sources(logs_, [&](std::string_view path) { return excludes.match(path); });
     for (const std::string& manifest : manifests_) {
-      std::ranges::move(read_manifest(manifest), std::back_inserter(sources.declarations));
+      std::vector<Declaration> declarations = read_manifest(manifest);
+      if (declarations.empty()) {
+        context.warn(manifest +
+                     " declares nothing, so it makes no assertion fail as never reached");
+      }
+      std::ranges::move(declarations, std::back_inserter(sources.declarations));
     }
     sources.waivers = context.options.waivers;
     report_ = report::make_report(std::move(sources), context.workers);

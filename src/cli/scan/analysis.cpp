@@ -192,7 +192,8 @@ void lower_to_warnings(audit::Findings& findings) {
   }
 }
 
-std::string text_of(const Context& context, const Terminal& terminal, audit::Findings findings) {
+std::string render_findings(const Context& context, const Terminal& terminal,
+                            audit::Findings findings) {
   if (context.options.quiet) {
     std::erase_if(findings, [&](const audit::Finding& finding) {
       return !audit::any_fails({finding}, context.options.strict);
@@ -207,7 +208,7 @@ std::string text_of(const Context& context, const Terminal& terminal, audit::Fin
 
 void print_findings(const Context& context, audit::Findings findings) {
   context.err.stream << without_workflow_commands(
-      text_of(context, context.err, std::move(findings)));
+      render_findings(context, context.err, std::move(findings)));
 }
 
 }  // namespace assertcat::cli

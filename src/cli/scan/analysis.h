@@ -58,8 +58,8 @@ class Analysis {
 void lower_to_warnings(audit::Findings& findings);
 
 // As text for that terminal; after -q, only those that fail the command.
-[[nodiscard]] std::string text_of(const Context& context, const Terminal& terminal,
-                                  audit::Findings findings);
+[[nodiscard]] std::string render_findings(const Context& context, const Terminal& terminal,
+                                          audit::Findings findings);
 // To stderr.
 void print_findings(const Context& context, audit::Findings findings);
 
