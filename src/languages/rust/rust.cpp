@@ -74,7 +74,7 @@ void want_new_words(Program& program, const Expander& expander) {
   for (const SdkCall& each : expander.sdk_calls()) {
     asserting.push_back(each.call.context.scope->crate);
   }
-  for (const StringRef name : unsettled_links(program, asserting)) program.files.want(name);
+  for (const StringRef name : settle_links(program, asserting)) program.files.want(name);
   for (const StringRef name : program.asserting.names()) program.files.want(name);
   for (const StringRef name : program.wanted.names()) program.files.want(name);
 }
@@ -99,7 +99,7 @@ std::optional<Catalog> read_crates(Program& program, Packages& packages, const W
 
 Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
   constexpr int kMaxTriesWithExcerpts = 3;
-  Packages packages(sources);
+  Packages packages(sources, workers);
   const std::vector<std::string> unknown = select_features(packages, sources.build.features, cfg);
   const Suspects asserting = asserting_names(kLanguage.spellings, sources.build);
   Files files(sources, packages, asserting, workers);

@@ -61,7 +61,7 @@ struct Package {
 // Those around the sources, the rest of their workspaces, and what they depend on by path.
 class Packages {
  public:
-  explicit Packages(const Sources& sources);
+  Packages(const Sources& sources, const Workers& workers);
 
   [[nodiscard]] std::deque<Package>& all() { return packages_; }
   // Stands for every copy of the SDK.

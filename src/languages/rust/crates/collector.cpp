@@ -45,15 +45,10 @@ bool is_keyword(const Token& token) {
   return token.is_any({"if", "while", "match", "return", "break", "in", "else", "mut", "as"});
 }
 
-// Other code may see a module or a macro that a body defines.
-bool is_seen_outside(const Token& body) {
-  return llvm::any_of(
-      body.inside(), [](const Token& token) { return token.is("mod") || token.is("macro_rules"); });
-}
-
-// `main` often holds the only mention of its library, which is dear to search for.
-bool can_skip(const Token& block, const Context& context) {
-  return block.is_idle && !block.is_from_macro && context.function != "main";
+// Among a macro's tokens, other brackets than braces may hold what declares a name.
+bool can_skip(const Token& group, const Context& context) {
+  return group.contents == Token::Contents::kNoWantedWord && !group.is_from_macro &&
+         (group.is_group('{') || context.origin.text.empty());
 }
 
 }  // namespace
@@ -124,6 +119,7 @@ void Collector::walk_module(File& file, const ModuleFile& module_file, Context c
     walk_file(file, module_file, context);
   } else if (enter_file(file, module_file, context)) {
     context.scope->is_unread = true;
+    context.scope->crate->lazy_modules.push_back(context.scope);
     program_.unread_modules[context.scope] = {&file, {context, next_order()}};
     count_ += file.size;  // room for the orders in it
     for (const Rename& rename : file.renames) {
@@ -266,7 +262,8 @@ void Collector::take_function(Cursor& cursor, Context context) {
   if (!body.is_group() || can_skip(body, context)) return;
   const bool is_outermost = context.origin.text.empty() && context.written_function.empty();
   if (is_outermost) context.written_function = cursor.since(start);
-  if (!is_outermost || is_seen_outside(body)) {
+  // Other code may see a module or a macro that a body defines.
+  if (!is_outermost || body.contents == Token::Contents::kModuleOrMacro) {
     walk_block(body, context, Scope::Type::kBlock);
     return;
   }
@@ -341,7 +338,10 @@ void Collector::add_module(StringRef name, const Token& body, const Attributes::
   File* file = nullptr;
   if (!inner.is_inline) {
     if (has_path) inner.folder = parent_of(place);
-    for (const char* ending : {has_path ? "" : ".rs", "/mod.rs"}) {
+    // rustc refuses a module that has both files, so the one that is known spares a search.
+    const bool is_folder =
+        program_.files.knows(place + "/mod.rs") && !program_.files.knows(place + ".rs");
+    for (const char* ending : {has_path ? "" : is_folder ? "/mod.rs" : ".rs", "/mod.rs"}) {
       if (file == nullptr) file = program_.files.open(inner.path = place + ending);
     }
     if (file == nullptr) return;

@@ -30,6 +30,7 @@ struct Crate {
   LeftOut left_out = LeftOut::kNotLinked;
   bool is_stray = false;  // no Cargo.toml names its root
   llvm::StringMap<Link> links;
+  std::vector<Scope*> lazy_modules;          // those that were unread at first
   std::map<const void*, size_t> times_read;  // of each file
 };
 

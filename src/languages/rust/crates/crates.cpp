@@ -67,8 +67,6 @@ class CrateMaker {
       if (crate.package->is_procedural && target.type == Target::Type::kLibrary) {
         collect_procedural_macros(program_, crate);
       } else if (File* file = program_.files.open(target.path)) {
-        // The root of a program most often names the crates that it links.
-        if (crate.left_out == LeftOut::kNo) program_.files.load(*file);
         Collector collector(program_, {});
         collector.walk_module(*file, {target.path, std::string(parent_of(target.path))},
                               {crate.root});
@@ -108,6 +106,7 @@ std::vector<File*> strays_of(Files& files) {
   std::vector<File*> strays;
   for (auto& [path, file] : files.all()) {
     const bool is_downloaded = file.package != nullptr && file.package->is_downloaded;
+    // One that is not loaded holds nothing that could assert.
     if (file.source != nullptr && file.is_loaded && !file.is_in_crate && !is_downloaded) {
       strays.push_back(&file);
     }
@@ -156,6 +155,39 @@ std::vector<LeftOut> follow_links(const Program& program, Naming naming) {
   return left_out;
 }
 
+struct Use {
+  const Crate* user = nullptr;
+  StringRef name;
+  const Crate::Link* link = nullptr;
+};
+
+// Those on the way to `asserting` that would link more if the code named them.
+std::vector<Use> unsettled_links(const Program& program, std::vector<const Crate*> asserting) {
+  const std::vector<LeftOut> seen = follow_links(program, Naming::kAsSeen);
+  const std::vector<LeftOut> at_best = follow_links(program, Naming::kAll);
+  std::vector<std::vector<Use>> better_uses(seen.size());  // of each crate
+  for (const Crate& crate : program.crates) {
+    for (const auto& entry : crate.links) {
+      const Crate::Link& link = entry.getValue();
+      if (!can_link(link)) continue;
+      const LeftOut known = seen[link.crate->number];
+      if (either(left_out_through(link, at_best[crate.number], Naming::kAll), known) != known) {
+        better_uses[link.crate->number].push_back({&crate, entry.getKey(), &link});
+      }
+    }
+  }
+  std::vector<Use> unsettled;
+  for (std::vector<const Crate*> pending = std::move(asserting); !pending.empty();) {
+    const Crate* crate = pending.back();
+    pending.pop_back();
+    for (const Use& use : std::exchange(better_uses[crate->number], {})) {
+      if (use.link->named != LeftOut::kNo) unsettled.push_back(use);
+      pending.push_back(use.user);
+    }
+  }
+  return unsettled;
+}
+
 }  // namespace
 
 void collect_crates(Program& program, Packages& packages,
@@ -182,33 +214,17 @@ void collect_crates(Program& program, Packages& packages,
   }
 }
 
-std::vector<StringRef> unsettled_links(const Program& program,
-                                       const std::vector<const Crate*>& asserting) {
-  const std::vector<LeftOut> seen = follow_links(program, Naming::kAsSeen);
-  const std::vector<LeftOut> at_best = follow_links(program, Naming::kAll);
-  struct User {
-    const Crate* crate;
-    StringRef name;
-  };
-  std::vector<std::vector<User>> users(seen.size());  // that might link it better
-  for (const Crate& crate : program.crates) {
-    for (const auto& [name, link] : crate.links) {
-      if (!can_link(link)) continue;
-      const LeftOut known = seen[link.crate->number];
-      if (either(left_out_through(link, at_best[crate.number], Naming::kAll), known) != known) {
-        users[link.crate->number].push_back({&crate, link.named == LeftOut::kNo ? "" : name});
-      }
+std::vector<StringRef> settle_links(Program& program, const std::vector<const Crate*>& asserting) {
+  for (const auto& [user, name, link] : unsettled_links(program, asserting)) {
+    const uint64_t hash = hash_of_word(name);
+    // A copy, since a file that has changed on disk may add to it.
+    for (Scope* module : std::vector(user->lazy_modules)) {
+      if (link->named == LeftOut::kNo) break;
+      if (program.unread_modules.at(module).file->words->may_hold(hash)) program.names.read(module);
     }
   }
   std::vector<StringRef> names;
-  for (std::vector<const Crate*> pending = asserting; !pending.empty();) {
-    const Crate* crate = pending.back();
-    pending.pop_back();
-    for (const User& user : std::exchange(users[crate->number], {})) {
-      if (!user.name.empty()) names.push_back(user.name);
-      pending.push_back(user.crate);
-    }
-  }
+  for (const Use& use : unsettled_links(program, asserting)) names.push_back(use.name);
   return names;
 }
 

@@ -11,10 +11,10 @@ namespace assertcat::rust {
 void collect_crates(Program& program, Packages& packages,
                     llvm::function_ref<void(std::vector<Call>)> expand);
 
-// The names of the crates whose mention, in code that was not walked, could change whether one of
-// `asserting` is linked.
-[[nodiscard]] std::vector<StringRef> unsettled_links(const Program& program,
-                                                     const std::vector<const Crate*>& asserting);
+// Reads modules until it is known which of `asserting` are linked. Gives the names of the crates
+// whose mention, in code that is still not walked, could change that.
+[[nodiscard]] std::vector<StringRef> settle_links(Program& program,
+                                                  const std::vector<const Crate*>& asserting);
 
 // Sets each crate's `left_out`. Expansions may name crates too, so this comes after them.
 void link_crates(Program& program);

@@ -40,19 +40,28 @@ bool is_in_cache(std::string_view path) {
   return contains(path, "cargo/registry/") || contains(path, "rustup/toolchains/");
 }
 
-// Notes the macros that the file defines and, given the places of wanted words, its idle blocks.
+// Notes the macros that the file defines, and what each group holds.
 void index_tokens(File& file, const std::optional<std::vector<size_t>>& places) {
+  using enum Token::Contents;
   std::vector<Token>& tokens = file.lexed.tokens;
-  size_t next_place = 0;
-  for (size_t index = 0; index < tokens.size(); ++index) {
+  size_t later_places = places ? places->size() : 0;  // the first that is not before the token
+  size_t next_definition = SIZE_MAX;
+  for (size_t index = tokens.size(); index-- > 0;) {
     Token& token = tokens[index];
+    if (token.is_any({"mod", "macro_rules"})) next_definition = index;
     if (token.is("macro_rules") && index + 3 < tokens.size()) {
       file.macro_names.push_back(&tokens[index + 2]);
     }
-    if (!places || !token.is_group('{')) continue;
-    const size_t begin = token.begin - file.excerpt.text.data();
-    while (next_place < places->size() && (*places)[next_place] < begin) ++next_place;
-    token.is_idle = next_place == places->size() || (*places)[next_place] >= begin + token.size;
+    if (!token.is_group()) continue;
+    if (next_definition <= index + token.inner) {
+      token.contents = kModuleOrMacro;
+    } else if (places) {
+      const size_t begin = token.begin - file.excerpt.text.data();
+      while (later_places > 0 && (*places)[later_places - 1] >= begin) --later_places;
+      if (later_places == places->size() || (*places)[later_places] >= begin + token.size) {
+        token.contents = kNoWantedWord;
+      }
+    }
   }
 }
 
@@ -95,10 +104,17 @@ Files::Files(const Sources& sources, Packages& packages, const Suspects& asserti
     : sources_(sources), workers_(workers), shortcuts_(sources.shortcuts) {
   sdk_names_.add(kSdkCrate);
   for (const DescribedWrapper& wrapper : sources.build.wrappers) sdk_names_.add(wrapper.name);
-  for (const StringRef word : asserting.names()) wanted_.add(word);
-  for (const StringRef word : kOutreachingWords) wanted_.add(word);
-  wanted_.add(kSdkCrate);
-  wanted_.add("as");
+  for (const StringRef word : asserting.names()) want(word);
+  for (const StringRef word : kOutreachingWords) want(word);
+  sought_.add(kSdkCrate);
+  sought_.add("as");
+  for (const Package& package : packages.all()) {
+    if (package.is_downloaded) continue;
+    for (const Dependency& dependency : package.dependencies) {
+      if (dependency.package != nullptr) sought_.add(dependency.name);
+    }
+    if (package.library() != nullptr) sought_.add(package.library()->name);
+  }
   std::vector<File*> procedural;
   std::vector<File*> others;
   for (size_t index = 0; index < sources.own.size(); ++index) {
@@ -118,7 +134,7 @@ Files::Files(const Sources& sources, Packages& packages, const Suspects& asserti
     if (!package.is_procedural) continue;
     procedural_folders_.insert(package.folder);
     for (const StringRef name : find_procedural_macros(of_procedural(package), asserting).names) {
-      wanted_.add(name);
+      want(name);
     }
   }
   read_all("Searching Rust", others);
@@ -170,11 +186,14 @@ bool Files::is_any_stale() const {
   return llvm::any_of(files_, [&](const auto& entry) { return is_stale(entry.second); });
 }
 
+void Files::want(StringRef word) {
+  wanted_.add(word);
+  sought_.add(word);
+}
+
 Suspects Files::wanted() const {
   Suspects names;
-  for (const StringRef word : wanted_.words()) {
-    if (word != "as" && word != StringRef(kSdkCrate)) names.add(word);
-  }
+  for (const StringRef word : wanted_.words()) names.add(word);
   return names;
 }
 
@@ -185,7 +204,7 @@ void Files::want_wrappers() {
     for (const Rename& rename : file.renames) wrappers.define(rename.alias, StringRef(rename.name));
     for (const Token* name : file.macro_names) wrappers.define(name->text(), name[1].inside());
   }
-  for (const StringRef name : wrappers.names()) wanted_.add(name);
+  for (const StringRef name : wrappers.names()) want(name);
 }
 
 void Files::reload_stale() {
@@ -232,8 +251,8 @@ SourceText Files::read(File& file) const {
 
 void Files::search(File& file, SourceText source, Load load) const {
   const StringRef text = source.text;
-  WordSet::Search found = wanted_.search(text);
-  Mentions mentions = mentions_among(found.found, text);
+  WordSet::Search found = sought_.search(text);
+  Mentions mentions = mentions_among(found.found, text, wanted_);
   file.names_sdk |= llvm::any_of(
       found.found, [&](StringRef word) { return word != "as" && sdk_names_.contains(word); });
   file.words = std::move(found.all);
@@ -244,7 +263,7 @@ void Files::search(File& file, SourceText source, Load load) const {
     file.words_wanted = kEverything;
     load_text(file, std::move(source), std::nullopt);
   } else if (load == Load::kAlways || file.is_loaded || file.names_sdk ||
-             !mentions.places.empty()) {
+             mentions.has_wanted_word) {
     load_text(file, std::move(source), std::move(mentions.places));
   }
 }

@@ -62,13 +62,15 @@ class Files {
   // Of the files that are searched.
   [[nodiscard]] size_t byte_count() const { return byte_count_; }
 
+  // Whether it is the real path of a file that was walked or opened.
+  [[nodiscard]] bool knows(const std::string& path) const { return files_.contains(path); }
   // Null if there is no such file. It is searched, but may not be loaded.
   File* open(const std::string& path);
   void load(File& file);
   [[nodiscard]] File& holding(const char* place) const;
 
   [[nodiscard]] Suspects wanted() const;
-  void want(StringRef word) { wanted_.add(word); }
+  void want(StringRef word);
   void want_everything() { shortcuts_ = Shortcuts::kOff; }
   // Whether a file may have lost a part that has since become wanted.
   [[nodiscard]] bool is_any_stale() const;
@@ -95,6 +97,7 @@ class Files {
   Shortcuts shortcuts_;
   WordSet sdk_names_;  // its crate's, and those of described wrappers
   WordSet wanted_;
+  WordSet sought_;  // those, `as`, and the names of crates
   llvm::DenseSet<const Package*> needed_;
   std::set<std::string, std::less<>> procedural_folders_;
   llvm::StringMap<const SourceFile*> others_;  // by real path

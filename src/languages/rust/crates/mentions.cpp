@@ -1,5 +1,6 @@
 #include "languages/rust/crates/mentions.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace assertcat::rust {
@@ -48,18 +49,27 @@ bool add_rename(StringRef before, StringRef after, std::vector<Rename>& renames)
 
 }  // namespace
 
-Mentions mentions_among(std::span<const StringRef> words, StringRef text) {
+Mentions mentions_among(std::span<const StringRef> words, StringRef text, const WordSet& wanted) {
   Mentions mentions;
+  llvm::SmallDenseSet<StringRef> crates;
   for (const StringRef word : words) {
     const size_t place = word.begin() - text.begin();
     const StringRef before = text.take_front(place);
     const StringRef after = text.drop_front(place + word.size());
-    if (word == "mod" && starts_inline_module(after)) continue;
-    if ((word == "as" || llvm::is_contained(kOutreachingWords, word)) && ends_in_comment(before)) {
+    if (word == "as") {
+      if (add_rename(before, after, mentions.renames) || ends_in_comment(before)) continue;
+    } else if (!wanted.contains(word)) {
+      if (after.starts_with("::") && !crates.contains(word) && !ends_in_comment(before)) {
+        crates.insert(word);
+        mentions.places.push_back(place);
+      }
+      continue;
+    } else if ((word == "mod" && starts_inline_module(after)) ||
+               (llvm::is_contained(kOutreachingWords, word) && ends_in_comment(before))) {
       continue;
     }
-    if (word == "as" && add_rename(before, after, mentions.renames)) continue;
     mentions.places.push_back(place);
+    mentions.has_wanted_word = true;
   }
   return mentions;
 }

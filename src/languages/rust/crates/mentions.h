@@ -21,11 +21,14 @@ struct Rename {
 };
 
 struct Mentions {
-  std::vector<size_t> places;  // of wanted words, in order
+  // In order: those of wanted words, and of the first path that starts at each crate.
+  std::vector<size_t> places;
+  bool has_wanted_word = false;
   std::vector<Rename> renames;
 };
 
-// Sorts out the words that were found in the text. Each `as` among them may give a rename.
-[[nodiscard]] Mentions mentions_among(std::span<const StringRef> words, StringRef text);
+// Sorts out the words that were found in the text: wanted ones, `as`, and the names of crates.
+[[nodiscard]] Mentions mentions_among(std::span<const StringRef> words, StringRef text,
+                                      const WordSet& wanted);
 
 }  // namespace assertcat::rust

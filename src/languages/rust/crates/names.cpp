@@ -70,9 +70,25 @@ class Names::Found {
 };
 
 void Names::bind(Scope* scope, StringRef name, Binding binding) {
-  std::vector<Binding>& bindings = bindings_[{scope, name}];
-  if (bindings.empty()) binders_[name].push_back(scope);
-  bindings.push_back(std::move(binding));
+  Binders*& binders = bindings_[llvm::CachedHashStringRef(name)];
+  if (binders == nullptr) binders = new (binder_allocator_.Allocate()) Binders();
+  (*binders)[scope].push_back(new (allocator_.Allocate()) Binding(std::move(binding)));
+}
+
+const Names::Binders* Names::binders_of(StringRef name) const {
+  return bindings_.lookup(llvm::CachedHashStringRef(name));
+}
+
+llvm::ArrayRef<Binding*> Names::bindings_of(const Scope* scope, StringRef name) const {
+  const Binders* binders = binders_of(name);
+  if (binders == nullptr) return {};
+  const auto bound = binders->find(scope);
+  if (bound == binders->end()) return {};
+  return bound->second;
+}
+
+void Names::read(Scope* module) {
+  if (std::exchange(module->is_unread, false)) read_module_(module);
 }
 
 void Names::bind_glob(Scope* scope, Binding import) {
@@ -115,9 +131,7 @@ Meanings Names::resolve(const Path& path, Namespace space, Scope* scope, const O
     if (unread_.empty()) return meanings;
     // Reading resolves paths too, so it waits until no import is half followed.
     for (const Scope* each : indexed_) glob_indexes_.erase(each);
-    for (Scope* module : std::exchange(unread_, {})) {
-      if (std::exchange(module->is_unread, false)) read_module_(module);
-    }
+    for (Scope* module : std::exchange(unread_, {})) read(module);
   }
 }
 
@@ -245,9 +259,7 @@ void Names::find_member(const Meaning& parent, StringRef name, Namespace space, 
 
 void Names::find_bound(Scope* scope, StringRef name, Namespace space, const Scope* viewer,
                        Found& found) {
-  const auto bound = bindings_.find({scope, name});
-  if (bound == bindings_.end()) return;
-  for (Binding& binding : bound->second) {
+  for (Binding& binding : llvm::make_pointee_range(bindings_of(scope, name))) {
     if (++steps_ > kMaxSteps) return;
     if (viewer != nullptr && !is_visible(binding, viewer)) continue;
     if (!binding.import.segments.empty()) {
@@ -288,7 +300,7 @@ bool Names::has_visible_glob(const Scope* scope, const Scope* viewer) const {
 
 bool Names::may_start_at_glob(const Path& path, Scope* scope) const {
   const Token& first = *path.segments[0];
-  return !first.is_any({"crate", "self", "super"}) && !bindings_.contains({scope, first.text()}) &&
+  return !first.is_any({"crate", "self", "super"}) && bindings_of(scope, first.text()).empty() &&
          !scope->crate->links.contains(first.text());
 }
 
@@ -327,10 +339,10 @@ void Names::resolve_globs(Scope* scope, const Scope* viewer, GlobIndex& index) {
 
 llvm::SmallVector<size_t> Names::globs_to_search(const GlobIndex& index, StringRef name) const {
   llvm::SmallVector<size_t> numbers(index.open_ended.begin(), index.open_ended.end());
-  const auto binders = binders_.find(name);
-  if (binders != binders_.end() && binders->second.size() < index.by_module.size()) {
-    for (const Scope* module : binders->second) numbers.append(index.by_module.lookup(module));
-  } else if (binders != binders_.end()) {
+  const Binders* binders = binders_of(name);
+  if (binders != nullptr && binders->size() < index.by_module.size()) {
+    for (const auto& [module, bindings] : *binders) numbers.append(index.by_module.lookup(module));
+  } else if (binders != nullptr) {
     for (const auto& [module, globs] : index.by_module) numbers.append(globs);
   }
   llvm::sort(numbers);

@@ -6,8 +6,11 @@
 #include <map>
 #include <set>
 
+#include <llvm/ADT/CachedHashString.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/TinyPtrVector.h>
+#include <llvm/Support/Allocator.h>
 
 #include "languages/rust/crates/crate.h"
 
@@ -33,6 +36,8 @@ class Names {
 
   // `read` binds the names of a module that was unread, when a path first leads into it.
   void read_modules_by(std::function<void(const Scope*)> read) { read_module_ = std::move(read); }
+  // If it is unread.
+  void read(Scope* module);
 
   // Empty if it names nothing that is collected, such as a function or a macro of std.
   [[nodiscard]] Meanings resolve(const Path& path, Namespace space, Scope* scope,
@@ -43,6 +48,7 @@ class Names {
  private:
   using Key = std::pair<const Scope*, StringRef>;
   using Visited = llvm::SmallDenseSet<const Scope*>;
+  using Binders = llvm::SmallDenseMap<const Scope*, llvm::TinyPtrVector<Binding*>, 4>;
   class Found;
 
   // Of the globs of one scope, by their numbers. With it a lookup visits only those that may bring
@@ -68,6 +74,8 @@ class Names {
   void find_bound(Scope* scope, StringRef name, Namespace space, const Scope* viewer, Found& found);
   void find_in_globs(Scope* scope, StringRef name, Namespace space, const Scope* viewer,
                      Visited& visited, Found& found);
+  [[nodiscard]] const Binders* binders_of(StringRef name) const;
+  [[nodiscard]] llvm::ArrayRef<Binding*> bindings_of(const Scope* scope, StringRef name) const;
   void resolve_globs(Scope* scope, const Scope* viewer, GlobIndex& index);
   [[nodiscard]] bool may_start_at_glob(const Path& path, Scope* scope) const;
   [[nodiscard]] bool has_visible_glob(const Scope* scope, const Scope* viewer) const;
@@ -79,8 +87,10 @@ class Names {
   const Spellings& spellings_;
   const std::deque<Crate>& crates_;
   std::deque<Scope> scopes_;
-  llvm::DenseMap<Key, std::vector<Binding>> bindings_;
-  llvm::DenseMap<StringRef, llvm::SmallVector<const Scope*, 1>> binders_;  // of each name
+  llvm::SpecificBumpPtrAllocator<Binding> allocator_;
+  // By name, then by the scope that binds it.
+  llvm::DenseMap<llvm::CachedHashStringRef, Binders*> bindings_;
+  llvm::SpecificBumpPtrAllocator<Binders> binder_allocator_;
   std::map<Key, std::map<Order, Meaning>> macros_;
   std::map<const Scope*, std::vector<Binding>> globs_;
   std::map<const Scope*, GlobIndex> glob_indexes_;

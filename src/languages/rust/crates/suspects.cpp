@@ -11,7 +11,8 @@ void Suspects::add(StringRef name) {
   for (llvm::SmallVector<StringRef> pending = {name}; !pending.empty();) {
     const StringRef next = pending.back();
     pending.pop_back();
-    const auto users = users_.find(next);
+    sketches_.set(sketch_of(next));
+    const auto users = users_.find(llvm::CachedHashStringRef(next));
     if (names_.insert(next).second && users != users_.end()) {
       llvm::append_range(pending, users->second);
     }
@@ -19,8 +20,10 @@ void Suspects::add(StringRef name) {
 }
 
 void Suspects::define(StringRef name, Tokens definition) {
+  bool is_variable_or_member = false;
   for (const Token& token : definition) {
-    if (token.is_word()) define(name, token.text());
+    if (token.is_word() && !is_variable_or_member) define(name, token.text());
+    is_variable_or_member = token.is_any({"$", "."});
   }
 }
 
@@ -29,7 +32,7 @@ void Suspects::define(StringRef name, StringRef word) {
     add(name);
     return;
   }
-  auto& users = users_[word];
+  auto& users = users_[llvm::CachedHashStringRef(word)];
   if (users.empty() || users.back() != name) users.push_back(name);
 }
 

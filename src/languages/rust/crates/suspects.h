@@ -2,6 +2,9 @@
 // that holds none of them needs no expansion.
 #pragma once
 
+#include <bitset>
+
+#include <llvm/ADT/CachedHashString.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
@@ -12,7 +15,9 @@ namespace assertcat::rust {
 // The names' text must outlive it.
 class Suspects {
  public:
-  [[nodiscard]] bool contains(StringRef name) const { return names_.contains(name); }
+  [[nodiscard]] bool contains(StringRef name) const {
+    return sketches_[sketch_of(name)] && names_.contains(name);
+  }
   [[nodiscard]] const llvm::DenseSet<StringRef>& names() const { return names_; }
   [[nodiscard]] bool any_in(Tokens tokens) const;
 
@@ -22,8 +27,17 @@ class Suspects {
   void define(StringRef name, StringRef word);
 
  private:
+  static constexpr size_t kSketches = 4096;
+
+  // Most words are told from all the names by this, which costs less than a hash.
+  static size_t sketch_of(StringRef name) {
+    return name.empty() ? 0
+                        : (name.size() * 797 + name.front() * size_t{31} + name.back()) % kSketches;
+  }
+
+  std::bitset<kSketches> sketches_;
   llvm::DenseSet<StringRef> names_;
-  llvm::DenseMap<StringRef, llvm::SmallVector<StringRef, 1>> users_;
+  llvm::DenseMap<llvm::CachedHashStringRef, llvm::SmallVector<StringRef, 1>> users_;
 };
 
 }  // namespace assertcat::rust

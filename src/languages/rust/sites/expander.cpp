@@ -88,7 +88,7 @@ Suspects asserting_names(const Spellings& spellings, const BuildOptions& build) 
 }
 
 Expander::Expander(Program& program) : program_(program) {
-  for (const char* word : {"use", "const", "static"}) program.declaring.add(word);
+  for (const char* word : {"use", "const", "static", "extern"}) program.declaring.add(word);
   for (const StringRef word : program.wanted.names()) program.declaring.add(word);
   program.names.read_modules_by(
       [this](const Scope* module) { visit_written(Collector::read_module(program_, module)); });
@@ -132,12 +132,18 @@ bool Expander::may_assert(const Call& call) const {
          program_.asserting.any_in(call.arguments->inside());
 }
 
+bool Expander::may_matter(const Call& call) const {
+  return program_.sources.shortcuts == Shortcuts::kOff || may_assert(call) ||
+         program_.declaring.contains(call.path.last()) ||
+         program_.declaring.any_in(call.arguments->inside());
+}
+
 void Expander::give_up(const Call& call, std::string reason) {
   if (may_assert(call)) program_.add_unresolved(call, "", std::move(reason));
 }
 
 bool Expander::must_wait(const Call& call, bool is_item) {
-  if (!is_item) return pass_ != Pass::kBlocks;
+  if (!is_item || !may_matter(call)) return pass_ != Pass::kBlocks;
   if (pass_ != Pass::kKnownItems || chooses_branch(call.path.last()) ||
       call.path.last() == "include") {
     return false;
@@ -158,9 +164,7 @@ void Expander::visit(const Call& call, Budget& budget) {
     visit_function(call);
   } else if (call.order.size() > kMaxDepth) {
     give_up(call, fmt::format("macros expand deeper than the limit of {}", kMaxDepth));
-  } else if (is_item || may_assert(call) || program_.sources.shortcuts == Shortcuts::kOff ||
-             program_.declaring.contains(call.path.last()) ||
-             program_.declaring.any_in(call.arguments->inside())) {
+  } else if (may_matter(call)) {
     visit_macro(call, budget);
   } else {
     Collector(program_, {}).note_named_crates(call.arguments->inside(), call.context);

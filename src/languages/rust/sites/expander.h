@@ -52,6 +52,7 @@ class Expander {
   void visit_calls(const std::vector<Call>& calls, Budget& budget);
   void give_up(const Call& call, std::string reason);
   [[nodiscard]] bool may_assert(const Call& call) const;
+  [[nodiscard]] bool may_matter(const Call& call) const;
 
   Program& program_;
   std::deque<std::vector<Token>> expansions_;

@@ -46,14 +46,22 @@ class Sequence {
  private:
   [[nodiscard]] bool is_unfinished() const { return next_ == Next::kOperand || needs_block_; }
 
+  [[nodiscard]] bool is_first() const { return last_ == &kNothing || last_->is(";"); }
+
+  [[nodiscard]] bool is_block_misplaced() const {
+    if (is_in_guard_) return true;
+    if (needs_block_) return next_ == Next::kOperand && !last_->is_any({"else", "unsafe"});
+    return !is_in_signature_ && (last_->is("_") || last_->is_group('('));
+  }
+
   [[nodiscard]] bool is_misplaced(const Token& token) const {
     if (token.type == kPunctuation) {
       if (token.is(";")) return is_unfinished() || opener_ == '(';
       if (token.is(",")) return next_ == Next::kOperand;
-      const bool is_first = last_ == &kNothing || last_->is(";");
-      return token.is_any({"=", ".", ":", "=>"}) && (is_first || next_ == Next::kOperand);
+      return token.is_any({"=", ".", ":", "=>"}) && (is_first() || next_ == Next::kOperand);
     }
-    if (token.is_group()) return token.is_group('{') && is_in_guard_;
+    if (token.is_group()) return token.is_group('{') && is_block_misplaced();
+    if (token.is("mut") && opener_ == '{' && is_first()) return true;
     if (token.type == kLifetime) return false;
     const bool follows_value = next_ == Next::kOperator || (is_in_let_ && last_->is_group('{'));
     if (follows_value) return !token.is_any({"as", "else", "if", "in", "where"});
@@ -66,7 +74,7 @@ class Sequence {
     } else if (token.type == kPunctuation) {
       step_over_punctuation(token);
     } else if (token.is_group('{')) {
-      needs_block_ = false;
+      needs_block_ = is_in_signature_ = false;
       next_ = Next::kAnything;
     } else {
       const bool is_prefix = token.type == kLifetime || last_->is("pub");
@@ -80,6 +88,7 @@ class Sequence {
       return;
     }
     is_in_let_ |= token.is("let") && !needs_block_;
+    is_in_signature_ |= token.is("fn");
     is_in_guard_ |= token.is("if") && next_ == Next::kOperator;
     needs_block_ |= token.is_any({"if", "else", "for", "match", "while"});
     next_ = Next::kOperand;
@@ -88,6 +97,8 @@ class Sequence {
   void step_over_punctuation(const Token& token) {
     if (token.is(";")) is_in_let_ = has_angle_ = false;
     if (token.is("=>")) needs_block_ = is_in_guard_ = false;
+    // Those braces were a pattern's.
+    needs_block_ |= token.is("=") && last_->is_group('{') && !is_in_let_;
     has_angle_ |= token.is_any({"<", "<<"});
     const bool may_be_last = token.is_any({";", ",", ".."}) ||
                              (has_angle_ && token.is_any({">", ">>"})) ||
@@ -102,6 +113,7 @@ class Sequence {
   Next next_ = Next::kAnything;
   bool needs_block_ = false;
   bool is_in_guard_ = false;  // of an arm
+  bool is_in_signature_ = false;
   bool is_in_let_ = false;
   bool has_angle_ = false;
 };

@@ -44,6 +44,9 @@ struct Tokens : llvm::ArrayRef<Token> {
 struct Token {
   enum class Type : uint8_t { kEnd, kWord, kLifetime, kLiteral, kPunctuation, kGroup, kCrate };
 
+  // Of a group, as it is written in a file.
+  enum class Contents : uint8_t { kAny, kNoWantedWord, kModuleOrMacro };
+
   const char* begin = "";
   uint32_t size = 0;
   uint32_t inner = 0;  // of a group: the tokens in it. Of `$crate`: the crate's number
@@ -52,7 +55,7 @@ struct Token {
   Fragment fragment = Fragment::kNone;
   Type type = Type::kEnd;
   bool is_from_macro = false;  // copied from the body of a macro_rules
-  bool is_idle = false;        // a block in which, as it is written, no word is wanted
+  Contents contents = Contents::kAny;
 
   [[nodiscard]] StringRef text() const { return {begin, size}; }
   [[nodiscard]] bool is(StringRef spelling) const { return text() == spelling; }

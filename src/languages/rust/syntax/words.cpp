@@ -33,15 +33,15 @@ constexpr auto kOwnBytes = [] {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
-uint64_t hash_of(StringRef word) {
+bool is_in_word(char letter) { return is_word_byte(static_cast<unsigned char>(letter)); }
+
+}  // namespace
+
+uint64_t hash_of_word(StringRef word) {
   std::array<char, kBlockSize> padded{};
   std::ranges::copy(word.take_front(kMaxHashed), padded.begin());
   return hash_of(padded.data(), std::min(word.size(), kMaxHashed));
 }
-
-bool is_in_word(char letter) { return is_word_byte(static_cast<unsigned char>(letter)); }
-
-}  // namespace
 
 StringRef first_word(StringRef text) { return text.take_while(is_in_word); }
 
@@ -54,7 +54,7 @@ StringRef last_word(StringRef text) {
 void WordSet::add(StringRef word) {
   word.consume_front("r#");
   if (!words_.insert(word).second) return;
-  hashes_.push_back(hash_of(word));
+  hashes_.push_back(hash_of_word(word));
   table_.set(hashes_.back() >> (64 - kTableBits));
 }
 

@@ -34,6 +34,8 @@ class WordFilter {
   std::vector<uint64_t> slots_;
 };
 
+[[nodiscard]] uint64_t hash_of_word(StringRef word);
+
 class WordSet {
  public:
   struct Search {
