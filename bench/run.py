@@ -20,6 +20,7 @@ import log_corpus
 import python_corpus
 import python_shapes
 import rust_corpus
+import rust_shapes
 from measure import HEADER, Command, Peer, compare, compare_growth
 
 CORES = len(os.sched_getaffinity(0))
@@ -119,16 +120,22 @@ def python_environment(bench: Bench) -> None:
     )
 
 
-def python_growth(bench: Bench) -> None:
-    count = 200 * bench.scale
-    for shape in python_shapes.SHAPES:
+def compare_shapes(
+    bench: Bench, title: str, shapes: Sequence[Callable[[int], python_shapes.Project]], count: int
+) -> None:
+    count *= bench.scale
+    for shape in shapes:
         commands = []
         for size in (count, 10 * count):
             files, messages = shape(size)
             folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", files)
             bench.check_messages(messages, folder)
             commands.append(bench.build(folder))
-        compare_growth(f"Python, {10 * count:,} {shape.__doc__}", *commands)
+        compare_growth(f"{title}, {10 * count:,} {shape.__doc__}", *commands)
+
+
+def python_growth(bench: Bench) -> None:
+    compare_shapes(bench, "Python", python_shapes.SHAPES, 200)
 
 
 def cpp(bench: Bench) -> None:
@@ -148,15 +155,7 @@ def cpp(bench: Bench) -> None:
 
 
 def cpp_growth(bench: Bench) -> None:
-    count = 100 * bench.scale
-    for shape in cpp_shapes.SHAPES:
-        commands = []
-        for size in (count, 10 * count):
-            files, messages = shape(size)
-            folder = python_shapes.write(bench.folder / f"{shape.__name__}{size}", files)
-            bench.check_messages(messages, folder)
-            commands.append(bench.build(folder))
-        compare_growth(f"C++, {10 * count:,} {shape.__doc__}", *commands)
+    compare_shapes(bench, "C++", cpp_shapes.SHAPES, 100)
 
 
 def go(bench: Bench) -> None:
@@ -187,6 +186,10 @@ def rust(bench: Bench) -> None:
     code = bench.folder / "code"
     bench.check_messages(rust_corpus.write_workspace(code, count), code)
     bench.compare(f"Rust, {count:,} modules, 1 in 20 asserts through a macro", bench.build(code))
+
+
+def rust_growth(bench: Bench) -> None:
+    compare_shapes(bench, "Rust", rust_shapes.SHAPES, 400)
 
 
 def walk(bench: Bench) -> None:
