@@ -47,6 +47,11 @@ FLAGS_THAT_MATTER = {
         *("-DON", ""),
         {"pick.h": '#ifdef ON\n#define NAME "a"\n#else\n#define NAME "b"\n#endif\n'},
     ),
+    "tested by an earlier branch": (
+        includes(["pick.h"]) + either("#ifdef NAME"),
+        *("-DON", ""),
+        {"pick.h": "#ifndef ON\n#define OTHER\n#elif 1\n#if 1\n#define NAME\n#endif\n#endif\n"},
+    ),
     "gates an include": (
         includes(["pick.h"]) + either("#ifdef NAME"),
         *("-DON", ""),
@@ -125,6 +130,20 @@ UNITS_THAT_MATTER = {
         "off.h": "#define ON_H\n",
         "u1.cc": includes(["off.h"]) + H,
         "u2.cc": H,
+    },
+    "a wrapper ends an umbrella": {
+        "h.h": header(includes(["first.h", "second.h", "third.h", "say.h"])),
+        **dict.fromkeys(["first.h", "second.h", "third.h"], header(SDK)),
+        "say.h": header(SDK + "#define SAY(text) REACHABLE(#text)\n"),
+        "u1.cc": H + function(1, "SAY(a)"),
+        "u2.cc": H + function(2, "SAY(b)"),
+    },
+    "a macro is pasted from a letter and words": {
+        "h.h": header(
+            SDK + '#define M_X "a"\n#define M_Y "b"\n#define SAY(n) REACHABLE(M##_##n)\n'
+        ),
+        "u1.cc": H + function(1, "SAY(X)"),
+        "u2.cc": H + function(2, "SAY(Y)"),
     },
     "a macro is pasted to a letter": {
         "h.h": header(SDK + '#define M1 "a"\n#define M2 "b"\n#define SAY(n) REACHABLE(M##n)\n'),

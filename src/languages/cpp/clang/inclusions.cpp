@@ -42,11 +42,11 @@ Inclusions::Inclusions(const Project& project, const Job& job, const Depth& dept
   if (depth.all_includes) return;
   states_.resize(project.id_limit());
   needed_macros_.resize(project.macros().count());
-  for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) states_[project.files().sdk(sdk).id] = State::kNeeded;
-  for (const File* file : job.examined) states_[file->id] = State::kNeeded;
-  for (const File* file : job.needed) states_[file->id] = State::kNeeded;
+  for (const Sdk sdk : {Sdk::kCpp, Sdk::kC}) set_state(project.files().sdk(sdk), State::kNeeded);
+  for (const File* file : job.examined) set_state(*file, State::kNeeded);
+  for (const File* file : job.needed) set_state(*file, State::kNeeded);
   for (const Needs* needs : job.needs) {
-    for (const File* file : needs->files) states_[file->id] = State::kNeeded;
+    for (const File* file : needs->files) set_state(*file, State::kNeeded);
     for (const MacroId macro : needs->macros) needed_macros_.set(macro);
   }
 }
@@ -65,18 +65,27 @@ bool Inclusions::can_skip(const File& header) {
   return !depth_.all_includes && header.id < states_.size() && !leads_to_needed(header);
 }
 
+void Inclusions::set_state(const File& file, State state) {
+  const State before = std::exchange(states_[file.id], state);
+  if (!project_.is_included(file)) return;
+  if (before == State::kNeeded) --needed_headers_;
+  if (state == State::kNeeded) ++needed_headers_;
+}
+
 size_t Inclusions::skip_includes(const Inclusion& includer, size_t offset) {
-  const auto is_useless = [&](const File* header) {
-    return (project_.is_member(*header) || project_.node(*header).is_sdk) &&
-           !leads_to_needed(*header);
+  const auto run = std::ranges::upper_bound(includer.includes, offset, {}, &IncludeRun::end);
+  if (run == includer.includes.end() || run->begin > offset) return offset;
+  if (needed_headers_ == 0) return run->end;
+  const std::vector<Targets>& targets = project_.member(*includer.file).targets;
+  const auto offset_of = [&](const Outline::Line& line) -> size_t {
+    return run->begin + (line.text.data() - run->lines.front().text.data());
   };
-  auto line = std::ranges::lower_bound(includer.includes, offset, {}, &IncludeLine::begin);
-  for (; line != includer.includes.end() && line->begin == offset &&
-         llvm::all_of(*line->targets, is_useless);
-       ++line) {
-    offset = line->end;
+  const auto is_needed = [&](const File* header) { return leads_to_needed(*header); };
+  for (auto line = std::ranges::lower_bound(run->lines, offset, {}, offset_of);
+       line != run->lines.end(); ++line) {
+    if (llvm::any_of(targets[line->index], is_needed)) return offset_of(*line);
   }
-  return offset;
+  return run->end;
 }
 
 // Needs only ever shrink, so a search that finds none rules out all that it passed.
@@ -108,19 +117,24 @@ void Inclusions::keep_needed_directives(Inclusion& inclusion) {
   const std::vector<Targets>& targets = project_.member(*inclusion.file).targets;
   const std::span<const MacroId> macros = project_.macros().ids_in(*inclusion.file);
   std::string& text = texts_.emplace_back();
-  std::vector<IncludeLine>& includes = include_lines_.emplace_back();
-  includes.reserve(targets.size());
+  std::vector<IncludeRun>& includes = include_runs_.emplace_back();
   std::vector<size_t> groups;  // where each open one starts
   size_t useful = 0;           // the end of the last line that is no mere condition
-  for (const auto& [kind, index, line] : outline.lines) {
+  for (size_t at = 0; at < outline.lines.size(); ++at) {
+    const auto& [kind, index, line] = outline.lines[at];
     if (kind == Kind::kInert || (kind == Kind::kMacro && !needed_macros_[macros[index]]) ||
         (kind == Kind::kInclude && targets[index].empty())) {
       continue;
     }
-    const uint32_t begin = text.size();
-    text += line;
-    if (kind == Kind::kInclude)
-      includes.push_back({begin, static_cast<uint32_t>(text.size()), &targets[index]});
+    const size_t begin = text.size();
+    if (kind == Kind::kInclude) {
+      const auto run = std::span(outline.lines).subspan(at, outline.includes[index].run);
+      text.append(line.begin(), run.back().text.end());
+      includes.push_back({begin, text.size(), run});
+      at += run.size() - 1;
+    } else {
+      text += line;
+    }
     if (kind == Kind::kIf) {
       groups.push_back(begin);
     } else if (kind == Kind::kEndif && !groups.empty()) {
@@ -170,7 +184,7 @@ Inclusion Inclusions::enter(const FoundHeader& header, int depth) {
   }
   if (project_.node(file).is_sdk) mark_once(file);
   if ((project_.node(file).is_sdk || outline.is_read_once()) && file.id < states_.size()) {
-    states_[file.id] = State::kUseless;
+    set_state(file, State::kUseless);
   }
   bytes_ += inclusion.text.size();
   return inclusion;

@@ -20,10 +20,11 @@ namespace assertcat::cpp {
 // What the SDK's macros expand to here: this, their own name, and their arguments in parentheses.
 inline constexpr std::string_view kMarker = "__assertcat_";
 
-struct IncludeLine {
-  uint32_t begin = 0;  // in the text
-  uint32_t end = 0;
-  const Targets* targets = nullptr;
+// #include lines with nothing between them.
+struct IncludeRun {
+  size_t begin = 0;  // in the text of their Inclusion
+  size_t end = 0;
+  std::span<const Outline::Line> lines;
 };
 
 struct Inclusion {
@@ -33,7 +34,7 @@ struct Inclusion {
   bool is_searched = false;  // for sites; not if its code is there only for its constants
   size_t next_folder = 0;
   int depth = 0;
-  std::span<const IncludeLine> includes;     // if the text is only the needed directives
+  std::span<const IncludeRun> includes;      // if the text is only the needed directives
   const ConstantTable* constants = nullptr;  // if some of these are cut from the text
 };
 
@@ -54,6 +55,7 @@ class Inclusions {
  private:
   enum class State : unsigned char { kUnknown, kNeeded, kUseless, kPassed };
 
+  void set_state(const File& file, State state);
   [[nodiscard]] bool leads_to_needed(const File& start);
   [[nodiscard]] std::string_view whole_text(const File& file, const ConstantTable* constants);
   void keep_needed_directives(Inclusion& inclusion);
@@ -62,13 +64,14 @@ class Inclusions {
   const Job& job_;
   const Depth& depth_;
   std::vector<State> states_;  // by File::id
+  size_t needed_headers_ = 0;  // the files that are State::kNeeded and that a member includes
   std::vector<const File*> passed_;
   llvm::BitVector needed_macros_;
   llvm::DenseSet<const File*> examined_;
   llvm::DenseSet<const File*> finished_;
   llvm::DenseMap<const File*, std::string_view> whole_texts_;
   std::deque<std::string> texts_;
-  std::deque<std::vector<IncludeLine>> include_lines_;
+  std::deque<std::vector<IncludeRun>> include_runs_;
   size_t count_ = 0;
   size_t bytes_ = 0;
 };

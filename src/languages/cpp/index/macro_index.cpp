@@ -1,6 +1,7 @@
 #include "languages/cpp/index/macro_index.h"
 
 #include <algorithm>
+#include <array>
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
@@ -21,6 +22,36 @@ constexpr std::string_view kPasted = "##";
 
 constexpr auto kIdOfFile = [](const auto& definition) { return definition.file->id; };
 
+// The words that "##" may put together.
+class Pieces {
+ public:
+  explicit Pieces(std::span<const llvm::StringRef> words) : words_(words.begin(), words.end()) {
+    for (const llvm::StringRef word : words) {
+      size_t& longest = longest_[static_cast<unsigned char>(word.front())];
+      longest = std::max(longest, word.size());
+    }
+  }
+
+  [[nodiscard]] bool may_spell(llvm::StringRef name) const {
+    llvm::SmallVector<bool, 64> spelled(name.size() + 1);  // each start of the name
+    spelled[0] = true;
+    for (size_t at = 0; at < name.size(); ++at) {
+      if (!spelled[at]) continue;
+      if (llvm::isDigit(name[at])) return true;  // a number may go on with any letters
+      const size_t most =
+          std::min(name.size() - at, longest_[static_cast<unsigned char>(name[at])]);
+      for (size_t size = 1; size <= most; ++size) {
+        if (words_.contains(name.substr(at, size))) spelled[at + size] = true;
+      }
+    }
+    return spelled.back();
+  }
+
+ private:
+  llvm::DenseSet<llvm::StringRef> words_;
+  std::array<size_t, 256> longest_{};  // by the first byte
+};
+
 bool is_function_name(std::string_view name) {
   return name == kRawFunction || name == kSetupFunction || name == kSetupFunctionOfC;
 }
@@ -33,26 +64,18 @@ bool looks_like_macro(std::string_view name) {
 
 MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
                        std::span<const File* const> members, std::span<const MacroFlag> flags)
-    : graph_(graph) {
+    : graph_(graph), groups_(1) {
   llvm::DenseSet<const File*> included;
   for (const File* file : members)
     included.insert(graph[*file].includes.begin(), graph[*file].includes.end());
   for (const File* file : members) {
-    const Outline& outline = files.outline(*file);
     InFile& in_file = files_[file];
     in_file.is_unit = file->is_source && !included.contains(file);
-    for (const std::string_view word : outline.tested) in_file.tested.push_back(&intern(word));
-    for (const Outline::Macro& line : outline.macros) {
-      Macro& macro = define(line.name, line.body, file, in_file.is_unit).second;
-      in_file.macros.push_back(macro.id);
-      traits_[macro.id].is_guard |= line.name == outline.guard;
-      macro.only_guards &= line.name == outline.guard;
-      macro.ever_undefined |= line.undefines;
-    }
+    index(*file, files.outline(*file), in_file);
   }
   for (const MacroFlag& flag : flags) {
     if (flag.name().empty()) continue;
-    Macro& macro = define(flag.name(), flag.value(), nullptr, false).second;
+    Macro& macro = define(flag.name(), flag.value(), {.file = nullptr}, false).second;
     traits_[macro.id].is_flag = true;
     macro.only_guards = false;
   }
@@ -75,13 +98,50 @@ MacroIndex::MacroIndex(const Files& files, const IncludeGraph& graph,
   for (const std::string_view name : unbalanced_) watch(name, Role::kShapesScopes);
 }
 
+void MacroIndex::index(const File& file, const Outline& outline, InFile& in_file) {
+  using Kind = Outline::Line::Kind;
+  // The guard's own definition is no line of the kind, and needs no condition.
+  std::vector<size_t> macro_groups(outline.macros.size());
+  in_file.include_groups.resize(outline.includes.size());
+  size_t group = 0;
+  size_t word = 0;
+  for (const Outline::Line& line : outline.lines) {
+    if (line.kind == Kind::kMacro) macro_groups[line.index] = group;
+    if (line.kind == Kind::kInclude) in_file.include_groups[line.index] = group;
+    if (line.kind == Kind::kEndif) group = groups_[group].outer;
+    if (line.kind != Kind::kIf && line.kind != Kind::kElse) continue;
+    if (line.kind == Kind::kIf || group == 0) {
+      groups_.push_back({.outer = group});
+      group = groups_.size() - 1;
+    }
+    for (; word < outline.condition_ends[line.index]; ++word)
+      groups_[group].tested.push_back(&intern(outline.tested[word]));
+  }
+  for (const auto [line, line_group] : llvm::zip(outline.macros, macro_groups)) {
+    Macro& macro =
+        define(line.name, line.body, {.file = &file, .group = line_group}, in_file.is_unit).second;
+    in_file.macros.push_back(macro.id);
+    traits_[macro.id].is_guard |= line.name == outline.guard;
+    macro.only_guards &= line.name == outline.guard;
+    macro.ever_undefined |= line.undefines;
+  }
+}
+
+void MacroIndex::add_tested_around(size_t include, const File& member,
+                                   std::vector<std::string_view>& words) const {
+  for (size_t group = files_.at(&member).include_groups[include]; group != 0;
+       group = groups_[group].outer) {
+    for (const auto* word : groups_[group].tested) words.push_back(word->getKey());
+  }
+}
+
 MacroIndex::Entry& MacroIndex::define(std::string_view name, std::string_view body,
-                                      const File* file, bool in_unit) {
+                                      Definition definition, bool in_unit) {
   const auto [found, is_new] =
       macros_.try_emplace(name, Macro{.id = static_cast<MacroId>(traits_.size())});
   if (is_new) traits_.emplace_back();
   Entry& entry = *found;
-  Definition definition{.file = file, .pastes = body.find(kPasted) != std::string_view::npos};
+  definition.pastes = body.find(kPasted) != std::string_view::npos;
   int depth = 0;
   bool closes_first = false;
   RawLexer lexer(body, RawLexer::Directives::kNo);
@@ -100,7 +160,7 @@ MacroIndex::Entry& MacroIndex::define(std::string_view name, std::string_view bo
   }
   if (depth != 0 || closes_first) unbalanced_.push_back(entry.getKey());
   // Each command may give a flag another value.
-  if (file != nullptr || definition.pastes || !definition.words.empty())
+  if (definition.file != nullptr || definition.pastes || !definition.words.empty())
     (in_unit ? entry.second.in_units : entry.second.definitions).push_back(std::move(definition));
   return entry;
 }
@@ -180,6 +240,7 @@ Needs MacroIndex::needs_of(std::span<const std::string_view> words, const File& 
   std::vector<bool> is_named(words_.size());
   llvm::SetVector<const File*> definers;
   llvm::DenseSet<const Entry*> expanded;
+  llvm::DenseSet<size_t> passed_groups;
   bool pastes = false;
   const auto add = [&](const Words& more) {
     for (const auto* word : more) {
@@ -194,26 +255,40 @@ Needs MacroIndex::needs_of(std::span<const std::string_view> words, const File& 
     if (is_unit) in_units = std::ranges::equal_range(in_units, user.id, {}, kIdOfFile);
     llvm::SmallVector<const File*> redefiners;
     for (const auto definitions : {std::span(entry.second.definitions), in_units}) {
-      for (const auto& [file, body_pastes, body_words] : definitions) {
+      for (const auto& [file, group, body_pastes, body_words] : definitions) {
         if (file != nullptr && (redefiners.empty() || redefiners.back() != file))
           redefiners.push_back(file);
         pastes |= body_pastes;
         add(body_words);
-        if (file != nullptr && definers.insert(file)) add(files_.at(file).tested);
+        if (file != nullptr) definers.insert(file);
+        for (size_t at = group; at != 0 && passed_groups.insert(at).second; at = groups_[at].outer)
+          add(groups_[at].tested);
       }
     }
     if (redefiners.size() > 1) needs.redefiners.emplace_back(redefiners.begin(), redefiners.end());
   };
-  for (size_t whole = 0, piece = 0; whole < names.size() || (pastes && piece < names.size());) {
-    if (whole < names.size()) {
+  // A letter such as `T` starts too many names to stand for them all.
+  std::vector<const Entry*> after_letter;
+  for (size_t whole = 0, piece = 0; whole < names.size();) {
+    while (whole < names.size()) {
       if (const auto found = macros_.find(names[whole++]); found != macros_.end()) expand(*found);
-    } else {
+    }
+    while (pastes && piece < names.size()) {
       const llvm::StringRef start = names[piece++];
       auto entry = std::ranges::lower_bound(sorted_, start, {},
                                             [](const Entry* other) { return other->getKey(); });
       for (; entry != sorted_.end() && (*entry)->getKey().starts_with(start); ++entry) {
-        expand(**entry);
+        if (start.size() >= kShortestPiece) {
+          expand(**entry);
+        } else {
+          after_letter.push_back(*entry);
+        }
       }
+    }
+    if (whole < names.size() || after_letter.empty()) continue;
+    const Pieces pieces(names);
+    for (const Entry* entry : after_letter) {
+      if (!expanded.contains(entry) && pieces.may_spell(entry->getKey())) expand(*entry);
     }
   }
   needs.probes_headers =

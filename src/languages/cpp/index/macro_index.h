@@ -49,6 +49,9 @@ class MacroIndex {
 
   // Of words in the member `user`.
   [[nodiscard]] Needs needs_of(std::span<const std::string_view> words, const File& user) const;
+  // Adds the words of the conditions around one of Outline::includes.
+  void add_tested_around(size_t include, const File& member,
+                         std::vector<std::string_view>& words) const;
   [[nodiscard]] Expansion expansion_of(std::string_view word) const;
 
   // Above every MacroId.
@@ -68,8 +71,14 @@ class MacroIndex {
     std::vector<std::string_view> users;  // the macros whose definitions hold it
   };
   using Words = std::vector<const llvm::StringMapEntry<Word>*>;
+  // From an #if to its #endif. The first stands for all that is under no condition.
+  struct Group {
+    size_t outer = 0;
+    Words tested;
+  };
   struct Definition {
     const File* file;  // null for a flag
+    size_t group = 0;
     bool pastes = false;
     Words words;
   };
@@ -88,12 +97,13 @@ class MacroIndex {
     bool is_flag = false;   // of some command
   };
   struct InFile {
-    Words tested;
+    std::vector<size_t> include_groups;
     std::vector<MacroId> macros;
     bool is_unit = false;  // a source that nothing includes
   };
 
-  Entry& define(std::string_view name, std::string_view body, const File* file, bool in_unit);
+  void index(const File& file, const Outline& outline, InFile& in_file);
+  Entry& define(std::string_view name, std::string_view body, Definition definition, bool in_unit);
   llvm::StringMapEntry<Word>& intern(std::string_view word);
   [[nodiscard]] std::span<const std::string_view> users_of(std::string_view word) const;
   void find_wrappers(std::span<const std::string_view> calls);
@@ -102,6 +112,7 @@ class MacroIndex {
   const IncludeGraph& graph_;
   llvm::StringMap<Macro> macros_;
   llvm::StringMap<Word> words_;
+  std::vector<Group> groups_;
   std::vector<Traits> traits_;  // by MacroId
   llvm::DenseMap<const File*, InFile> files_;
   std::vector<std::string_view> unbalanced_;  // macros that leave a bracket open, or close one

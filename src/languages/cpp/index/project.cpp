@@ -20,6 +20,7 @@ Project::Project(Files& files, const Prefiltered& prefiltered, std::vector<Macro
       uses_c_sdk_(prefiltered.uses_c_sdk),
       id_limit_(files.count()),
       is_member_(id_limit_),
+      is_included_(id_limit_),
       constants_(id_limit_) {
   table_.grow(id_limit_);
   admit(prefiltered.candidates);
@@ -49,8 +50,14 @@ void Project::admit(std::span<const File* const> roots) {
     members_.push_back(file);
   };
   std::ranges::for_each(roots, add);
-  for (size_t i = first; i < members_.size(); ++i)
-    std::ranges::for_each(graph_[*members_[i]].includes, add);
+  for (size_t i = first; i < members_.size(); ++i) {
+    for (const File* header : graph_[*members_[i]].includes) {
+      is_included_[header->id] = true;
+      // A copy of the SDK's header is no member, and leads to its stand-in.
+      if (graph_[*header].is_sdk) is_included_[files_.sdk(graph_[*header].sdk()).id] = true;
+      add(header);
+    }
+  }
   workers_.for_each("Outlining C++", members_.size() - first,
                     [&](size_t item, unsigned) { (void)files_.outline(*members_[first + item]); });
   std::ranges::sort(members_, {},
@@ -110,6 +117,7 @@ void Project::find_targets(const File& file) {
     for (const File* target : found) {
       if (graph_[*target].system || (!targets.empty() && targets.back() == target)) continue;
       targets.push_back(target);
+      member.hides_includes |= !is_member(*target) && !graph_[*target].is_sdk;
       if (target->id >= id_limit_) continue;
       if (include.conditional) member.gates_includes = true;
       if (include.leading && !file.is_source) member.leading_includes.push_back(target);
@@ -118,7 +126,7 @@ void Project::find_targets(const File& file) {
   llvm::sort(member.folders);
   member.folders.erase(llvm::unique(member.folders), member.folders.end());
 
-  member.hides_includes = graph_[file].irregular || outline.conditional_pragma_once;
+  member.hides_includes |= graph_[file].irregular || outline.conditional_pragma_once;
   for (const auto [macro, id] : llvm::zip(outline.macros, macros_->ids_in(file))) {
     member.hides_includes |=
         macros_->is_guard(id) && (macro.name != outline.guard || macro.undefines);
@@ -160,6 +168,15 @@ void Project::find_needs(const File& file) {
     member.code_needs = macros_->needs_of(words, file);
   }
   member.test_needs = macros_->needs_of(outline.tested, file);
+  if (member.hides_includes) {
+    member.gate_needs = member.test_needs;
+  } else if (member.gates_includes) {
+    std::vector<std::string_view> words;
+    for (size_t index = 0; index < member.targets.size(); ++index) {
+      if (!member.targets[index].empty()) macros_->add_tested_around(index, file, words);
+    }
+    member.gate_needs = macros_->needs_of(words, file);
+  }
 }
 
 ReadAs Project::language_of(const File& file) const {
@@ -257,13 +274,13 @@ std::span<const File* const> IncludeClosure::of(const File& root, Edges edges) {
 }
 
 std::span<const File* const> IncludeClosure::extend(const File& root, Edges edges) {
-  if (std::exchange(stamps_[root.id], stamp_) == stamp_) return {};
+  if (!add(root)) return {};
   found_ = {&root};
   for (size_t i = 0; i < found_.size(); ++i) {
     const File& file = *found_[i];
     for (const File* header : edges == Edges::kAll ? project_.node(file).includes
                                                    : project_.member(file).leading_includes) {
-      if (std::exchange(stamps_[header->id], stamp_) != stamp_ && !project_.node(*header).system) {
+      if (add(*header) && !project_.node(*header).system) {
         found_.push_back(header);
       }
     }

@@ -37,6 +37,7 @@ struct Member {
   std::vector<const File*> leading_includes;  // before all of its code and conditions
   Needs code_needs;                           // of its excerpt
   Needs test_needs;                           // of its conditions
+  Needs gate_needs;  // of those that decide which of the project's files are read
 };
 
 class Project {
@@ -55,6 +56,8 @@ class Project {
   [[nodiscard]] bool is_member(const File& file) const {
     return file.id < id_limit_ && is_member_[file.id];
   }
+  // By any member.
+  [[nodiscard]] bool is_included(const File& file) const { return is_included_[file.id]; }
   // Above the id of each member and of each file that one includes.
   [[nodiscard]] size_t id_limit() const { return id_limit_; }
 
@@ -97,6 +100,7 @@ class Project {
   bool uses_c_sdk_;
   size_t id_limit_;
   std::vector<bool> is_member_;
+  std::vector<bool> is_included_;
   FileTable<Member> table_;
   std::vector<const File*> members_;
   std::optional<MacroIndex> macros_;
@@ -126,6 +130,8 @@ class IncludeClosure {
   std::span<const File* const> of(const File& root, Edges edges = Edges::kAll);
   // Adds the closure of `root` to the last one, and gives the files that are new to it.
   std::span<const File* const> extend(const File& root, Edges edges = Edges::kAll);
+  // Without what it includes. False if it was there.
+  bool add(const File& file) { return std::exchange(stamps_[file.id], stamp_) != stamp_; }
   void clear() { ++stamp_; }
   // Whether the last closure holds `file`.
   [[nodiscard]] bool holds(const File& file) const { return stamps_[file.id] == stamp_; }

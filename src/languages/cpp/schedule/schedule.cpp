@@ -8,13 +8,20 @@ Schedule::Schedule(const Project& project, Shortcuts shortcuts, const Workers& w
     : project_(project),
       shortcuts_(shortcuts),
       workers_(workers),
-      closure_(project),
       influences_(find_influences(project)),
+      closure_(project, influences_),
       flag_contexts_(project),
       last_flag_contexts_(influences_.relevances.size()) {}
 
 bool Schedule::reports_on(const File& file, const Unit& unit) const {
   return !seen_.contains(&file) && (file.in_catalog || unit.file->in_catalog) && !file.excluded;
+}
+
+size_t Schedule::flag_context_of(const Unit& unit, size_t relevance) {
+  FlagContext& flags = last_flag_contexts_[relevance];
+  if (std::exchange(flags.configuration, unit.configuration) != unit.configuration)
+    flags.number = flag_contexts_.of(*unit.configuration, influences_.relevances[relevance]);
+  return flags.number;
 }
 
 // closure_ is the unit's.
@@ -24,10 +31,8 @@ Schedule::View Schedule::view_of(const File& file, const Unit& unit) {
       &file == unit.file ||
       llvm::any_of(influences.files, [&](const File* other) { return closure_.holds(*other); });
   const size_t relevance = depends_on_unit ? Influences::kToAnyFile : influences.relevance;
-  FlagContext& flags = last_flag_contexts_[relevance];
-  if (std::exchange(flags.configuration, unit.configuration) != unit.configuration)
-    flags.number = flag_contexts_.of(*unit.configuration, influences_.relevances[relevance]);
-  return {&file, flags.number, depends_on_unit ? preambles_->of(file, unit) : 0};
+  return {&file, flag_context_of(unit, relevance),
+          depends_on_unit ? preambles_->of(file, unit) : 0};
 }
 
 void Schedule::add_needs(std::span<const File* const> closure, Job& job) const {
@@ -37,7 +42,7 @@ void Schedule::add_needs(std::span<const File* const> closure, Job& job) const {
   });
   for (const File* file : closure) {
     const Member& member = project_.member(*file);
-    if (member.gates_includes) job.needs.push_back(&member.test_needs);
+    if (member.gates_includes) job.needs.push_back(&member.gate_needs);
     if (member.hides_includes) job.needed.push_back(file);
     if (has_fragment && member.examined && member.nests && !reports_on(*file, *job.unit))
       job.examined.push_back(file);
@@ -47,10 +52,14 @@ void Schedule::add_needs(std::span<const File* const> closure, Job& job) const {
 
 std::vector<Schedule::Planned> Schedule::plan(
     std::span<const Unit* const> units, llvm::function_ref<bool(const View&, const Unit&)> claim,
-    bool with_irregular) {
+    Pass pass) {
+  closure_.forget();
   std::vector<Planned> jobs;
   for (const Unit* unit : units) {
-    const std::span<const File* const> files = closure_.of(*unit->file);
+    // A view that is unsettled is of interest to every unit.
+    if (pass == Pass::kAgain) closure_.forget();
+    const std::span<const File* const> files =
+        closure_.of(*unit->file, flag_context_of(*unit, Influences::kToAnyFile));
     Planned planned{.job = {.unit = unit}};
     for (const File* file : files) {
       if (!project_.member(*file).examined || !reports_on(*file, *unit)) continue;
@@ -61,7 +70,7 @@ std::vector<Schedule::Planned> Schedule::plan(
     }
     const auto is_irregular = [&](const File* file) { return project_.node(*file).irregular; };
     if (planned.views.empty() &&
-        !(with_irregular && unit->left_out == LeftOut::kNo &&
+        !(pass == Pass::kFirst && unit->left_out == LeftOut::kNo &&
           project_.node(*unit->file).reaches_sdk && llvm::any_of(files, is_irregular))) {
       continue;
     }
@@ -117,7 +126,7 @@ void Schedule::read_shared(std::span<const Unit* const> units) {
     return std::exchange(last_views.edit(*std::get<const File*>(view)), view) != view &&
            readers.try_emplace(view, &unit).second;
   };
-  UnsettledViews unsettled = run(plan(units, is_new, true));
+  UnsettledViews unsettled = run(plan(units, is_new, Pass::kFirst));
   if (unsettled.empty()) return;
 
   llvm::DenseMap<View, size_t> first_preambles;  // the reader of a view is the first to have it
@@ -137,14 +146,14 @@ void Schedule::read_shared(std::span<const Unit* const> units) {
                                       flag_contexts_.of(*first, *relevance)));
     return !is_like_first && claimed.insert({file, unit.configuration, preamble}).second;
   };
-  unsettled = run(plan(units, differs, false));
+  unsettled = run(plan(units, differs, Pass::kAgain));
   // Only a later reading may come to a __BASE_FILE__.
   UnsettledViews naming_units;
   for (const auto& [view, why] : unsettled) {
     if (why.relevance == nullptr) naming_units[view] = why;
   }
   unsettled = std::move(naming_units);
-  if (!unsettled.empty()) run(plan(units, differs, false));
+  if (!unsettled.empty()) run(plan(units, differs, Pass::kAgain));
 }
 
 void Schedule::read(std::span<const Unit> units) {

@@ -14,6 +14,7 @@
 #include "languages/cpp/schedule/contexts.h"
 #include "languages/cpp/schedule/influences.h"
 #include "languages/cpp/schedule/merge.h"
+#include "languages/cpp/schedule/unit_closures.h"
 
 namespace assertcat::cpp {
 
@@ -37,6 +38,7 @@ class Schedule {
     std::shared_ptr<const Relevance> relevance;
   };
   using UnsettledViews = llvm::DenseMap<View, Unsettled>;
+  enum class Pass { kFirst, kAgain };
   struct Planned {
     Job job;
     std::vector<View> views;  // of the files that it has claimed
@@ -48,10 +50,11 @@ class Schedule {
   };
 
   [[nodiscard]] bool reports_on(const File& file, const Unit& unit) const;
+  [[nodiscard]] size_t flag_context_of(const Unit& unit, size_t relevance);
   [[nodiscard]] View view_of(const File& file, const Unit& unit);
   [[nodiscard]] std::vector<Planned> plan(std::span<const Unit* const> units,
                                           llvm::function_ref<bool(const View&, const Unit&)> claim,
-                                          bool with_irregular);
+                                          Pass pass);
   void add_needs(std::span<const File* const> closure, Job& job) const;
   UnsettledViews run(std::span<const Planned> planned);
   [[nodiscard]] Unsettled unsettled_by(const Reading& reading) const;
@@ -60,8 +63,8 @@ class Schedule {
   const Project& project_;
   Shortcuts shortcuts_;
   const Workers& workers_;
-  IncludeClosure closure_;
   Influences influences_;
+  UnitClosures closure_;
   FlagContexts flag_contexts_;
   std::vector<FlagContext> last_flag_contexts_;  // one for each of Influences::relevances
   std::optional<Preambles> preambles_;           // of the units of one read()

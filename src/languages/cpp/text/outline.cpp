@@ -101,6 +101,11 @@ void note_directives(std::span<const Placement> lines, bool ends_in_code, Outlin
   const auto note_tested = [&](const Directive& directive) {
     for_each_word(directive.rest, [&](std::string_view name) { outline.tested.push_back(name); });
   };
+  const auto note_condition = [&](const Directive& directive, Outline::Line& line) {
+    if (directive.keyword != "else") note_tested(directive);
+    line.index = outline.condition_ends.size();
+    outline.condition_ends.push_back(outline.tested.size());
+  };
   int depth = 0;
   bool leading = true;
   outline.lines.resize(lines.size());
@@ -128,9 +133,10 @@ void note_directives(std::span<const Placement> lines, bool ends_in_code, Outlin
       leading = false;
       if (keyword.starts_with("if")) ++depth;
       line.kind = llvm::is_contained({"if", "ifdef", "ifndef"}, keyword) ? Kind::kIf : Kind::kElse;
-      note_tested(directive);
+      note_condition(directive, line);
     } else if (keyword == "else") {
       line.kind = Kind::kElse;
+      note_condition(directive, line);
     } else if (keyword == "endif") {
       --depth;
       line.kind = Kind::kEndif;
@@ -139,6 +145,11 @@ void note_directives(std::span<const Placement> lines, bool ends_in_code, Outlin
     } else if (keyword == "error" || keyword == "warning") {
       line.kind = Kind::kInert;
     }
+  }
+  uint32_t run = 0;
+  for (const Outline::Line& line : llvm::reverse(outline.lines)) {
+    run = line.kind == Kind::kInclude ? run + 1 : 0;
+    if (run > 0) outline.includes[line.index].run = run;
   }
 }
 

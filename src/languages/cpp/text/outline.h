@@ -21,13 +21,14 @@ struct Outline {
     bool in_braces = false;
     bool leading = false;  // no code or condition comes before it
     bool is_next = false;  // #include_next
+    uint32_t run = 1;      // it and those that follow with no other directive between
   };
   struct Line {
     // kInert has no effect on a reading, as #error has none.
     enum class Kind : uint8_t { kMacro, kInclude, kIf, kElse, kEndif, kInert, kOther };
 
     Kind kind = Kind::kOther;  // that of the guard's lines
-    uint32_t index = 0;        // in `macros` or `includes`
+    uint32_t index = 0;        // in `macros` or `includes`; a condition's in `condition_ends`
     std::string_view text;     // with its newline
   };
 
@@ -42,6 +43,7 @@ struct Outline {
   std::vector<Macro> macros;
   std::vector<Include> includes;
   std::vector<std::string_view> tested;  // the names in its conditions and computed includes
+  std::vector<uint32_t> condition_ends;  // in `tested`, of each #if, #elif and #else
   std::string_view guard;
   bool guard_covers_all = false;
   bool pragma_once = false;
