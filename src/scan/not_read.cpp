@@ -78,6 +78,23 @@ void NotReadFinder::observe(const std::string& real_path, std::string_view bytes
   suspects_.insert(real_path);
 }
 
+void NotReadFinder::search_ahead(const FileSystem& files, const Walk& walked,
+                                 const Workers& workers) {
+  if (shortcuts_ == Shortcuts::kOff) return;
+  std::vector<const WalkEntry*> entries;
+  for (const WalkEntry& entry : walked.entries) {
+    const bool has_front_end = entry.selected() && entry.language->is_read();
+    if (!has_front_end && must_search(entry)) entries.push_back(&entry);
+  }
+  workers.for_each("Searching other sources", entries.size(), [&](size_t item, unsigned) {
+    const std::string& path = entries[item]->target;
+    const ErrorOr<std::string> text = files.read(path, kMaxBytes);
+    if (!text || find_unread_use(path, *text)) return;
+    const std::scoped_lock lock(mutex_);
+    cleared_.insert(path);
+  });
+}
+
 bool NotReadFinder::must_search(const WalkEntry& entry) const {
   if (entry.ignored == Ignored::kOtherType) {
     if (!entry.has_shebang && !may_have_unread_form(entry.target)) return false;
@@ -94,7 +111,8 @@ std::vector<Observation> NotReadFinder::find(const FileSystem& files, const Walk
   std::vector<const WalkEntry*> entries;
   llvm::DenseSet<llvm::StringRef> real_paths;
   for (const WalkEntry& entry : walked.entries) {
-    if (must_search(entry) && real_paths.insert(entry.target).second) entries.push_back(&entry);
+    if (!must_search(entry) || cleared_.contains(entry.target)) continue;
+    if (real_paths.insert(entry.target).second) entries.push_back(&entry);
   }
   if (entries.empty()) return {};
   // A front end may have come to a file of no language, as by an #include.

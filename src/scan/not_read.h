@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <llvm/ADT/StringSet.h>
+
 #include "model/catalog.h"
 #include "walk/walk.h"
 
@@ -18,6 +20,8 @@ class NotReadFinder {
 
   // Give it what the front ends read, which spares reading their files again. Any thread may call.
   void observe(const std::string& real_path, std::string_view bytes);
+  // Rules out most files that no front end reads, and may run beside the front ends.
+  void search_ahead(const FileSystem& files, const Walk& walked, const Workers& workers);
 
   // `found` is what the front ends made of the same walk.
   [[nodiscard]] std::vector<Observation> find(const FileSystem& files, const Walk& walked,
@@ -29,6 +33,7 @@ class NotReadFinder {
   Shortcuts shortcuts_;
   std::mutex mutex_;
   std::set<std::string> suspects_;
+  llvm::StringSet<> cleared_;  // real paths, by search_ahead()
 };
 
 // Its file may hold assertions that the catalog lacks.

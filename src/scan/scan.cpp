@@ -57,9 +57,10 @@ Catalog extract_language(const Language& language, const Sources& sources, const
 
 using FilesByLanguage = std::map<const Language*, std::vector<SourceFile>>;
 
-// Side by side, and the one with the most files first.
+// Side by side, and the one with the most files first. `afterwards` is for the first thread that
+// finds no language left.
 Catalog extract_languages(FilesByLanguage& by_language, const Sources& common,
-                          const Workers& workers) {
+                          llvm::function_ref<void()> afterwards, const Workers& workers) {
   struct Part {
     const Language* language;
     std::span<const SourceFile> own;
@@ -80,7 +81,10 @@ Catalog extract_languages(FilesByLanguage& by_language, const Sources& common,
     if (!part.own.empty()) queue.push_back(&part);
   }
   std::ranges::sort(queue, std::greater(), [](const Part* part) { return part->own.size(); });
-  workers.for_each("", queue.size(), [&](size_t item, unsigned) { read(*queue[item]); });
+  workers.for_each("", queue.size() + 1, [&](size_t item, unsigned) {
+    if (item == queue.size()) return afterwards();
+    read(*queue[item]);
+  });
   Catalog catalog;
   for (Part& part : parts) catalog.append(std::move(part.catalog));
   return catalog;
@@ -135,7 +139,8 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
                         .is_excluded = exclusion_test(files, walked, options.walk),
                         .build = options.build,
                         .shortcuts = options.shortcuts};
-  Catalog catalog = extract_languages(by_language, sources, workers);
+  const auto search_others = [&] { not_read.search_ahead(files, walked, workers); };
+  Catalog catalog = extract_languages(by_language, sources, search_others, workers);
   catalog.append({.observations = not_read.find(files, walked, catalog, workers)});
   for (const WalkEntry& entry : walked.entries) {
     if (entry.ignored != Ignored::kUnreadable) continue;
