@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/Threading.h>
 
@@ -32,6 +33,7 @@ struct Loop {
   llvm::function_ref<void(size_t, unsigned)> work;
   size_t count;
   unsigned jobs;
+  std::string_view label;
   Progress* progress;
 
   std::atomic<size_t> next = 0;
@@ -64,7 +66,14 @@ class Team {
   }
 
   void run(Loop& loop) {
-    if (loop.progress != nullptr) shown_ = &loop;
+    if (loop.progress != nullptr) {
+      loop.progress->start(std::string(loop.label), loop.count);
+      shown_ = &loop;
+    }
+    const auto free_line = llvm::make_scope_exit([&] {
+      const Loop* own = &loop;
+      shown_.compare_exchange_strong(own, nullptr);
+    });
     if (loop.jobs == 1 || loop.count == 1) return drain(loop, 0);
     open(loop);
     drain(loop, 0);
@@ -113,13 +122,24 @@ class Team {
     return true;
   }
 
+  // The newest loop has the line. When that ends, one that is still running takes it back.
+  void show_progress(const Loop& loop, size_t item) {
+    const Loop* shown = shown_;
+    if (shown == &loop) {
+      loop.progress->advance();
+    } else if (shown == nullptr && shown_.compare_exchange_strong(shown, &loop)) {
+      loop.progress->start(std::string(loop.label), loop.count);
+      loop.progress->advance(item + 1);
+    }
+  }
+
   // Items are taken in order, so the first that fails is the one that would on a single thread.
   void drain(Loop& loop, unsigned worker) {
     const llvm::SaveAndRestore<const Loop*> inside(current_loop, &loop);
     for (size_t item = loop.next++; item < loop.count; item = loop.next++) {
       try {
         loop.work(item, worker);
-        if (loop.progress != nullptr && shown_ == &loop) loop.progress->advance();
+        if (loop.progress != nullptr) show_progress(loop, item);
       } catch (...) {
         loop.next = loop.count;
         const std::scoped_lock lock(mutex_);
@@ -152,8 +172,8 @@ void Workers::for_each(std::string_view label, size_t count,
             .work = work,
             .count = count,
             .jobs = jobs_,
+            .label = label,
             .progress = label.empty() ? nullptr : progress_};
-  if (loop.progress != nullptr) loop.progress->start(std::string(label), count);
   loop.team.run(loop);
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
