@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
+#include <optional>
 
 #include "languages/python/program/installed.h"
 #include "languages/python/program/neighbours.h"
@@ -85,19 +87,28 @@ class Extraction {
   }
 
  private:
+  // Results join the catalog in order as they come, so that their memory serves the next files.
   void read_new_files_alone() {
-    std::vector<FirstPass> passes(files_.size() - files_read_);
+    const size_t first = files_read_;
+    std::vector<std::optional<FirstPass>> passes(files_.size() - first);
+    std::mutex mutex;
     workers_.for_each("Reading Python", passes.size(), [&](size_t item, unsigned) {
-      passes[item] = read_alone(file_system_, files_[files_read_ + item], shortcuts_);
+      FirstPass pass = read_alone(file_system_, files_[first + item], shortcuts_);
+      const std::scoped_lock lock(mutex);
+      passes[item] = std::move(pass);
+      while (files_read_ < files_.size() && passes[files_read_ - first])
+        add_next(std::move(*passes[files_read_ - first]));
     });
-    size_t site_count = catalog_.sites.size();
-    for (const FirstPass& pass : passes) site_count += pass.catalog.sites.size();
-    catalog_.sites.reserve(site_count);
-    for (FirstPass& pass : passes) {
-      File& file = files_[files_read_++];
-      catalog_.append(std::move(pass.catalog));
-      if (pass.needs_project) unsettled_.push_back(&file);
-    }
+  }
+
+  void add_next(FirstPass pass) {
+    const File& file = files_[files_read_++];
+    if (pass.needs_project) unsettled_.push_back(&file);
+    // Moving sites is dear and untouched memory is free, so the files so far forecast the rest.
+    const size_t sites = catalog_.sites.size() + pass.catalog.sites.size();
+    if (sites > catalog_.sites.capacity())
+      catalog_.sites.reserve(std::min(sites * 16, sites * files_.size() / files_read_ * 5 / 4));
+    catalog_.append(std::move(pass.catalog));
   }
 
   void read_together() {

@@ -10,20 +10,28 @@ namespace assertcat::python {
 
 using FrameRead = std::pair<const Node*, size_t>;
 
-// What reading a binding gave and did, so that another reading can be spared.
+// A node, what it is evaluated for, and where.
+using Task = std::tuple<const Node*, const void*, size_t>;
+struct TaskInfo : llvm::DenseMapInfo<Task> {
+  static unsigned getHashValue(const Task& task) {
+    const size_t sum = reinterpret_cast<size_t>(std::get<0>(task)) +
+                       31 * reinterpret_cast<size_t>(std::get<1>(task)) + 961 * std::get<2>(task);
+    return (sum * 0x9E3779B97F4A7C15) >> 32;
+  }
+};
+
+// What a task gave and did, so that doing it again can be spared.
 struct PastReading {
   Value value;
   FramePtr frame;  // keeps its address taken
   llvm::SmallVector<FrameRead, 2> frames_read;
   const Node* assumed;
+  int depth;
   size_t steps;
-  // If it consulted the choices, it holds only while they stand as they did.
   size_t consulted;
-  size_t answers;
-  Choices::Allow allow;
+  size_t answers;  // if it consulted the choices, it holds only while no more are made
 };
-using PastReadings =
-    llvm::DenseMap<std::tuple<const Node*, const Variable*, const Frame*>, PastReading>;
+using PastReadings = llvm::DenseMap<Task, PastReading, TaskInfo>;
 
 // What outlasts an evaluation: the results that rest on no choice, and the budget.
 struct Memory {
@@ -43,8 +51,7 @@ struct Evaluation {
   std::vector<FrameRead> frames_read;
   // A parameter without a frame, of which something was taken for granted.
   const Node* assumed = nullptr;
-  using Task = std::tuple<const Node*, const void*, size_t>;
-  llvm::SmallDenseSet<Task, 8> in_progress{};
+  llvm::SmallDenseSet<Task, 8, TaskInfo> in_progress{};
   size_t cycles_met = 0;
   PastReadings past{};  // in this combination of choices
   size_t steps = 0;
@@ -72,6 +79,15 @@ struct Evaluation {
     return !is_exhausted;
   }
 };
+
+// repeats.cpp
+// Counts steps that a shortcut spares, so that the limits stay where they are. False, with none
+// counted, if taking them might pass one.
+bool count_spared_steps(Evaluation& state, size_t steps);
+// What `read` gives for a node, or for a binding of the variable, in the frame. Where it has been
+// called before and must come out the same, it is not called again.
+Value read_once(Evaluation& state, const Node& node, const Variable* variable,
+                const FramePtr& frame, llvm::function_ref<Value()> read);
 
 // expressions.cpp
 Value evaluate(Evaluation& state, const Node& node, const FramePtr& frame);

@@ -93,6 +93,15 @@ Value evaluate_comparison(Evaluation& state, const Node& node, const FramePtr& f
   return result;
 }
 
+// True for the last clause of `[draw() for _ in range(32)]`, whose item is the same for each turn.
+bool ignores_its_turn(Evaluation& state, const Node& clause) {
+  if (state.resolver.project.shortcuts() == Shortcuts::kOff || &clause != &clause.parent->last() ||
+      !clause[0].is(kName))
+    return false;
+  const Variable* variable = state.resolver.names.variable_of(clause[0]);
+  return variable != nullptr && variable->reads.empty() && variable->deferred_reads.empty();
+}
+
 // Runs the clauses from number `clause` on. Gives the unknown value that stopped it, if one did.
 std::optional<Value> collect(Evaluation& state, const Node& node, size_t clause,
                              const FramePtr& frame, std::vector<Value>& items) {
@@ -112,7 +121,19 @@ std::optional<Value> collect(Evaluation& state, const Node& node, size_t clause,
   if (values.is<Unknown>() || node[clause].children.size() != 2) return unknown_from({&values, 1});
   for (size_t index = 0; index < values.items().size(); ++index) {
     const FramePtr turn = make_turn(node[clause], frame, values, index);
+    const size_t steps = state.steps;
+    const size_t consulted = state.choices.times_consulted();
     if (auto failure = collect(state, node, clause + 1, turn, items)) return failure;
+    // The first turn also works out the constants. The second is like all that follow.
+    if (index != 1 || !ignores_its_turn(state, node[clause])) continue;
+    const Value item = items.back();
+    const size_t rest = values.items().size() - 2;
+    if (item.without_none().is<Unknown>() &&
+        (state.choices.times_consulted() == consulted || state.choices.given().empty()) &&
+        count_spared_steps(state, rest * (state.steps - steps))) {
+      items.insert(items.end(), rest, item);
+      break;
+    }
   }
   return std::nullopt;
 }

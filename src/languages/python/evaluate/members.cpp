@@ -58,7 +58,7 @@ Value stored_value(Evaluation& state, const Instance& object, const Node& store)
   if (!binder.is(kAssign) || scope_of(store) != body_of(method) ||
       loop_around(*store.module, store.line) != kNoLine)
     return Unknown{Cause::kRebound};
-  const Evaluation::Task task(&store, object.call, id_of(object.frame));
+  const Task task(&store, object.call, id_of(object.frame));
   if (!state.begin(task)) return Unknown{Cause::kCircular};
   FramePtr frame = method.text == "__init__" && !object.type.may_be_subclass
                        ? frame_of_initializer(state, object, method)

@@ -96,63 +96,6 @@ Value evaluate_binding(Evaluation& state, const Variable& variable, const Node& 
   return {};
 }
 
-// Does all that the reading did, and takes as many steps. False if it might now go otherwise.
-bool repeat(Evaluation& state, const PastReading& past) {
-  Choices& choices = state.choices;
-  const bool is_within_limits = state.steps + past.steps <= kMaxStepsPerCall &&
-                                past.steps <= state.memory.steps_left &&
-                                state.depth + past.steps <= kMaxDepth;
-  if (!is_within_limits || (past.consulted > 0 && (past.answers != choices.given().size() ||
-                                                   past.allow != choices.allow)))
-    return false;
-  state.steps += past.steps;
-  state.memory.steps_left -= past.steps;
-  choices.count_as_consulted(past.consulted);
-  llvm::append_range(state.frames_read, past.frames_read);
-  if (past.assumed != nullptr) state.assumed = past.assumed;
-  return true;
-}
-
-// Weighing a call's guards reads the same locals and parameters over and over.
-Value evaluate_binding_once(Evaluation& state, const Variable& variable, const Node& binding,
-                            const FramePtr& frame) {
-  constexpr size_t kMostFramesRead = 64;
-  if (state.resolver.project.shortcuts() == Shortcuts::kOff)
-    return evaluate_binding(state, variable, binding, frame);
-  Memory& memory = state.memory;
-  const std::tuple key(&binding, &variable, frame.get());
-  for (const PastReadings* table : {&state.past, &memory.past}) {
-    const auto past = table->find(key);
-    if (past != table->end() && repeat(state, past->second)) return past->second.value;
-  }
-  // A reading that changes any of these is unlike the next.
-  const auto progress = [&] {
-    return std::tuple(state.choices.given().size(), state.cycles_met, memory.globals.size(),
-                      memory.enums.size());
-  };
-  const auto before = progress();
-  const size_t steps = state.steps;
-  const size_t consulted = state.choices.times_consulted();
-  const size_t reads = state.frames_read.size();
-  const Node* assumed = std::exchange(state.assumed, nullptr);
-  Value value = evaluate_binding(state, variable, binding, frame);
-  const llvm::ArrayRef frames_read = llvm::ArrayRef(state.frames_read).drop_front(reads);
-  if (progress() == before && !state.is_exhausted && state.steps > steps &&
-      frames_read.size() <= kMostFramesRead) {
-    const bool is_lasting = !frame && state.choices.times_consulted() == consulted;
-    (is_lasting ? memory.past : state.past)[key] = {value,
-                                                    frame,
-                                                    {frames_read.begin(), frames_read.end()},
-                                                    state.assumed,
-                                                    state.steps - steps,
-                                                    state.choices.times_consulted() - consulted,
-                                                    state.choices.given().size(),
-                                                    state.choices.allow};
-  }
-  if (state.assumed == nullptr) state.assumed = assumed;
-  return value;
-}
-
 Value read_binding(Evaluation& state, const Variable& variable, const Node& binding,
                    const FramePtr& from) {
   if (const auto known = state.memory.globals.find({&binding, &variable});
@@ -161,12 +104,12 @@ Value read_binding(Evaluation& state, const Variable& variable, const Node& bind
   if (!state.take_step()) return Unknown{Cause::kTooMuchWork};
   const FramePtr frame = frame_at(binding, from);
   const size_t consulted = state.choices.times_consulted();
-  const Evaluation::Task task(&binding, &variable, id_of(frame));
+  const Task task(&binding, &variable, id_of(frame));
   if (!state.begin(task)) return Unknown{Cause::kCircular};
   const llvm::SaveAndRestore deeper(state.depth, state.depth + 1);
   const bool is_global = !frame && scope_of(binding).function().is_module();
-  Value value = is_global ? evaluate_binding(state, variable, binding, frame)
-                          : evaluate_binding_once(state, variable, binding, frame);
+  const auto read = [&] { return evaluate_binding(state, variable, binding, frame); };
+  Value value = is_global ? read() : read_once(state, binding, &variable, frame, read);
   state.in_progress.erase(task);
   // Remembering keeps constants that build on each other linear.
   if (is_global && !state.is_exhausted && state.choices.times_consulted() == consulted &&

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/SetVector.h>
+
 #include "languages/python/syntax/words.h"
 
 namespace assertcat::python {
 namespace {
 
 // For fewer files, starting threads costs more than it saves.
-constexpr size_t kFilesWorthThreads = 16;
+constexpr size_t kFilesWorthThreads = 8;
 
 const SourceText& text_of(const File& file) {
   return file.module ? file.module->source() : *file.text;
@@ -59,7 +61,13 @@ void Project::read_all() {
     if (errors[item]) {
       catalog_->observations.push_back(failed_read(files_[item]->source.path, errors[item]));
     }
-    if (!text_of(*files_[item]).error.empty()) undecoded_.push_back(item);
+    File& file = *files_[item];
+    if (!text_of(file).error.empty()) undecoded_.push_back(item);
+    if (file.module) {
+      file.module->set_word_hashes(std::move(words[item]));
+    } else {
+      file.word_hashes = std::move(words[item]);
+    }
   }
 }
 
@@ -88,6 +96,7 @@ Module& Project::module_of(File& file) {
     if (const std::error_code error = read_text(file))
       catalog_->observations.push_back(failed_read(file.source.path, error));
     file.module = std::make_unique<Module>(file.source, std::move(*file.text), shortcuts_);
+    file.module->set_word_hashes(std::move(file.word_hashes));
   }
   return *file.module;
 }
@@ -126,6 +135,14 @@ std::vector<Module*> Project::prepare_modules_with(
     prepare(*modules[item], item);
   });
   return modules;
+}
+
+void Project::index_lines(llvm::ArrayRef<const Node*> nodes) {
+  if (is_alone_) return;
+  llvm::SetVector<Module*> modules;
+  for (const Node* node : nodes) modules.insert(node->module);
+  for_each_file(*workers_, modules.size(),
+                [&](size_t item, unsigned) { modules[item]->line_index(); });
 }
 
 std::vector<Module*> Project::modules_with(std::string_view word) {

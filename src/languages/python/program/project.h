@@ -47,6 +47,8 @@ class Project {
   const Nodes& mentions(std::string_view name);
   // The attributes among those that are assigned or deleted, and perhaps some others.
   Nodes possible_stores(std::string_view name);
+  // Has all cores number the lines of these nodes' modules, whose locations are about to be needed.
+  void index_lines(llvm::ArrayRef<const Node*> nodes);
 
  private:
   std::error_code read_text(File& file) const;

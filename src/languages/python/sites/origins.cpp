@@ -63,7 +63,9 @@ class Tracer {
   Value read(const Node& node, const FramePtr& frame) {
     const size_t consulted = state_.choices.times_consulted();
     const size_t first = state_.frames_read.size();
-    Value value = evaluate_as_chosen(state_, node, frame);
+    const llvm::SaveAndRestore frozen(state_.choices.allow, Choices::Allow::kNone);
+    Value value =
+        read_once(state_, node, nullptr, frame, [&] { return evaluate(state_, node, frame); });
     const llvm::ArrayRef reads = state_.frames_read;
     for (const auto& each : value.is_data() ? reads.drop_front(first) : reads.take_front(0)) {
       const bool is_argument = each.first->is(kParameter) && !value_of_self(*each.first);

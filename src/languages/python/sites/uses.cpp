@@ -338,6 +338,7 @@ const Uses& UseFinder::uses_of(const Node& function) {
     return node->is_callee() && distinct.contains(node->parent);
   });
   uses.calls = distinct.takeVector();
+  resolver_.project.index_lines(uses.calls);
   return uses;
 }
 

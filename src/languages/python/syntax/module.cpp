@@ -149,6 +149,7 @@ std::vector<int> Module::lines_with(std::string_view word) {
     return found;
   }
   ++searches_;
+  if (!word_hashes_.empty() && std::ranges::count(word_hashes_, hash_word(word)) == 0) return found;
   for (size_t at = 0; (at = find_word(source_.text, word, at)) != std::string::npos;) {
     const auto line =
         std::ranges::partition_point(lines_, [&](const Line& each) { return each.end <= at; });

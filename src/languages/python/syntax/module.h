@@ -50,6 +50,10 @@ class Module {
   // The name that a `def` or `class` line gives.
   [[nodiscard]] std::string_view defined_name(int line) const;
 
+  // Given the hashes of all its words, it makes no search for one that it lacks.
+  void set_word_hashes(std::vector<uint32_t> hashes) { word_hashes_ = std::move(hashes); }
+  LineIndex& line_index() { return line_index_ ? *line_index_ : line_index_.emplace(source_.text); }
+
   // The line's kStatement or kUnparsed.
   const Node& statement(int line);
   // What a statement mainly is: a header's test, kDef or kFor, or the first expression.
@@ -68,7 +72,6 @@ class Module {
     bool is_complete = false;
   };
 
-  LineIndex& line_index() { return line_index_ ? *line_index_ : line_index_.emplace(source_.text); }
   // Each word's hash with each line that has it, sorted.
   std::span<const std::pair<uint32_t, int>> word_index();
   std::vector<int> lines_with(std::string_view word);
@@ -88,6 +91,7 @@ class Module {
   std::vector<int> star_lines_;
   std::optional<std::vector<const Node*>> star_imports_;
   std::optional<LineIndex> line_index_;
+  std::vector<uint32_t> word_hashes_;
   int searches_ = 0;
   std::vector<std::pair<uint32_t, int>> word_index_;
 };
