@@ -66,3 +66,15 @@ def test_finds_a_call_in_a_long_line_that_other_names_were_looked_for_in(tmp_pat
         "main.py": f"{IMPORT}import checks\nTABLE = [{table}checks.hit('m')]\n",
     }
     assert list_in_every_way(tmp_path, files) == (["m"], [])
+
+
+def test_a_comprehension_that_ignores_its_turn_still_has_every_item(tmp_path):
+    source = (
+        f"{IMPORT}import os, random\n"
+        "reachable(f'{len([os.getpid() for _ in range(5)])} ids')\n"
+        "reachable(''.join([random.choice('ab') for _ in range(3)]))\n"
+        "reachable([os.getpid() if n < 2 else 'last' for n in range(3)][2])\n"
+    )
+    messages, unresolved = list_in_every_way(tmp_path, {"main.py": source})
+    picks = [a + b + c for a in "ab" for b in "ab" for c in "ab"]
+    assert (messages, unresolved) == (["5 ids", *picks, "last"], [])

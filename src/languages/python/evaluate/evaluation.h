@@ -31,7 +31,7 @@ struct PastReading {
   size_t consulted;
   size_t answers;  // if it consulted the choices, it holds only while no more are made
 };
-using PastReadings = llvm::DenseMap<Task, PastReading, TaskInfo>;
+using PastReadings = llvm::DenseMap<Task, std::unique_ptr<PastReading>, TaskInfo>;
 
 // What outlasts an evaluation: the results that rest on no choice, and the budget.
 struct Memory {

@@ -46,7 +46,7 @@ Value read_once(Evaluation& state, const Node& node, const Variable* variable,
                   reinterpret_cast<size_t>(frame.get()) + static_cast<size_t>(state.choices.allow));
   for (const PastReadings* table : {&state.past, &state.memory.past}) {
     const auto past = table->find(task);
-    if (past != table->end() && repeat(state, past->second)) return past->second.value;
+    if (past != table->end() && repeat(state, *past->second)) return past->second->value;
     if (frame) break;
   }
   const auto before = progress_of(state);
@@ -61,10 +61,9 @@ Value read_once(Evaluation& state, const Node& node, const Variable* variable,
     const size_t consulted = state.choices.times_consulted() - consulted_before;
     const size_t answers = state.choices.given().size();
     const bool is_lasting = !frame && (consulted == 0 || answers == 0);
-    (is_lasting ? state.memory.past : state.past)[task] = {
-        value,         frame,       {frames_read.begin(), frames_read.end()},
-        state.assumed, state.depth, state.steps - steps,
-        consulted,     answers};
+    (is_lasting ? state.memory.past : state.past)[task] = std::make_unique<PastReading>(
+        value, frame, llvm::SmallVector<FrameRead, 2>(frames_read), state.assumed, state.depth,
+        state.steps - steps, consulted, answers);
   }
   if (state.assumed == nullptr) state.assumed = assumed;
   return value;

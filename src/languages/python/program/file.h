@@ -20,9 +20,7 @@ struct File {
   bool is_installed = false;             // it lies where packages are installed
   std::vector<std::string> other_paths;  // links by which it can be imported
   Prefiltered prefiltered;
-  // Until there is a module:
-  std::optional<SourceText> text;
-  std::vector<uint32_t> word_hashes;
+  std::optional<SourceText> text;  // until there is a module
   std::unique_ptr<Module> module;  // null while it is not needed
 };
 

@@ -61,13 +61,7 @@ void Project::read_all() {
     if (errors[item]) {
       catalog_->observations.push_back(failed_read(files_[item]->source.path, errors[item]));
     }
-    File& file = *files_[item];
-    if (!text_of(file).error.empty()) undecoded_.push_back(item);
-    if (file.module) {
-      file.module->set_word_hashes(std::move(words[item]));
-    } else {
-      file.word_hashes = std::move(words[item]);
-    }
+    if (!text_of(*files_[item]).error.empty()) undecoded_.push_back(item);
   }
 }
 
@@ -96,7 +90,6 @@ Module& Project::module_of(File& file) {
     if (const std::error_code error = read_text(file))
       catalog_->observations.push_back(failed_read(file.source.path, error));
     file.module = std::make_unique<Module>(file.source, std::move(*file.text), shortcuts_);
-    file.module->set_word_hashes(std::move(file.word_hashes));
   }
   return *file.module;
 }
@@ -149,10 +142,11 @@ std::vector<Module*> Project::modules_with(std::string_view word) {
   return prepare_modules_with(word, [&](Module& module, size_t) { (void)module.mentions(word); });
 }
 
-Nodes Project::possible_stores(std::string_view name) {
+Nodes Project::some_mentions(std::string_view name, LineFilter passes) {
   std::vector<Nodes> by_module(files_with(name).size());
-  prepare_modules_with(
-      name, [&](Module& module, size_t item) { by_module[item] = module.possible_stores(name); });
+  prepare_modules_with(name, [&](Module& module, size_t item) {
+    by_module[item] = module.some_mentions(name, passes);
+  });
   Nodes found;
   for (const Nodes& nodes : by_module) found.append(nodes);
   return found;

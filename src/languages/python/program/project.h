@@ -45,8 +45,8 @@ class Project {
   std::vector<Module*> modules_with(std::string_view word);
   // Every mention in code, by file and place. The lines that could not be parsed are among them.
   const Nodes& mentions(std::string_view name);
-  // The attributes among those that are assigned or deleted, and perhaps some others.
-  Nodes possible_stores(std::string_view name);
+  // Those in the lines that pass, and perhaps some others. Far fewer lines need to be parsed.
+  Nodes some_mentions(std::string_view name, LineFilter passes);
   // Has all cores number the lines of these nodes' modules, whose locations are about to be needed.
   void index_lines(llvm::ArrayRef<const Node*> nodes);
 

@@ -7,6 +7,7 @@
 
 #include "languages/python/program/standard_modules.h"
 #include "languages/python/resolve/linearize.h"
+#include "languages/python/syntax/line_filters.h"
 #include "languages/python/syntax/words.h"
 
 namespace assertcat::python {
@@ -240,10 +241,11 @@ std::optional<Value> Classes::evident_object(const Node& expression) {
 bool Classes::is_attribute_of_ours(std::string_view name) {
   const auto [entry, is_new] = attributes_of_ours_.try_emplace(name);
   if (!is_new) return entry->second;
-  return entry->second = std::ranges::any_of(project_.mentions(name), [](const Node* node) {
-           return !node->is(kUnparsed) && binder_of(*node) != nullptr &&
-                  (node->is(kAttribute) || scope_of(*node).is_class());
-         });
+  const auto gives_it = [](const Node* node) {
+    return binder_of(*node) != nullptr && (node->is(kAttribute) || scope_of(*node).is_class());
+  };
+  return entry->second =
+             std::ranges::any_of(project_.some_mentions(name, may_give_attribute), gives_it);
 }
 
 llvm::SmallVector<Callee, 1> Classes::callees(const Node& call) {

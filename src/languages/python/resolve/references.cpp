@@ -1,6 +1,7 @@
 #include "languages/python/resolve/references.h"
 
 #include "languages/python/program/sdk_names.h"
+#include "languages/python/syntax/line_filters.h"
 #include "trees/path.h"
 
 namespace assertcat::python {
@@ -110,8 +111,9 @@ void References::add_attribute(const Node& reference, std::string_view name, Nam
 const AttributeUses& References::stores_of(std::string_view name) {
   const auto [entry, is_new] = stores_.try_emplace(name);
   AttributeUses& stores = entry->second;
-  for (const Node* node : is_new ? project_.possible_stores(name) : Nodes()) {
-    if (binder_of(*node) != nullptr) file_by_receiver(*node, name, stores, nullptr);
+  for (const Node* node : is_new ? project_.some_mentions(name, may_store_attribute) : Nodes()) {
+    if (node->is(kAttribute) && binder_of(*node) != nullptr)
+      file_by_receiver(*node, name, stores, nullptr);
   }
   return stores;
 }

@@ -5,6 +5,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "languages/python/syntax/blocks.h"
+#include "languages/python/syntax/line_filters.h"
 
 namespace assertcat::python {
 
@@ -18,9 +19,7 @@ bool Raises::may_raise(const Node& call) {
   // Of an object whose class is not evident, any method of that name may be meant.
   if (callees.empty() && depth_ == 0 && call[0].is(kAttribute) &&
       resolver_.names.external_name(call[0]).empty()) {
-    raises = std::ranges::any_of(resolver_.project.mentions(call[0].text), [&](const Node* node) {
-      return node->is(kDef) && class_of_method(*node) != nullptr && function_may_raise(*node);
-    });
+    raises = method_may_raise(call[0].text);
   }
   // What a variable holds, only evaluation tells.
   raises = raises || (callees.empty() && depth_ == 0 && !call[0].is(kAttribute) &&
@@ -44,6 +43,15 @@ const std::vector<int>& Raises::statements_with(Hazard hazard, Module& module, i
       entry->second.push_back(line);
   }
   return entry->second;
+}
+
+bool Raises::method_may_raise(std::string_view name) {
+  if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
+  const auto raises = [&](const Node* node) {
+    return node->is(kDef) && class_of_method(*node) != nullptr && function_may_raise(*node);
+  };
+  return by_name_[name] = std::ranges::any_of(
+             resolver_.project.some_mentions(name, may_define_function), raises);
 }
 
 bool Raises::function_may_raise(const Node& function) {

@@ -18,12 +18,14 @@ class Raises {
   const std::vector<int>& statements_with(Hazard hazard, Module& module, int header);
 
  private:
+  bool method_may_raise(std::string_view name);
   bool function_may_raise(const Node& function);
 
   Resolver& resolver_;
   int depth_ = 0;
   std::map<std::tuple<const Module*, int, Hazard>, std::vector<int>> statements_;
   llvm::DenseMap<const Node*, bool> known_;  // of calls and functions
+  llvm::StringMap<bool> by_name_;            // of methods
 };
 
 }  // namespace assertcat::python

@@ -23,22 +23,6 @@ void sort_by_place(std::span<const Node*> nodes) {
   std::ranges::sort(nodes, {}, [](const Node* node) { return std::pair(node->begin, node->end); });
 }
 
-// False if the text alone shows that no attribute of this name is a target in the statement.
-bool may_store_attribute(llvm::StringRef statement, std::string_view name) {
-  const size_t last_equals = statement.rfind('=');
-  for (size_t at = 0; (at = find_word(statement, name, at)) != std::string::npos; ++at) {
-    const llvm::StringRef before = statement.take_front(at).rtrim(" \t\f");
-    const llvm::StringRef next = statement.substr(at + name.size(), 1);
-    if ((!before.ends_with(".") && !before.ends_with("\n")) || next == "(" || next == "[") continue;
-    const auto has = [&](std::string_view word) {
-      return find_word(statement, word) != std::string::npos;
-    };
-    return (last_equals != std::string::npos && last_equals > at) || has("for") || has("as") ||
-           has("del");
-  }
-  return false;
-}
-
 std::optional<SyntaxError> find_invisible_in_code(std::string_view text,
                                                   std::span<const Line> lines) {
   constexpr size_t kNone = std::string_view::npos;
@@ -149,7 +133,6 @@ std::vector<int> Module::lines_with(std::string_view word) {
     return found;
   }
   ++searches_;
-  if (!word_hashes_.empty() && std::ranges::count(word_hashes_, hash_word(word)) == 0) return found;
   for (size_t at = 0; (at = find_word(source_.text, word, at)) != std::string::npos;) {
     const auto line =
         std::ranges::partition_point(lines_, [&](const Line& each) { return each.end <= at; });
@@ -190,15 +173,12 @@ const Mentions& Module::mentions(std::string_view name) {
   return entry.mentions;
 }
 
-Nodes Module::possible_stores(std::string_view name) {
+Nodes Module::some_mentions(std::string_view name, LineFilter passes) {
   const Name& entry = names_[name];
   for (const int line : entry.is_complete || name.empty() ? std::vector<int>() : lines_with(name)) {
-    if (!statements_.contains(line) && may_store_attribute(text_of_lines(line, line + 1), name))
-      parse_if_in_code(line, name);
+    if (!statements_.contains(line) && passes(*this, line, name)) parse_if_in_code(line, name);
   }
-  Nodes found;
-  llvm::copy_if(entry.mentions.nodes, std::back_inserter(found),
-                [](const Node* node) { return node->is(NodeKind::kAttribute); });
+  Nodes found(entry.mentions.nodes.begin(), entry.mentions.nodes.end());
   sort_by_place(found);
   return found;
 }

@@ -26,6 +26,9 @@ struct Mentions {
   std::vector<const Node*> unparsed;  // lines whose code has the name but could not be parsed
 };
 
+// Tells from a line's text and place whether it may mention a name in a certain way.
+using LineFilter = bool (*)(const Module& module, int line, std::string_view name);
+
 class Module {
  public:
   Module(const SourceFile& file, SourceText source, Shortcuts shortcuts);
@@ -50,8 +53,6 @@ class Module {
   // The name that a `def` or `class` line gives.
   [[nodiscard]] std::string_view defined_name(int line) const;
 
-  // Given the hashes of all its words, it makes no search for one that it lacks.
-  void set_word_hashes(std::vector<uint32_t> hashes) { word_hashes_ = std::move(hashes); }
   LineIndex& line_index() { return line_index_ ? *line_index_ : line_index_.emplace(source_.text); }
 
   // The line's kStatement or kUnparsed.
@@ -59,9 +60,8 @@ class Module {
   // What a statement mainly is: a header's test, kDef or kFor, or the first expression.
   const Node& subject(int line);
   const Mentions& mentions(std::string_view name);
-  // The attributes among those that are assigned or deleted, and perhaps some others. It parses far
-  // fewer lines.
-  Nodes possible_stores(std::string_view name);
+  // Those in the lines that pass, and perhaps some others. It parses no more than those lines.
+  Nodes some_mentions(std::string_view name, LineFilter passes);
   // The kImport nodes of the statements that have this word, or that end in "*".
   std::vector<const Node*> imports_with(std::string_view word);
   std::span<const Node* const> star_imports();
@@ -91,7 +91,6 @@ class Module {
   std::vector<int> star_lines_;
   std::optional<std::vector<const Node*>> star_imports_;
   std::optional<LineIndex> line_index_;
-  std::vector<uint32_t> word_hashes_;
   int searches_ = 0;
   std::vector<std::pair<uint32_t, int>> word_index_;
 };
