@@ -302,7 +302,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     for row in (
         *(python_dense, python_sparse, python_few, python_tiny, python_wrappers),
         *(python_environment, python_growth),
-        *(cpp, cpp_growth, go, go_growth, rust, jars, walk, audit),
+        *(cpp, cpp_growth, go, go_growth, rust, rust_growth, jars, walk, audit),
         *(checkout, checkout_growth, report),
         *(report_growth, image),
     )
