@@ -10,7 +10,7 @@
 #include "trees/dockerfile/base_images.h"
 #include "trees/dockerfile/copy.h"
 #include "trees/dockerfile/mode.h"
-#include "trees/dockerfile/shell.h"
+#include "trees/dockerfile/shell/shell.h"
 
 namespace assertcat::dockerfile {
 namespace {

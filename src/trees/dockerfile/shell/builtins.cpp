@@ -1,4 +1,4 @@
-#include "trees/dockerfile/builtins.h"
+#include "trees/dockerfile/shell/builtins.h"
 
 #include <llvm/ADT/StringExtras.h>
 
