@@ -132,6 +132,39 @@ def test_an_annotation_spares_and_an_external_network_keeps_its_addresses(projec
     assert spans(project.folder, type="kill") == []
 
 
+@pytest.mark.parametrize("compose", [name for name, path in COMPOSES.items() if path.exists()])
+def test_empty_lists_and_a_profile_from_the_env_file(project, compose):
+    image = project.image(
+        {"start": '#!/bin/sh\necho "got $*"; exec sleep 999'},
+        steps='ENTRYPOINT ["/start"]\nCMD ["/start", "own"]',
+    )
+    write_tree(project.folder, {".env": "COMPOSE_PROFILES=more\n"})
+    project.write(
+        {
+            "app": shell(READY, project.commands(singleton_driver_a="sleep 1")),
+            "bare": {"image": image, "entrypoint": []},
+            "plain": {"image": image, "command": [], "profiles": ["more"]},
+        }
+    )
+    project.run(*QUIET, compose=compose)
+    assert "got own" in project.printed("*bare*")
+    assert "got /start own" in project.printed("*plain*")
+
+
+@needs_current_compose
+def test_an_inline_script_and_a_secret_from_the_env_file(project):
+    write_tree(project.folder, {".env": "KEY=from-file\n"})
+    image = project.commands(singleton_driver_a="/show")
+    uses = [{"source": "show", "target": "/show", "mode": 0o755}]
+    project.write(
+        {"app": shell(READY, image, configs=uses, secrets=["key"])},
+        configs={"show": {"content": "#!/bin/sh\ncat /run/secrets/key"}},
+        secrets={"key": {"environment": "KEY"}},
+    )
+    project.run(*QUIET)
+    assert "from-file" in project.printed("0001-*")
+
+
 def test_a_container_that_only_inherited_the_label_is_not_removed(project, engine):
     image = project.image({"note": ""}, steps="LABEL assertcat.run=0 assertcat.timeline=0")
     theirs = engine.docker("create", "--network=none", image, "true")

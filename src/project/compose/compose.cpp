@@ -7,6 +7,7 @@
 
 #include "project/compose/service.h"
 #include "source/line_index.h"
+#include "source/source_text.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -21,6 +22,7 @@ struct Source {
   std::string text;
   std::vector<Node> documents;
   std::optional<LineIndex> lines;
+  bool was_utf16 = false;
 };
 
 // The first files, or those of one `include`: they have their own folder and variables.
@@ -63,11 +65,15 @@ class Reader {
  public:
   Reader(const FileSystem& files, System& system) : files_(files), system_(system) {}
 
+  void read_variables(const std::string& folder) {
+    read_env_file(default_env_file(folder), {}, system_.variables);
+  }
+
   void read_system(std::span<const std::string> paths) {
     Unit unit{.folder = std::string(parent_of(paths.front()))};
     for (const std::string& path : paths) unit.paths.push_back({path, {.file = path}});
-    read_env_file(default_env_file(unit), {}, unit.variables);
-    system_.variables = unit.variables;
+    read_variables(unit.folder);
+    unit.variables = system_.variables;
     const Value folder_name = {llvm::StringRef(file_name_of(unit.folder)).lower()};
     unit.variables.try_emplace("COMPOSE_PROJECT_NAME", folder_name);
     read_unit(unit);
@@ -98,8 +104,8 @@ class Reader {
     }
   }
 
-  static EnvFile default_env_file(const Unit& unit) {
-    const std::string path = join_path(unit.folder, ".env");
+  static EnvFile default_env_file(const std::string& folder) {
+    const std::string path = join_path(folder, ".env");
     return {.path = {path, {.file = path}}, .is_required = false};
   }
 
@@ -132,6 +138,7 @@ class Reader {
     budget_.spend(bytes->size(), path.location);
     Source& source = sources_[path.text];
     source.text = yaml::decode(*bytes);
+    source.was_utf16 = looks_like_utf16(*bytes);
     return &source;
   }
 
@@ -141,6 +148,7 @@ class Reader {
     if (source->lines) return source->documents;
     source->lines.emplace(source->text);
     system_.files.push_back(path.text);
+    if (path.location.line > 0) system_.parts.push_back(path);
     yaml::Stream stream = yaml::parse(source->text);
     if (const std::optional<yaml::Fault>& fault = stream.fault) {
       throw Fault{
@@ -163,6 +171,11 @@ class Reader {
                      const OptionalValues& environment = {}) {
     const Source* source = open(file.path, file.is_required);
     if (source == nullptr) return;
+    if (source->was_utf16) {
+      throw Fault{{.file = file.path.text, .line = 1, .column = 1},
+                  kInvalid,
+                  "it is saved as UTF-16, and Compose reads env files only as UTF-8"};
+    }
     budget_.spend(source->text.size(), file.path.location);
     const auto lookup = [&](std::string_view name) {
       if (const auto found = outer.find(name); found != outer.end()) return &found->second;
@@ -231,6 +244,7 @@ class Reader {
     budget_.spend(1 + node.text.size(), fields.location_of(node));
     for (const Node& child : node.children) find_unset_variables(fields, child, service);
     if (!node.is(kScalar) || !contains(node.text, "$")) return;
+    find_given_variables(fields, node, service);
     std::vector<UnsetVariable> unset;
     std::ignore = fields.value(node, unset);
     Source& source = sources_.at(fields.file);
@@ -245,6 +259,19 @@ class Reader {
       budget_.spend(service.size(), variable.location);
       system_.unset_variables.push_back(std::move(variable));
       if (from != std::string::npos) ++from;
+    }
+  }
+
+  void find_given_variables(const Fields& fields, const Node& scalar, const std::string& service) {
+    if (system_.variables.empty()) return;
+    const Values none;
+    std::vector<UnsetVariable> uses;
+    std::ignore = Fields{fields.file, fields.folder, none, budget_}.value(scalar, uses);
+    for (UnsetVariable& use : uses) {
+      if (!system_.variables.contains(use.name)) continue;
+      use.service = service;
+      budget_.spend(service.size(), use.location);
+      system_.given_variables.push_back(std::move(use));
     }
   }
 
@@ -314,7 +341,8 @@ class Reader {
     const std::optional<Value> folder = fields.optional(entry.find("project_directory"));
     unit.folder = folder ? fields.as_path(*folder).text : parent_of(unit.paths.front().text);
     const std::span<const Node> env_files = Fields::items(entry.find("env_file"));
-    if (env_files.empty()) read_env_file(default_env_file(unit), outer.variables, unit.variables);
+    if (env_files.empty())
+      read_env_file(default_env_file(unit.folder), outer.variables, unit.variables);
     for (const Node& file : env_files)
       read_env_file({fields.as_path(fields.value(file))}, outer.variables, unit.variables);
     for (const auto& [name, value] : outer.variables) {
@@ -346,6 +374,16 @@ System read(const FileSystem& files, std::span<const std::string> paths) {
   sort_unique(system.unset_variables);
   sort_unique(system.faults);
   return system;
+}
+
+Values read_variables(const FileSystem& files, const std::string& folder) {
+  System system;
+  try {
+    Reader(files, system).read_variables(folder);
+  } catch (const Fault&) {
+    return std::move(system.variables);  // Compose 1 reads more forms.
+  }
+  return std::move(system.variables);
 }
 
 }  // namespace assertcat::compose

@@ -26,4 +26,7 @@ inline constexpr size_t kMaxWorkBytes = size_t{64} << 20;
 // `paths` are as for -f: a file, then its overrides. What is wrong with them is in `faults`.
 [[nodiscard]] System read(const FileSystem& files, std::span<const std::string> paths);
 
+// Those of the `.env` in a folder, as far as it can be read.
+[[nodiscard]] Values read_variables(const FileSystem& files, const std::string& folder);
+
 }  // namespace assertcat::compose

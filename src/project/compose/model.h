@@ -116,10 +116,19 @@ struct Fault {
   auto operator<=>(const Fault&) const = default;
 };
 
+// A file that the system needs and the checkout has, but that may not reach the platform.
+struct LostFile {
+  enum class Cause { kOutside, kLinksOutside, kNotInConfigImage, kIgnoredByGit };
+
+  Value path;  // located where it is needed
+  Cause cause = Cause::kOutside;
+};
+
 // A compose file, with its overrides and all that it includes.
 struct System {
   std::string path;                // of the first file
   std::vector<std::string> files;  // every compose file that was read
+  std::vector<Value> parts;        // those that an `include` or `extends` names
   std::vector<Service> services;   // by name; none if a fault stopped the reading
   std::map<std::string, Network> networks;
   // The files behind the top-level `configs` and `secrets` that have one.
@@ -130,7 +139,10 @@ struct System {
   std::vector<UnsetVariable> unset_variables;
   // Names with no value in an `environment`, which `.env` does not set either.
   std::vector<UnsetVariable> passed_variables;
+  // Uses that would be unset without `.env`.
+  std::vector<UnsetVariable> given_variables;
   std::vector<Fault> faults;
+  std::vector<LostFile> lost_files;  // see lost_files.h
 };
 
 }  // namespace assertcat::compose

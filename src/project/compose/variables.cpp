@@ -128,6 +128,15 @@ StringRef take_until(StringRef& text, StringRef ends) {
   return taken;
 }
 
+void check_name(StringRef name, const Location& location) {
+  const auto is_allowed = [](char c) {
+    return llvm::isAlnum(c) || !llvm::isASCII(c) || StringRef("_.-[]\t").contains(c);
+  };
+  if (!llvm::all_of(name, is_allowed)) {
+    throw Fault{location, Fault::Type::kInvalid, "this line is not NAME=VALUE, so Compose stops"};
+  }
+}
+
 }  // namespace
 
 void Budget::spend(size_t bytes, const Location& location) {
@@ -162,6 +171,8 @@ void Interpolator::read_env_file(const EnvFile& file, std::string_view whole,
     budget.spend(sizeof(Value), location);
     if (!text.consume_front("export ")) text.consume_front("export\t");
     const std::string name = take_until(text, file.is_raw ? "=\n" : "=:\n").trim().str();
+    // Compose lets a last line pass that has no end.
+    if (!file.is_raw && !text.empty()) check_name(name, location);
     if (!text.consume_front("=") && !text.consume_front(":")) {
       if (const Value* value = lookup(name)) values[name] = *value;
     } else if (file.is_raw) {

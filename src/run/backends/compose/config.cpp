@@ -6,8 +6,10 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "project/compose/compose.h"
 #include "source/yaml.h"
 #include "support/error.h"
+#include "trees/disk/disk.h"
 
 namespace assertcat::run::compose {
 namespace {
@@ -42,20 +44,41 @@ json long_form_of(const json& volume) {
           {"read_only", parts.size() > 2 && llvm::is_contained(llvm::split(parts[2], ','), "ro")}};
 }
 
-std::string variable(const Tools& tools, std::string_view name) {
-  const auto found = tools.environment().find(name);
-  return found == tools.environment().end() ? "" : found->second;
+// The shell's, over those of `.env`.
+Environment variables_for(const Tools& tools, const std::string& file) {
+  const std::string folder = std::filesystem::absolute(file).lexically_normal().parent_path();
+  Environment all = tools.environment();
+  for (const auto& [name, value] : assertcat::compose::read_variables(Disk(), folder)) {
+    all.try_emplace(name, value.text);
+  }
+  return all;
+}
+
+// Compose would look them up only as it starts a container.
+void fill_in_contents(json& config, const Environment& variables) {
+  for (const char* section : {"secrets", "configs"}) {
+    if (!config.contains(section)) continue;
+    for (const auto& [name, entry] : config[section].items()) {
+      const std::string variable = text_at(entry, "environment");
+      if (variable.empty() || entry.contains("content")) continue;
+      if (!variables.contains(variable)) {
+        throw Error(
+            fmt::format("{} in {} needs the variable {}; export it", name, section, variable));
+      }
+      entry["content"] = variables.at(variable);
+    }
+  }
 }
 
 // What Compose 1 leaves undone.
-void complete(json& config, const Tools& tools, const std::string& file) {
-  std::string name = variable(tools, "COMPOSE_PROJECT_NAME");
+void complete(json& config, Environment variables, const std::string& file) {
+  std::string name = variables["COMPOSE_PROJECT_NAME"];
   if (name.empty())
     name = std::filesystem::absolute(file).lexically_normal().parent_path().filename();
   std::erase_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-' && c != '_'; });
   config["name"] = llvm::StringRef(name).lower();
 
-  const std::string profiles = variable(tools, "COMPOSE_PROFILES");
+  const std::string profiles = variables["COMPOSE_PROFILES"];
   json active = json::object();
   for (const auto& [key, service] : config["services"].items()) {
     const json& own = member(service, "profiles");
@@ -115,7 +138,9 @@ json read_config(const Tools& tools, std::span<const std::string> files) {
   }
   json config = yaml::to_json(stream.documents[0]);
   replace_in_strings(config, "$$", "$");
-  if (!config.contains("name")) complete(config, tools, files.front());
+  const Environment variables = variables_for(tools, files.front());
+  if (!config.contains("name")) complete(config, variables, files.front());
+  fill_in_contents(config, variables);
   if (config["services"].empty()) throw Error(files.front() + " has no service");
   add_pre_start_jobs(config);
   for (json& service : config["services"]) {

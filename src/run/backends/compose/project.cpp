@@ -57,10 +57,12 @@ Restart restart_of(const json& service) {
 // The service's own entry point and command follow the gate, or else those of its image.
 void put_gate_first(json& definition, const json& image) {
   json entrypoint = member(definition, "entrypoint");
-  if (entrypoint.is_null()) {
-    entrypoint = member(image, "Entrypoint");
-    if (member(definition, "command").is_null()) definition["command"] = member(image, "Cmd");
+  // The engine takes an empty list for none, whatever the specification says.
+  const auto is_none = [](const json& words) { return words.empty() || words == ""; };
+  if (is_none(entrypoint) && is_none(member(definition, "command"))) {
+    definition["command"] = member(image, "Cmd");
   }
+  if (entrypoint.is_null()) entrypoint = member(image, "Entrypoint");
   if (member(definition, "command").is_null()) definition.erase("command");
   if (entrypoint.is_string()) {
     definition["entrypoint"] = fmt::format("{} {} {} {}", kProgram, kGuestCommand, kGateRole,

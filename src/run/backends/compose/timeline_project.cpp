@@ -65,6 +65,18 @@ std::string lines_of_extra_hosts(const json& hosts) {
   return lines;
 }
 
+// Whether a service gives that config or secret a mode with which it can be executed.
+bool is_run(const Project& project, const std::string& section, const std::string& name) {
+  return llvm::any_of(project.containers, [&](const Container& container) {
+    return llvm::any_of(member(container.definition, section), [&](const json& use) {
+      const json& given = member(use, "mode");
+      unsigned mode = given.is_number() ? given.get<unsigned>() : 0;
+      llvm::to_integer(text_at(use, "mode"), mode, 8);
+      return text_at(use, "source") == name && (mode & 0111) != 0;
+    });
+  });
+}
+
 }  // namespace
 
 json bind_of(const std::string& source, std::string_view target, bool is_read_only) {
@@ -178,18 +190,11 @@ json TimelineProject::define(const Container& container, const json& additions) 
 // Compose would copy these into a container only if it started that itself.
 void TimelineProject::write_inline_files(json& config, const std::string& section) const {
   if (!config.contains(section)) return;
-  const Environment& environment = session_.tools().environment();
   for (const auto& [name, entry] : config[section].items()) {
-    const std::string variable = text_at(entry, "environment");
-    if (variable.empty() && !entry.contains("content")) continue;
-    if (!entry.contains("content") && !environment.contains(variable)) {
-      throw Error(
-          fmt::format("{} in {} needs the variable {}; export it", name, section, variable));
-    }
+    if (!entry.contains("content")) continue;
     const std::string path = join_path(data_, fmt::format("@{}/{}", section, name));
-    write_file_atomically(
-        path, entry.contains("content") ? text_at(entry, "content") : environment.at(variable));
-    checked(chmod(path.c_str(), 0444), "write " + path);
+    write_file_atomically(path, text_at(entry, "content"));
+    checked(chmod(path.c_str(), is_run(project_, section, name) ? 0555 : 0444), "write " + path);
     entry = {{"file", path}};
   }
 }
