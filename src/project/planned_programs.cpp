@@ -11,6 +11,7 @@
 #include "project/entry_point.h"
 #include "project/launcher.h"
 #include "support/text.h"
+#include "trees/dockerfile/base_contents.h"
 #include "trees/dockerfile/base_images.h"
 
 namespace assertcat {
@@ -140,6 +141,10 @@ void add_built_programs(const Plan& plan, const Walk& system, Project& found) {
     }
     if (built.needs_loader && lacks_loader) {
       program.load_faults = {{LoadFault::Type::kNoLoader, "that cgo needs"}};
+    } else if (const std::string loader = dockerfile::loader_of(built.command->base.name);
+               built.needs_loader && !built.command->environment.contains("CC") &&
+               dockerfile::surely_lacks(plan, loader)) {
+      program.load_faults = {{LoadFault::Type::kNoLoader, loader}};
     }
     found.programs.all.push_back(std::move(program));
   }
@@ -255,7 +260,8 @@ void add_planned_programs(const Walk& system, const Workers& workers, Project& f
   for (ProgramFacts& program : all) {
     program.is_in_a_manifest = may_have_manifest_of_programs(plan, found);
     std::erase_if(program.load_faults, [&](const LoadFault& fault) {
-      return fault.type != LoadFault::Type::kNoLoader || !has_no_loader(plan);
+      return fault.type != LoadFault::Type::kNoLoader ||
+             !(has_no_loader(plan) || dockerfile::surely_lacks(plan, fault.name));
     });
   }
   add_built_programs(plan, system, found);

@@ -133,7 +133,9 @@ RUN --mount=type=cache,target=/opt/antithesis/test/v1/shop rm -f $SHOP/*
 COPY --from=0 --chown=7 /build/lib/*.py ./
 """
     files = random_checkout(0) | {"Dockerfile": dockerfile, ".dockerignore": "load"}
-    context = write_tree(tmp_path / "context", files | {"Dockerfile.dockerignore": "**/*.sh"})
+    files |= {f"app/lib/{name}": "" for name in ("a.md", "b.md", "c.txt", "az1", "z1", "d.old")}
+    patterns = "**/*.sh\napp/**.txt\napp/lib/[!a].md\n**z*\n**.old"
+    context = write_tree(tmp_path / "context", files | {"Dockerfile.dockerignore": patterns})
     root = tmp_path / "root"
     engine.build("planned", context, buildkit=True)
     container = engine.docker("create", "planned", "true")

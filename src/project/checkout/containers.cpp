@@ -23,9 +23,11 @@ ImageConfig config_of(const Plan& plan, const compose::Service* service) {
     };
     if (service->entrypoint) {
       config.entrypoint = service->entrypoint->words;
-      config.command.clear();
+      if (!config.entrypoint.empty()) config.command.clear();
     }
-    if (service->command) config.command = service->command->words;
+    // The engine takes an empty command for none, whatever the specification says.
+    if (service->command && !service->command->words.empty())
+      config.command = service->command->words;
     if (service->user) config.user = known(*service->user);
     if (service->working_dir) config.working_directory = known(*service->working_dir);
     for (const std::string_view name : {std::string_view("PATH"), kManifestVariable}) {

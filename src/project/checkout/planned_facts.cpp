@@ -5,7 +5,8 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "project/entry_point.h"
-#include "trees/dockerfile/plan.h"
+#include "support/text.h"
+#include "trees/dockerfile/base_contents.h"
 
 namespace assertcat {
 namespace {
@@ -64,14 +65,23 @@ void correct_registration(const Plan& plan, Project& project) {
   }
 }
 
+void correct_interpreter(const Shebang& shebang, const Scope& scope, std::string& why_missing) {
+  const Plan& plan = *scope.plan;
+  const Lookup found = plan.files.look_up(shebang.interpreter);
+  if (dockerfile::surely_lacks(plan, shebang.interpreter)) return;
+  if (found.entry || found.doubt.step != nullptr) why_missing.clear();
+  if (shebang.uses_env() && !contains(shebang.argument, "PATH") &&
+      dockerfile::surely_lacks(plan, shebang.program(), scope.search_path.value_or(""))) {
+    why_missing = shebang.program() + " is not on the PATH in the image";
+  }
+}
+
 }  // namespace
 
 void correct_for_unknowns(Project& project) {
   const Plan& plan = *project.scope.plan;
   for (CommandFacts& facts : project.commands) {
-    if (!facts.shebang) continue;
-    const Lookup interpreter = plan.files.look_up(facts.shebang->interpreter);
-    if (interpreter.entry || interpreter.doubt.step != nullptr) facts.why_no_interpreter.clear();
+    if (facts.shebang) correct_interpreter(*facts.shebang, project.scope, facts.why_no_interpreter);
   }
   if (project.registration) correct_registration(plan, project);
   for (ManifestFacts& manifest : project.manifests) {

@@ -74,7 +74,8 @@ class Copier {
 
   void add_download(llvm::StringRef address) {
     const llvm::StringRef path = address.take_front(address.find_first_of("?#"));
-    if (path.ends_with(".git") || path.starts_with("git@") || !is_known(file_name_of(path))) {
+    if (path.ends_with(".git") || path.starts_with("git") || !is_known(file_name_of(path)) ||
+        copy_.unpacks.value_or(false)) {
       place_unknown("", {copy_.step, Reach::kAnything});
       return;
     }
@@ -85,13 +86,16 @@ class Copier {
 
   void add_path(const std::string& source) {
     const std::string path = absolute_path("/", source);
-    Lookup found = from_.look_up(path);
+    // --parents only filters a copy of the whole tree, so a link stays one.
+    Lookup found = from_.look_up(path, copy_.keeps_parents ? FollowLast::kNo : FollowLast::kYes);
     std::string name(file_name_of(path));
     if (copy_.keeps_parents) {
       const size_t pivot = source.find("/./");
       name = absolute_path("/", pivot == std::string::npos ? path : source.substr(pivot + 2))
                  .substr(1);
     }
+    const bool unpacks =
+        copy_.unpacks.value_or(copy_.is_add) && !found.is_folder() && is_archive(name);
     if (!found.entry) {
       if (found.doubt.step == nullptr) {
         // Someone makes it before the build, or the build fails.
@@ -100,18 +104,37 @@ class Copier {
         found.doubt = {copy_.step, Reach::kAnything};
         if (!extension_of(path).empty()) found.doubt.reach = Reach::kOwnFiles;
       }
+    }
+    if (unpacks) {
+      history_.add_unfollowed(copy_.step, "it unpacks an archive");
+      place_unknown("", {copy_.step, Reach::kAnything});
+    } else if (!found.entry) {
       place_unknown(source.ends_with('/') ? "" : name, found.doubt, found.path);
     } else if (found.entry->is_opaque() && goes_into_folder()) {
       place_unknown(name, found.entry->opening, found.entry->data);
-    } else if (copy_.is_add && !found.is_folder() && is_archive(name)) {
-      history_.add_unfollowed(copy_.step, "it unpacks an archive");
-      place_unknown("", {copy_.step, Reach::kAnything});
-    } else if (const IgnoreFile excludes(copy_.excludes, IgnoreFile::Dialect::kDocker);
-               found.is_folder()) {
-      place(copy_.keeps_parents ? name : "",
-            excludes.empty() ? *found.entry : *without_ignored(*found.entry, excludes));
-    } else if (!excludes.ignores(excludes.last_match({&name, 1}, false))) {
-      place(name, *found.entry);
+    } else {
+      place_unless_excluded(found.is_folder() && !copy_.keeps_parents ? "" : name, *found.entry);
+    }
+  }
+
+  // The patterns start where `name` does.
+  void place_unless_excluded(const std::string& name, const Entry& source) {
+    const IgnoreFile excludes(copy_.excludes, IgnoreFile::Dialect::kDocker);
+    if (excludes.empty()) {
+      place(name, source);
+      return;
+    }
+    const std::string path = absolute_path("/", name);
+    FileTree alone(from_, std::make_shared<Entry>());
+    alone.put(path, source);
+    const FileTree rest(from_, without_ignored(alone.root(), excludes));
+    if (const auto kept = rest.look_up(path, FollowLast::kNo).entry) {
+      place(name, *kept);
+    } else if (!copy_.keeps_parents) {
+      // The reference leaves out a file that a source names, but BuildKit filters only folders.
+      Entry file = source;
+      file.changes.add({.removal = copy_.step});
+      place(name, file);
     }
   }
 

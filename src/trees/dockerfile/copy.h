@@ -18,7 +18,8 @@ struct Copy {
   std::string destination;
   std::string working_directory;
   std::optional<std::string> mode, owner;
-  std::string excludes;  // one pattern a line
+  std::string excludes;         // one pattern a line
+  std::optional<bool> unpacks;  // --unpack; otherwise ADD unpacks all but downloads
   bool keeps_parents = false;
   bool is_layer_of_its_own = false;  // --link
 };

@@ -42,6 +42,11 @@ bool matches(std::span<const std::string> pattern, std::span<const std::string> 
   return std::ranges::all_of(pattern.first(part), [](const auto& rest) { return rest == "**"; });
 }
 
+// Docker makes a regular expression of it, in which only "^" negates a class.
+std::string as_docker_reads(llvm::StringRef name) {
+  return llvm::join(llvm::to_vector(llvm::split(name, "[!")), "[\\!");
+}
+
 }  // namespace
 
 bool name_matches(const std::string& pattern, const std::string& name) {
@@ -52,6 +57,8 @@ bool name_matches(const std::string& pattern, const std::string& name) {
 IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
   const bool is_git = dialect == Dialect::kGit;
   const SourceText source = normalize_source(std::move(text));
+  // Both read bytes, so no such pattern matches.
+  if (source.was_utf16) return;
   for (llvm::StringRef line : llvm::split(source.text, '\n')) {
     if (line.starts_with("#")) continue;
     line = is_git ? line.rtrim(' ') : line.trim();
@@ -60,14 +67,19 @@ IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
     if (!is_git) line = line.ltrim();
     std::vector<std::string>& names = pattern.names;
     if (is_git && !line.empty() && !line.contains('/')) names.emplace_back("**");
-    for (const llvm::StringRef name : llvm::split(line, '/')) {
+    for (llvm::StringRef name : llvm::split(line, '/')) {
       if (name.empty() || name == ".") continue;
       if (name == ".." && !names.empty()) {
         names.pop_back();
         continue;
       }
-      if (!is_git && name.starts_with("**") && name != "**") names.emplace_back("**");
-      names.push_back(name.str());
+      if (!is_git && name.starts_with("**") && name != "**") {
+        // "**.py" is any path with that ending. Anywhere else, "**" stands for whole folders.
+        const bool is_ending = name == line && name.find_first_of("*?[", 2) == name.npos;
+        names.emplace_back("**");
+        name = name.drop_front(is_ending ? 1 : 2);
+      }
+      names.push_back(is_git ? name.str() : as_docker_reads(name));
     }
     if (names.empty()) continue;
     // "a/**" is what a holds, and not a itself.

@@ -28,8 +28,21 @@ struct Stage {
   std::span<const Instruction> instructions;  // FROM first
   std::optional<Plan> plan;
   std::map<std::string, std::string> arguments;
+  // Set by an ENV and then by an ARG. BuildKit takes the later, and other builders the ENV.
+  std::set<std::string> ambiguous;
   bool is_started = false;
 };
+
+// The grammar wants a redirection after its command, so `<<END bash` becomes `bash <<END`.
+std::string with_heredoc_last(const std::string& command) {
+  std::vector<std::string> words = split_words(command, '\\');
+  if (words.empty() || !heredoc_opened_by(words[0]) ||
+      command.find_first_of("&|;") != std::string::npos) {
+    return command;
+  }
+  std::ranges::rotate(words, words.begin() + 1);
+  return llvm::join(words, " ");
+}
 
 }  // namespace
 
@@ -40,11 +53,12 @@ class Planner::Build {
     ErrorOr<std::string> text = request.inline_text;
     if (text->empty()) text = planner.listing_.read(request.dockerfile);
     if (!text) throw Fault(describe_read_error(text.getError(), kMaxDockerfileBytes));
-    file_ = parse(std::move(*text));
+    file_ = parse(*text);
     globals_.values = {{"TARGETPLATFORM", "linux/amd64"},
                        {"TARGETOS", "linux"},
                        {"TARGETARCH", "amd64"},
                        {"TARGETVARIANT", ""},
+                       {"TARGETSTAGE", request.target.empty() ? "default" : request.target},
                        {"BUILDOS", "linux"},
                        {"BUILDARCH", {kBaseText}},
                        {"BUILDPLATFORM", {kBaseText}}};
@@ -120,7 +134,10 @@ class Planner::Build {
     const Step* step = add_step(from);
     Stage* base = stage_named(name, {stages_.data(), &stage});
     Plan plan = base != nullptr ? plan_of(*base) : image_named(name, step);
-    if (base != nullptr) stage.arguments = base->arguments;
+    if (base != nullptr) {
+      stage.arguments = base->arguments;
+      stage.ambiguous = base->ambiguous;
+    }
     if (const auto platform = from.flag("platform")) plan.platform = expander.word(*platform);
     plan.from = plan.last = step;
     bool has_command = false;
@@ -145,7 +162,7 @@ class Planner::Build {
         return plan;
       }
     }
-    Plan plan{.files = FileTree(planner_.listing_.files()), .base = name};
+    Plan plan{.files = FileTree(planner_.listing_.files()), .base = name, .base_step = step};
     if (name == "scratch") return plan;
     plan.knows_base = is_public_image(name);
     if (repository_of(name).starts_with("arm64v8/")) plan.platform = "linux/arm64";
@@ -177,15 +194,25 @@ class Planner::Build {
     return stage != nullptr ? plan_of(*stage).files : image_named(name, step).files;
   }
 
-  FileTree context() { return files_in(request_.context, request_.dockerfile + ".dockerignore"); }
+  FileTree context() { return files_in(request_.context, ignore_file()); }
 
-  // Without `ignore_file`, the folder's own counts.
+  // The first that is there. Only Podman and Buildah build a Containerfile unasked.
+  [[nodiscard]] std::string ignore_file() const {
+    std::vector<std::string> paths = {request_.dockerfile + ".dockerignore"};
+    if (llvm::StringRef(file_name_of(request_.dockerfile)).contains_insensitive("containerfile")) {
+      paths.push_back(request_.dockerfile + ".containerignore");
+      paths.push_back(join_path(request_.context, ".containerignore"));
+    }
+    const auto found = std::ranges::find_if(
+        paths, [&](const std::string& path) { return !!resolve(planner_.listing_.files(), path); });
+    return found != paths.end() ? *found : join_path(request_.context, ".dockerignore");
+  }
+
   FileTree files_in(const std::string& folder, const std::string& ignore_file) {
     Listing& listing = planner_.listing_;
     std::shared_ptr<Entry>& root = contexts_[{folder, ignore_file}];
     if (!root) {
-      ErrorOr<std::string> text = listing.read(ignore_file);
-      if (!text) text = listing.read(join_path(folder, ".dockerignore"));
+      const ErrorOr<std::string> text = listing.read(ignore_file);
       const IgnoreFile patterns(text ? *text : "", IgnoreFile::Dialect::kDocker);
       root = listing.folder(folder);
       if (!patterns.empty()) root = without_ignored(*root, patterns);
@@ -196,6 +223,7 @@ class Planner::Build {
   [[nodiscard]] Variables variables_of(const Stage& stage, const Plan& plan) const {
     Variables variables{{plan.config.environment.begin(), plan.config.environment.end()}};
     variables.values.insert(stage.arguments.begin(), stage.arguments.end());
+    for (const std::string& name : stage.ambiguous) variables.values[name] = {kAnyText};
     if (!request_.arguments) {
       llvm::append_range(variables.defaults, llvm::make_first_range(stage.arguments));
     }
@@ -218,13 +246,10 @@ class Planner::Build {
     plan.files.begin(step, knows_user ? owner_named(config.user) : kUnknownOwner);
     switch (next.keyword) {
       case Keyword::kArg:
-        for (const std::string& word : split_words(next.arguments, file_.escape)) {
-          const auto [name, value] = argument_declared_by(word, variables_of(stage, plan));
-          if (value) stage.arguments[name] = *value;
-        }
+        declare_arguments(next, stage, plan);
         break;
       case Keyword::kEnv:
-        set_environment(next, expander, plan);
+        set_environment(next, expander, stage, plan);
         break;
       case Keyword::kWorkdir:
         config.working_directory = absolute_word(folder_of(plan), expander.word(next.arguments));
@@ -251,7 +276,7 @@ class Planner::Build {
         break;
       case Keyword::kAdd:
       case Keyword::kCopy:
-        copy(next, expander, plan);
+        copy(next, variables, plan);
         break;
       case Keyword::kRun:
         run(next, variables, plan);
@@ -276,7 +301,21 @@ class Planner::Build {
     return words;
   }
 
-  void set_environment(const Instruction& next, const Expander& expander, Plan& plan) const {
+  void declare_arguments(const Instruction& next, Stage& stage, const Plan& plan) const {
+    for (const std::string& word : split_words(next.arguments, file_.escape)) {
+      const auto [name, value] = argument_declared_by(word, variables_of(stage, plan));
+      if (!value) continue;
+      stage.arguments[name] = *value;
+      const auto set = plan.config.environment.find(name);
+      if (set != plan.config.environment.end() && set->second != *value &&
+          *value != std::string{kUnsetArgument}) {
+        stage.ambiguous.insert(name);
+      }
+    }
+  }
+
+  void set_environment(const Instruction& next, const Expander& expander, Stage& stage,
+                       Plan& plan) const {
     std::vector<std::string> words = split_words(next.arguments, file_.escape);
     if (!contains(words[0], "=")) {
       words = {words[0] + '=' +
@@ -286,16 +325,18 @@ class Planner::Build {
       const std::string name = expander.word(word.split('=').first);
       plan.config.environment[name] = expander.word(word.split('=').second);
       plan.set_variables[name] = plan.last;
+      stage.ambiguous.erase(name);
     }
   }
 
-  void copy(const Instruction& next, const Expander& expander, Plan& plan) {
+  void copy(const Instruction& next, const Variables& variables, Plan& plan) {
+    const Expander expander(variables, file_.escape);
     const auto flag = [&](std::string_view name) -> std::optional<std::string> {
       const std::optional<std::string> value = next.flag(name);
       return value ? std::optional(expander.word(*value)) : std::nullopt;
     };
     const auto is_on = [&](std::string_view name) {
-      return flag(name).value_or("false") != "false";
+      return llvm::StringRef(flag(name).value_or("false")).lower() != "false";
     };
     std::vector<std::string> words = next.list.value_or(split_words(next.arguments, file_.escape));
     Copy copy{.step = plan.last,
@@ -306,18 +347,48 @@ class Planner::Build {
               .mode = flag("chmod"),
               .owner = flag("chown"),
               .keeps_parents = is_on("parents"),
-              .is_layer_of_its_own = is_on("link")};
+              // BuildKit drops --link where it has to change a mode.
+              .is_layer_of_its_own = is_on("link") && !flag("chmod")};
+    if (flag("unpack")) copy.unpacks = is_on("unpack");
     words.pop_back();
     for (const std::string& word : words) {
       if (next.list || !heredoc_opened_by(word)) copy.sources.push_back(expander.word(word));
     }
     for (const Heredoc& text : next.heredocs) {
-      copy.texts.push_back({text.name, text.expands ? expander.body(text.body) : text.body});
+      // Its escape is the backslash, whatever the Dockerfile's is.
+      copy.texts.push_back(
+          {text.name, text.expands ? Expander(variables, '\\').body(text.body) : text.body});
     }
     for (const auto& [name, value] : next.flags) {
       if (name == "exclude") copy.excludes += expander.word(value) + '\n';
     }
-    apply_copy(copy, files_from(next.flag("from").value_or(""), plan.last), plan.files, history_);
+    const FileTree from = files_from(next.flag("from").value_or(""), plan.last);
+    const size_t missing = history_.missing_sources;
+    apply_copy(copy, from, plan.files, history_);
+    // A source that is only ignored speaks for this context, not against it.
+    if (history_.missing_sources > missing && !flag("from")) {
+      history_.missing_sources -= add_ignored_sources(copy, from);
+    }
+  }
+
+  // Gives their number.
+  size_t add_ignored_sources(const Copy& copy, const FileTree& context) {
+    const FileTree whole(planner_.listing_.files(), planner_.listing_.folder(request_.context));
+    size_t count = 0;
+    for (const std::string& source : copy.sources) {
+      const std::string path = absolute_path("/", source);
+      if (source.find_first_of("*?[") != std::string::npos || !whole.look_up(path).entry ||
+          context.look_up(path, FollowLast::kNo).entry) {
+        continue;
+      }
+      Fault& fault = history_.ignored_sources.emplace_back(
+          fmt::format("{} leaves out {}, so the build fails here", file_name_of(ignore_file()),
+                      in_quotes(source)),
+          copy.step->line);
+      fault.file = request_.dockerfile;
+      ++count;
+    }
+    return count;
   }
 
   // Gives what was at the mount's target before.
@@ -352,10 +423,15 @@ class Planner::Build {
         covered.push_back(std::move(*old));
       }
     }
-    Workspace stage{plan.files, history_, planner_.records_.commands, plan.last,
-                    planner_.manifest_file_};
+    Workspace stage{plan.files,
+                    history_,
+                    planner_.records_.commands,
+                    plan.last,
+                    planner_.manifest_file_,
+                    {plan.base, plan.base_step}};
     std::string script = next.arguments;
     const bool is_one_text = next.heredocs.size() == 1 && split_words(script, '\\').size() == 1;
+    if (next.heredocs.size() == 1) script = with_heredoc_last(script);
     for (const Heredoc& text : next.heredocs) {
       script = is_one_text ? text.body : fmt::format("{}\n{}{}", script, text.body, text.name);
     }

@@ -34,6 +34,12 @@ struct BuildRequest {
   auto operator<=>(const BuildRequest&) const = default;
 };
 
+// The image at the start of a stage's chain of FROMs.
+struct BaseImage {
+  std::string name;
+  const Step* step = nullptr;
+};
+
 // A program that a RUN step starts. Its words may hold the marks of words.h.
 struct RanCommand {
   std::vector<std::string> arguments;  // without `env`, `sudo` and the like before them
@@ -42,6 +48,7 @@ struct RanCommand {
   const Step* step = nullptr;
   bool is_certain = true;  // false under a condition that cannot be decided
   FileTree files;          // its stage, just before it ran
+  BaseImage base;          // of that stage
 };
 
 // A step of which it is not known what it did.
@@ -54,6 +61,7 @@ struct Unfollowed {
 struct History {
   std::vector<const RanCommand*> commands;  // in the order of each stage
   std::vector<Unfollowed> unfollowed;
+  std::vector<Fault> ignored_sources;      // which a COPY names, and the context leaves out
   std::unordered_set<std::string> copied;  // the checkout's files
   std::set<std::string> unused_stages;
   // Sources that are not there. The fewer, the likelier that the context is the right one.
@@ -68,6 +76,7 @@ struct Plan {
   ImageConfig config;                                // its words may hold the marks of words.h
   std::map<std::string, const Step*> set_variables;  // the ENV of each
   std::string base;                                  // the image at the start of its chain of FROMs
+  const Step* base_step = nullptr;                   // that FROM
   // That image is `scratch` or a public one, so it has none of the platform's folders.
   bool knows_base = true;
   std::string platform;                    // FROM's flag, if any

@@ -21,6 +21,7 @@ struct Workspace {
   std::deque<RanCommand>& commands;
   const Step* step;
   std::string_view manifest_file;
+  BaseImage base;
 };
 
 struct Process {

@@ -114,7 +114,7 @@ class Reader {
   std::string join_continued_lines() {
     std::string text;
     do {
-      const llvm::StringRef line = lines_[next_++];
+      const llvm::StringRef line = lines_[next_++].rtrim('\r');
       const llvm::StringRef trimmed = line.rtrim(" \t");
       const llvm::StringRef escape(&file_.escape, 1);
       if (!trimmed.ends_with(escape) || trimmed.drop_back().ends_with(escape)) {
@@ -194,8 +194,9 @@ class Reader {
           throw Fault(fmt::format("no line ends the here-document {}", heredoc->name), added.line);
         }
         const llvm::StringRef line = lines_[next_].ltrim(contains(word, "<<-") ? "\t" : "");
-        if (line == heredoc->name) break;
-        heredoc->body += line.str() + '\n';
+        if (line.rtrim('\r') == heredoc->name) break;
+        // A file that is made of these lines gets their carriage returns too.
+        heredoc->body += (added.keyword == Keyword::kRun ? line.rtrim('\r') : line).str() + '\n';
       }
       ++next_;
       added.heredocs.push_back(std::move(*heredoc));
@@ -216,10 +217,9 @@ std::optional<std::string> Instruction::flag(std::string_view name) const {
   return std::nullopt;
 }
 
-Dockerfile parse(std::string bytes) {
-  const SourceText source = normalize_source(std::move(bytes));
-  if (source.was_utf16) throw Fault("it is saved as UTF-16, and Docker reads only UTF-8", 1);
-  return Reader(source.text).read();
+Dockerfile parse(std::string_view bytes) {
+  if (looks_like_utf16(bytes)) throw Fault("it is saved as UTF-16, and Docker reads only UTF-8", 1);
+  return Reader(without_bom(bytes)).read();
 }
 
 std::vector<std::string> split_words(std::string_view text, char escape) {
@@ -236,6 +236,8 @@ std::optional<Heredoc> heredoc_opened_by(std::string_view word) {
   rest.consume_front("-");
   Heredoc heredoc{rest.str()};
   heredoc.expands = std::erase_if(heredoc.name, [](char c) { return c == '"' || c == '\''; }) == 0;
+  // Unlike the shell, BuildKit still expands the body of <<\EOF.
+  if (heredoc.expands) std::erase(heredoc.name, '\\');
   return heredoc.name.empty() ? std::nullopt : std::optional(heredoc);
 }
 

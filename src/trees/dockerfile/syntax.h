@@ -68,7 +68,7 @@ struct Dockerfile {
 };
 
 // Throws Fault.
-[[nodiscard]] Dockerfile parse(std::string bytes);
+[[nodiscard]] Dockerfile parse(std::string_view bytes);
 
 // Splits at blanks outside quotes. Quotes and escapes stay.
 [[nodiscard]] std::vector<std::string> split_words(std::string_view text, char escape);

@@ -114,8 +114,9 @@ class Expander::Lexer {
       if (c == owner_.escape_ && !rest_.empty()) {
         if (owner_.substitute_ && rest_.consume_front("\n")) continue;
         const char next = rest_.front();
+        // In a here-document, BuildKit drops every backslash.
         if (next == c || next == '$' || quote.contains(next) ||
-            (owner_.substitute_ && next == '`')) {
+            (owner_.substitute_ ? next == '`' : quote.empty())) {
           c = take();
         }
       }
@@ -134,12 +135,12 @@ class Expander::Lexer {
     if (rest_.consume_front("${")) return braced(take_bracketed('{', '}'));
     if (rest_.size() < 2 || rest_.front() != '$') return std::nullopt;
     llvm::StringRef name = rest_.drop_front().take_while(is_in_name);
-    if (owner_.substitute_ && llvm::StringRef("0123456789@*#?$!-").contains(rest_[1])) {
-      name = rest_.substr(1, 1);
-    }
+    const bool is_parameter = llvm::StringRef("0123456789@*#?$!-").contains(rest_[1]);
+    if (is_parameter) name = rest_.substr(1, 1);
     if (name.empty()) return std::nullopt;
     rest_ = rest_.drop_front(name.size() + 1);
-    return braced(name);
+    // A Dockerfile has no parameters.
+    return owner_.substitute_ || !is_parameter ? braced(name) : "";
   }
 
   [[nodiscard]] std::string braced(llvm::StringRef inside) const {

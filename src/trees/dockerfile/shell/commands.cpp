@@ -29,7 +29,8 @@ Status Interpreter::start(Words given) {
                                                                       environment.values,
                                                                       stage_.step,
                                                                       state_.is_certain,
-                                                                      stage_.files});
+                                                                      stage_.files,
+                                                                      stage_.base});
   stage_.history.commands.push_back(&command);
   const llvm::SaveAndRestore restore(state_);
   state_.variables = std::move(environment);
