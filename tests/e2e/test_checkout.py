@@ -279,7 +279,19 @@ def test_a_command_that_is_copied_over_the_folder_of_templates(tmp_path):
         ("COPY --exclude=*.md --exclude=sub load $T/", ["a.sh"]),
         ("COPY --parents load/./*.sh $T/", ["a.sh"]),
         ("COPY --parents load/**/b.sh /x/\nRUN mv /x/load/sub/b.sh $T/", ["b.sh"]),
+        (
+            "COPY --parents --exclude=l*/*.md --exclude=sub load /\nRUN mv /load/*/* /load/*.* $T",
+            ["a.sh", "b.sh"],
+        ),
         ("COPY --link load/a.sh $T/c.sh", ["a.sh"]),
+        ("RUN ln -s $T /t\nCOPY --link load/a.sh /t/", []),
+        ("RUN ln -s $T /t\nCOPY --link --chmod=755 load/a.sh /t/", ["a.sh"]),
+        ("ADD --unpack=true https://example.com/a.tgz $T/", []),
+        ("ADD --unpack=false a.tgz $T/", ["a.tgz"]),
+        ("COPY load /l\nRUN <<A bash -e\ncp /l/{a.sh,c.md} $T\nA", ["a.sh", "c.md"]),
+        ("COPY load /l\nRUN sh <<\\A\ncp /l/a.sh $T\nA", ["a.sh"]),
+        ("ENV F=a.sh\nARG F=c.md\nCOPY load/$F $T/", []),
+        ("ENV F=c.md\nARG F=x\nENV F=a.sh\nARG F\nCOPY load/$F $T/", ["a.sh"]),
         ("RUN --mount=type=bind,source=load,target=/m cp /m/a.sh $T/", ["a.sh"]),
         ("RUN --mount=target=$T/m,source=load true", []),
         ("ARG F=load/a.sh.in\nCOPY ${F%.in} $T/", ["a.sh"]),
@@ -295,8 +307,51 @@ def test_a_command_that_is_copied_over_the_folder_of_templates(tmp_path):
 def test_forms_that_the_builder_of_the_tests_lacks(tmp_path, lines, shipped):
     start = "FROM debian:12 AS first\nENV T=/opt/antithesis/test/v1/shop\nCOPY anytime_a $T/\n"
     files = {name: DRIVER for name in ("anytime_a", "load/a.sh", "load/c.md", "load/sub/b.sh")}
+    files["a.tgz"] = ""
     answer = audit(tmp_path, files | {"Dockerfile": start + lines}, "--select", "unknown-prefix")
     assert sorted(Path(file).name for _, file, _ in places(answer)) == shipped
+
+
+def test_a_copied_here_document_keeps_its_carriage_returns(tmp_path):
+    dockerfile = (
+        f"FROM debian:12\nCOPY --chmod=755 <<A /opt/antithesis/test/v1/t/anytime_a\n{DRIVER}A\n"
+    )
+    assert places(audit(tmp_path, {"Dockerfile": dockerfile})) == []
+    answer = audit(tmp_path, {"Dockerfile": dockerfile.replace("\n", "\r\n")})
+    assert places(answer) == [("bad-interpreter", "Dockerfile", 2)]
+
+
+def test_a_copied_here_document_loses_its_backslashes_and_parameters(tmp_path):
+    dockerfile = f"{BASE}COPY <<A /app/b.py\n{asserting('a@b')}A\nCOPY a.py /app/\n{LINK}"
+    files = {"Dockerfile": dockerfile.replace("@", "\\n$1$@"), "a.py": asserting("anb")}
+    assert [rule for rule, _, _ in places(audit(tmp_path, files))] == ["duplicate-message"]
+
+
+@pytest.mark.parametrize(
+    ("more", "name"),
+    [
+        ({"ci/Dockerfile": APP, ".dockerignore": "app"}, "ci/Dockerfile"),
+        ({"Containerfile": APP, ".containerignore": "*", ".dockerignore": ""}, "Containerfile"),
+        ({"Dockerfile": APP, ".dockerignore": "*\n!app/a.py"}, None),
+        (
+            {
+                "Dockerfile": APP,
+                ".dockerignore": "app",
+                "ci.yml": "- uses: docker/build-push-action",
+            },
+            None,
+        ),
+        ({"Dockerfile": APP, ".dockerignore": "app".encode("utf-16")}, None),
+        ({"Dockerfile": APP.replace("app ", "app* ", 1), ".dockerignore": "app"}, None),
+        (
+            {"Dockerfile": APP, ".dockerignore": "app", "b.sh": "rm .dockerignore; docker build ."},
+            None,
+        ),
+    ],
+)
+def test_a_source_that_the_context_leaves_out(tmp_path, more, name):
+    answer = audit(tmp_path, {"app/a.py": asserting("a")} | more, "--select", "bad-dockerfile")
+    assert places(answer) == ([("bad-dockerfile", name, 3)] if name else [])
 
 
 def test_a_dockerfile_has_its_own_ignore_file_and_escape(tmp_path):

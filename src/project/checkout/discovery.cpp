@@ -6,8 +6,10 @@
 
 #include "project/checkout/services.h"
 #include "project/compose/compose.h"
+#include "project/compose/lost_files.h"
 #include "project/compose/shipped.h"
 #include "support/text.h"
+#include "trees/path.h"
 
 namespace assertcat {
 namespace {
@@ -89,6 +91,9 @@ class Discoverer {
     try {
       std::shared_ptr<const Plan> plan = builds_.plan_of(build);
       plans_[build] = plan;
+      const std::vector<dockerfile::Fault>& ignored = plan->history.ignored_sources;
+      if (!ignored.empty() && !scripts_.may_bypass_ignore_file())
+        llvm::append_range(checkout_.faults, ignored);
       return plan;
     } catch (const dockerfile::Fault& fault) {
       checkout_.faults.push_back(fault);
@@ -129,6 +134,7 @@ class Discoverer {
               checkout_.is_asked_for(path) ? plan_or_report(build) : builds_.try_plan(build);
           if (plan == nullptr) continue;
           if (is_config_image(*plan)) {
+            config_images_.push_back(plan);
             const auto& copied = plan->history.copied;
             if (concerns_.is_named(path)) checkout_.asked_for.insert(copied.begin(), copied.end());
             continue;
@@ -164,6 +170,19 @@ class Discoverer {
     return shipped_by_scripts_->contains(system.path);
   }
 
+  // The platform gets no override file.
+  [[nodiscard]] compose::System as_shipped(const std::string& path) const {
+    compose::System system = compose::read(listing_.files(), {&path, 1});
+    drop_what_scripts_supply(scripts_, system);
+    const auto matches_gitignore = [&](const std::string& file) {
+      return llvm::any_of(found_.ignored,
+                          [&](const auto& top) { return is_within(file, top.first); });
+    };
+    system.lost_files = find_lost_files(
+        system, {listing_.files(), top_, scripts_, config_images_, matches_gitignore});
+    return system;
+  }
+
   // One of unclear purpose counts if it alone starts an image that is made for the platform.
   std::vector<compose::System> systems_that_concern_it(const std::vector<BuildRequest>& builds,
                                                        Services& services) {
@@ -190,9 +209,7 @@ class Discoverer {
         if (system.services.empty() && !system.faults.empty() && chosen.empty())
           counts = counts || !builds.empty();
         if (!counts) continue;
-        // The platform gets no override file.
-        chosen.push_back(compose::read(listing_.files(), {&system.path, 1}));
-        drop_what_scripts_supply(scripts_, chosen.back());
+        chosen.push_back(as_shipped(system.path));
       }
     }
     return chosen;
@@ -207,6 +224,7 @@ class Discoverer {
   std::vector<compose::System> systems_;
   Builds builds_;
   std::map<BuildRequest, std::shared_ptr<const Plan>> plans_;
+  std::vector<std::shared_ptr<const Plan>> config_images_;
   std::set<std::string> carried_;  // by a config image
   std::optional<std::set<std::string>> shipped_by_scripts_;
 };

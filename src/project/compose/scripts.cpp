@@ -118,6 +118,11 @@ const std::vector<Scripts::Line>& Scripts::Script::lines() const {
   return split_text;
 }
 
+bool Scripts::Line::renders() const {
+  return has({"compose", "docker-compose"}) && has({"config"}) &&
+         (has({"-o", "--output"}) || (contains(text, ">") && !contains(text, "/dev/null")));
+}
+
 bool Scripts::Script::makes_config_image() const {
   if (!is_dockerfile(path)) return false;
   bool is_bare =
@@ -185,12 +190,9 @@ bool Scripts::may_fill_in(const std::string& compose_file, std::string_view vari
   const auto mentions = [&](const Line& line) { return contains(line.text, variable); };
   const auto names_file = [&](const Line& line) { return line.names(compose_file); };
   const auto rewrites = [&](const Line& line) {
-    const bool renders = line.has({"compose", "docker-compose"}) && line.has({"config"}) &&
-                         (line.has({"-o", "--output"}) ||
-                          (contains(line.text, ">") && !contains(line.text, "/dev/null")));
     const bool replaces =
         line.has({"sed", "perl", "awk", "yq"}) || contains(line.text, ".replace(");
-    return line.has({"envsubst"}) || renders || (replaces && mentions(line));
+    return line.has({"envsubst"}) || line.renders() || (replaces && mentions(line));
   };
   return std::ranges::any_of(scripts(), [&](const Script& script) {
     const auto any_line = [&](const auto& test) {
@@ -203,9 +205,22 @@ bool Scripts::may_fill_in(const std::string& compose_file, std::string_view vari
   });
 }
 
+bool Scripts::may_render(const std::string& compose_file) const {
+  return std::ranges::any_of(scripts(), [&](const Script& script) {
+    return std::ranges::any_of(script.lines(), &Line::renders) &&
+           llvm::any_of(script.lines(), [&](const Line& line) { return line.names(compose_file); });
+  });
+}
+
 bool Scripts::mention(std::string_view text) const {
   return std::ranges::any_of(scripts(),
                              [&](const Script& script) { return contains(script.text, text); });
+}
+
+// With no `context`, Docker's action builds from Git, where no ignore file counts.
+bool Scripts::may_bypass_ignore_file() const {
+  return mention(".dockerignore") || mention(".containerignore") || mention("--ignorefile") ||
+         mention("defaultContext") || (mention("build-push-action") && !mention("context:"));
 }
 
 bool Scripts::may_write(const std::string& path) const {

@@ -40,8 +40,11 @@ class Scripts {
   [[nodiscard]] std::set<std::string> shipped(std::span<const std::string> compose_files) const;
   // Whether one may put a value for the variable into the compose file, or into `.env`.
   [[nodiscard]] bool may_fill_in(const std::string& compose_file, std::string_view variable) const;
+  // Whether one may ship what `docker compose config` makes of it, with all other files merged in.
+  [[nodiscard]] bool may_render(const std::string& compose_file) const;
   [[nodiscard]] bool may_write(const std::string& path) const;
   [[nodiscard]] bool mention(std::string_view text) const;
+  [[nodiscard]] bool may_bypass_ignore_file() const;
   // Of those `dockerfiles`.
   [[nodiscard]] std::vector<ScriptedBuild> builds(std::span<const std::string> dockerfiles) const;
 
@@ -55,6 +58,7 @@ class Scripts {
     [[nodiscard]] bool has(std::initializer_list<std::string_view> any) const;
     [[nodiscard]] bool names(const std::string& path) const;
     [[nodiscard]] bool writes(const std::string& path) const;
+    [[nodiscard]] bool renders() const;
   };
   struct Script {
     std::string path;

@@ -63,6 +63,7 @@ void drop_what_scripts_supply(const Scripts& scripts, System& system) {
   };
   std::erase_if(system.unset_variables, is_supplied);
   std::erase_if(system.passed_variables, is_supplied);
+  std::erase_if(system.given_variables, is_supplied);
   for (Service& service : system.services) {
     for (Mount& mount : service.mounts)
       mount.is_absent = mount.is_absent && !scripts.mention(file_name_of(mount.source));

@@ -21,12 +21,12 @@ constinit const Rule kBadDockerfile = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
-    .summary = "A Dockerfile does not parse, or is past a limit",
-    .why = "Nothing can be said of the image that it is to make, so that image was not checked.",
+    .summary = "A Dockerfile cannot be built, or is past a limit",
+    .why = "The image that it is to make could not be checked, or only in part.",
     .details =
         "In a [checkout](checkouts.md), for a Dockerfile that concerns Antithesis: an unknown "
         "instruction, missing arguments, a here-document with no end, a stage that needs itself, "
-        "or a target that it lacks.",
+        "a target that it lacks, or a `COPY` of a source that .dockerignore leaves out.",
     .example_language = "dockerfile",
     .bad =
         "RUN mkdir -p /opt/antithesis/catalog &&\n"

@@ -66,7 +66,38 @@ void check_mount(const compose::System& system, const compose::Mount& mount, Fin
     check_path(system, file->second, findings);
 }
 
+Finding about(const compose::LostFile& lost) {
+  using enum compose::LostFile::Cause;
+  const std::string name = in_quotes(file_name_of(lost.path.text));
+  Finding finding{.place = {lost.path.location}, .severity = Severity::kWarning};
+  switch (lost.cause) {
+    case kOutside:
+      finding.message = name + " lies outside the compose file's folder";
+      finding.help = "Move it into that folder, or ship what `docker compose config` prints.";
+      finding.severity = Severity::kError;
+      break;
+    case kLinksOutside:
+      finding.message = name + " is reached by a link that leaves the compose file's folder";
+      finding.help = "Put a copy in the link's place. Only the link would be shipped.";
+      break;
+    case kNotInConfigImage:
+      finding.message = fmt::format("this needs {}, which the config image lacks", name);
+      finding.help = "Copy it there, beside the compose file, and keep it out of .dockerignore.";
+      break;
+    case kIgnoredByGit:
+      finding.message =
+          fmt::format("this needs {}, which Git ignores, so another checkout lacks it", name);
+      finding.help = "If tests are launched from elsewhere, commit it or write it there.";
+      finding.severity = Severity::kNote;
+      break;
+  }
+  return finding;
+}
+
 void compare(const Facts& facts, Findings& findings) {
+  for (const compose::System& system : facts.compose_files) {
+    std::ranges::transform(system.lost_files, std::back_inserter(findings), about);
+  }
   for_each_service(facts, [&](const compose::System& system, const compose::Service& service) {
     for (const compose::Mount& mount : service.mounts) check_mount(system, mount, findings);
     for (const compose::EnvFile& file : service.env_files) {
@@ -97,10 +128,14 @@ constinit const Rule kComposeMount = {
         "machine.",
     .details =
         "It reports a bind mount of a relative path outside that folder or of a home folder, and a "
-        "config, secret or `env_file` outside it, and an external volume. Other absolute paths "
+        "config, secret, `env_file`, `include` or `extends` outside it, and an external volume. "
+        "Other absolute paths "
         "become empty folders, which is a warning where the name is a file's. So is a file that a "
         "mount, `env_file`, `include` or `extends` names, if it is absent and no script of the "
-        "checkout writes it.",
+        "checkout writes it. A file that is there, `.env` among them, is a warning if a link leads "
+        "out of the folder to it or the config image does not copy it. An env file or included "
+        "file "
+        "that Git ignores is a note.",
     .example_language = "yaml",
     .bad =
         "volumes:\n"
