@@ -71,14 +71,14 @@ void fill_in_contents(json& config, const Environment& variables) {
 }
 
 // What Compose 1 leaves undone.
-void complete(json& config, Environment variables, const std::string& file) {
-  std::string name = variables["COMPOSE_PROJECT_NAME"];
+void complete(json& config, const Environment& variables, const std::string& file) {
+  std::string name = variable_in(variables, "COMPOSE_PROJECT_NAME");
   if (name.empty())
     name = std::filesystem::absolute(file).lexically_normal().parent_path().filename();
   std::erase_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-' && c != '_'; });
   config["name"] = llvm::StringRef(name).lower();
 
-  const std::string profiles = variables["COMPOSE_PROFILES"];
+  const std::string profiles = variable_in(variables, "COMPOSE_PROFILES");
   json active = json::object();
   for (const auto& [key, service] : config["services"].items()) {
     const json& own = member(service, "profiles");
