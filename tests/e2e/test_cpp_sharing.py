@@ -158,6 +158,13 @@ def test_a_header_is_read_again_in_a_unit_that_matters(tmp_path, name):
     assert listed(write_tree(tmp_path, UNITS_THAT_MATTER[name])) == {"a", "b"}
 
 
+@pytest.mark.parametrize("name", ["S", "s", "SA", "Say", "say", "sayIT", "say_2", "é"])
+def test_a_wrapper_is_seen_whatever_its_case_and_offset(tmp_path, name):
+    files = {"h.h": header(f"{SDK}#define {name}(n) REACHABLE(#n)\n")}
+    files |= {f"{n}.cc": f"{H}void f() {{{' ' * n}{name}({n}); }}" for n in range(2)}
+    assert listed(write_tree(tmp_path, files)) == {"0", "1"}
+
+
 def test_a_header_may_name_its_unit(tmp_path):
     files = {"h.h": header(SDK + function(0, "REACHABLE(__BASE_FILE__)")), "a.cc": H, "b.cc": H}
     write_tree(tmp_path, files | database({"a.cc": "", "b.cc": ""}))

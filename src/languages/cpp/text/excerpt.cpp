@@ -114,6 +114,25 @@ std::string without(std::string_view text, const std::vector<std::string_view>& 
   return result.append(at, text.data() + text.size());
 }
 
+// As in a macro's name, where digits and "_" count too.
+constexpr auto kIsCapital = [] {
+  std::array<unsigned char, 256> table{};
+  for (int c = 0; c < 256; ++c)
+    table[c] = kByteClasses[c] <= ByteClass::kDigit && (c < 'a' || c > 'z') ? 1 : 0;
+  return table;
+}();
+
+size_t find_two_capitals(std::string_view text, size_t from) {
+  const auto is_capital = [&](size_t at) {
+    return kIsCapital[static_cast<unsigned char>(text[at])];
+  };
+  for (size_t at = from + 1; at < text.size(); at += 2) {
+    const int after = at + 1 < text.size() ? is_capital(at + 1) : 0;
+    if ((is_capital(at) & (is_capital(at - 1) | after)) != 0) return at;
+  }
+  return std::string_view::npos;
+}
+
 bool is_return_type(const RawToken& token) {
   return token.text == "void" || token.text == "bool" || token.text == "int" ||
          token.text == "auto";
@@ -126,11 +145,28 @@ bool WatchedWords::add(std::string_view word, Role role) {
   if (known >= role) return false;
   known = role;
   if (!word.empty()) lengths_[first_of(word)] |= length_bit(word);
+  if (role == Role::kMayAssert && find_two_capitals(word, 0) == std::string_view::npos)
+    in_lower_case_.emplace_back(word);
   return true;
+}
+
+bool WatchedWords::may_assert_in(std::string_view text) const {
+  constexpr size_t kMostSearches = 16;
+  if (in_lower_case_.size() > kMostSearches) return true;
+  for (size_t end = find_two_capitals(text, 0); end != std::string_view::npos;
+       end = find_two_capitals(text, end)) {
+    size_t start = end;
+    while (start > 0 && is_word_character(text[start - 1])) --start;
+    while (end < text.size() && is_word_character(text[end])) ++end;
+    if (role_of(text.substr(start, end - start)) == Role::kMayAssert) return true;
+  }
+  return std::ranges::any_of(in_lower_case_,
+                             [&](std::string_view word) { return contains(text, word); });
 }
 
 Excerpt excerpt_of(std::string_view text, const WatchedWords& words, KeepQuiet keep) {
   Excerpt excerpt;
+  if (keep == KeepQuiet::kNo && !words.may_assert_in(text)) return excerpt;
   Cutter cutter(text);
   RawLexer lexer(text);
   RawToken previous;

@@ -25,6 +25,9 @@ class WatchedWords {
     return may_be_known ? roles_.lookup(word) : Role::kNone;
   }
 
+  // False only if no word of `text` may assert. Much quicker than lexing it.
+  [[nodiscard]] bool may_assert_in(std::string_view text) const;
+
  private:
   static unsigned char first_of(std::string_view word) { return word[0]; }
   static uint64_t length_bit(std::string_view word) { return uint64_t{1} << (word.size() % 64); }
@@ -33,6 +36,7 @@ class WatchedWords {
   // cutting of comments, it takes 6% off the C++ benchmark.
   std::array<uint64_t, 256> lengths_{};
   llvm::StringMap<Role> roles_;
+  std::vector<std::string> in_lower_case_;  // those that may assert, with no two capitals in a row
 };
 
 struct Excerpt {
