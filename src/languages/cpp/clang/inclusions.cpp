@@ -91,6 +91,9 @@ size_t Inclusions::skip_includes(const Inclusion& includer, size_t offset) {
 // Needs only ever shrink, so a search that finds none rules out all that it passed.
 bool Inclusions::leads_to_needed(const File& start) {
   if (states_[start.id] != State::kUnknown) return states_[start.id] == State::kNeeded;
+  const IncludeNode& node = project_.node(start);
+  if (node.reaches_sdk && states_[project_.files().sdk(node.sdk()).id] == State::kNeeded)
+    return true;
   passed_.clear();
   passed_.push_back(&start);
   states_[start.id] = State::kPassed;

@@ -61,7 +61,7 @@ class Finder {
     }
   }
 
-  FileList influences_on(const File& file, RelevantFlags& flags) {
+  FileList influences_on(const File& file, Relevance& relevance) {
     if (project_.member(file).nests || file.is_source) return {&file};
     // A header's private part, such as its .ipp, leans on what that header includes.
     const File* owner = only_includer_.lookup(&file);
@@ -71,21 +71,16 @@ class Finder {
     FileList not_included = not_included_among(project_.member(file).code_needs.files, file);
     if (has_owner) not_included = not_included_among(not_included, *owner);
 
-    llvm::SetVector<const File*> testers(project_.member(file).code_needs.files.begin(),
-                                         project_.member(file).code_needs.files.end());
-    flags.add(project_.member(file).code_needs);
-    for (const File* header : closure_.of(has_owner ? *owner : file)) {
-      flags.add_includes_of(*header);
-      if (!guard_setters_.empty() && project_.is_member(*header)) {
-        llvm::append_range(not_included,
-                           guard_setters_.lookup(project_.files().outline(*header).guard));
-      }
-      if (!project_.member(*header).gates_includes) continue;
-      testers.insert(header);
-      testers.insert(project_.member(*header).test_needs.files.begin(),
-                     project_.member(*header).test_needs.files.end());
-    }
+    const File& user = has_owner ? *owner : file;
+    Surroundings surroundings = has_owner ? surroundings_of_owner(user) : surroundings_of(user);
+    surroundings.flags.add(project_.member(file).code_needs);
+    relevance = surroundings.flags.finish();
+    llvm::append_range(not_included, surroundings.guard_setters);
+    llvm::SetVector<const File*>& testers = surroundings.testers;
+    testers.insert(project_.member(file).code_needs.files.begin(),
+                   project_.member(file).code_needs.files.end());
     const auto are_in_sight = [&](const FileList& redefiners) {
+      if (std::exchange(closure_root_, &user) != &user) closure_.of(user);
       return llvm::count_if(redefiners,
                             [&](const File* definer) { return closure_.holds(*definer); }) > 1;
     };
@@ -99,7 +94,6 @@ class Finder {
       if (tester != &file) llvm::append_range(not_included, not_included_for_tests(*tester));
     }
     // Without an include of its own, it has the SDK's macros only if its includer brings them.
-    const File& user = has_owner ? *owner : file;
     const FileList sdks = {&project_.files().sdk(Sdk::kCpp), &project_.files().sdk(Sdk::kC)};
     testers.insert(&file);
     if (!project_.node(user).reaches_sdk ||
@@ -113,6 +107,37 @@ class Finder {
   }
 
  private:
+  // What bears on which files a header includes.
+  struct Surroundings {
+    RelevantFlags flags;
+    FileList guard_setters;
+    llvm::SetVector<const File*> testers;
+  };
+
+  Surroundings surroundings_of(const File& user) {
+    Surroundings found{.flags = RelevantFlags(project_)};
+    closure_root_ = &user;
+    for (const File* header : closure_.of(user)) {
+      found.flags.add_includes_of(*header);
+      if (!guard_setters_.empty() && project_.is_member(*header)) {
+        llvm::append_range(found.guard_setters,
+                           guard_setters_.lookup(project_.files().outline(*header).guard));
+      }
+      const Member& member = project_.member(*header);
+      if (!member.gates_includes) continue;
+      found.testers.insert(header);
+      found.testers.insert(member.test_needs.files.begin(), member.test_needs.files.end());
+    }
+    return found;
+  }
+
+  // An umbrella may own thousands of headers.
+  Surroundings surroundings_of_owner(const File& owner) {
+    auto known = of_owners_.find(&owner);
+    if (known == of_owners_.end()) known = of_owners_.emplace(&owner, surroundings_of(owner)).first;
+    return known->second;
+  }
+
   [[nodiscard]] bool is_read_once(const File& file) const {
     return project_.files().outline(file).is_read_once();
   }
@@ -131,7 +156,8 @@ class Finder {
   // Those that `user` is not sure to have included by the time that it needs them.
   FileList not_included_among(FileList needs, const File& user) {
     if (!needs.empty()) {
-      leading_.of(user, IncludeClosure::Edges::kLeading);
+      if (std::exchange(leading_root_, &user) != &user)
+        leading_.of(user, IncludeClosure::Edges::kLeading);
       std::erase_if(needs, [&](const File* need) { return leading_.holds(*need); });
     }
     return needs;
@@ -146,7 +172,10 @@ class Finder {
 
   const Project& project_;
   IncludeClosure closure_;
+  const File* closure_root_ = nullptr;
   IncludeClosure leading_{project_};
+  const File* leading_root_ = nullptr;
+  std::map<const File*, Surroundings> of_owners_;
   llvm::DenseMap<const File*, const File*> only_includer_;
   llvm::DenseMap<const File*, FileList> not_included_by_testers_;
   llvm::DenseMap<const File*, bool> tests_sdk_;
@@ -167,10 +196,11 @@ Influences find_influences(const Project& project) {
     to_any_file.add(member.code_needs);
     if (member.gates_includes) to_any_file.add(member.test_needs);
     if (!member.examined) continue;
-    RelevantFlags flags(project);
+    Relevance relevance;
     Influences::OnFile& on_file = influences.on.edit(*file);
-    on_file.files = finder.influences_on(*file, flags);
-    const auto [entry, is_new] = indexes.try_emplace(flags.finish(), influences.relevances.size());
+    on_file.files = finder.influences_on(*file, relevance);
+    const auto [entry, is_new] =
+        indexes.try_emplace(std::move(relevance), influences.relevances.size());
     if (is_new) influences.relevances.push_back(entry->first);
     on_file.relevance = entry->second;
   }
