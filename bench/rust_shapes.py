@@ -34,6 +34,14 @@ def globs(count: int) -> Project:
     return program(items, (f"{REACH}(TEXT_{n})" for n in range(count)), modules), messages(count)
 
 
+def relayed_globs(count: int) -> Project:
+    """glob imports of modules that re-export a glob"""
+    files, texts = globs(count)
+    for n in range(count):
+        files[f"src/m{n}.rs"] = f"pub use inner::*;\nmod inner {{ {constant(n)} }}\n"
+    return files, texts
+
+
 def nested_globs(count: int) -> Project:
     """glob imports of modules that another glob brings"""
     inner = "".join(f"pub mod m{n} {{ {constant(n)} }}\n" for n in range(count))
@@ -104,5 +112,5 @@ def crates(count: int) -> Project:
 
 
 SHAPES: list[Callable[[int], Project]] = [
-    *(globs, nested_globs, prelude, reexports, macros, deep_modules, crates)
+    *(globs, relayed_globs, nested_globs, prelude, reexports, macros, deep_modules, crates)
 ]

@@ -288,7 +288,48 @@ void Names::find_in_globs(Scope* scope, StringRef name, Namespace space, const S
       found.add_all(members.meanings(), glob.meaning.left_out, scope);
     }
   }
+  if (!index.is_narrowed && index.nesting == 0 && unread_.empty()) narrow_globs(scope, index);
   --depth_;
+}
+
+// A lookup has resolved the globs behind these, so most are now known to lead to a few modules.
+void Names::narrow_globs(const Scope* scope, GlobIndex& index) {
+  index.is_narrowed = true;
+  std::erase_if(index.open_ended, [&](size_t number) {
+    llvm::SmallVector<const Scope*> modules;
+    if (!add_modules_behind(index.targets[number], scope, modules)) return false;
+    for (const Scope* module : modules) {
+      index.by_module[module].push_back(number);
+      globbed_by_[module].push_back(scope);
+    }
+    return true;
+  });
+}
+
+// False unless they are few, and all known.
+bool Names::add_modules_behind(const Meanings& targets, const Scope* viewer,
+                               llvm::SmallVectorImpl<const Scope*>& modules) const {
+  constexpr size_t kFew = 64;
+  for (const Meaning& target : targets) {
+    if (target.type == kSdk) return false;
+    if (target.type != kModule) continue;
+    if (target.scope->is_unread || modules.size() == kFew) return false;
+    modules.push_back(target.scope);
+    if (!has_visible_glob(target.scope, viewer)) continue;
+    const std::vector<Binding>& globs = globs_.at(target.scope);
+    const auto found = glob_indexes_.find(target.scope);
+    if (found == glob_indexes_.end() || globs.size() > kFew) return false;
+    const GlobIndex& index = found->second;
+    if (index.nesting > 0 || index.targets.size() < globs.size()) return false;
+    for (size_t number = 0; number < globs.size(); ++number) {
+      if (!is_visible(globs[number], viewer)) continue;
+      if (index.unresolved.contains({false, number}) || index.unresolved.contains({true, number}) ||
+          !add_modules_behind(index.targets[number], target.scope, modules)) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 bool Names::has_visible_glob(const Scope* scope, const Scope* viewer) const {

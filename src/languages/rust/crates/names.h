@@ -57,10 +57,11 @@ class Names {
     std::vector<Meanings> targets;
     // Those whose path may itself start at a glob's name come last.
     std::set<std::pair<bool, size_t>> unresolved;
-    // Those of modules that bring only the names that they bind, and the others.
+    // By each module whose own names they bring; and those that may bring any name.
     llvm::SmallDenseMap<const Scope*, llvm::SmallVector<size_t, 1>, 2> by_module;
     std::vector<size_t> open_ended;
     size_t nesting = 0;
+    bool is_narrowed = false;
   };
 
   [[nodiscard]] Meanings follow(const Path& path, Namespace space, Scope* scope,
@@ -77,6 +78,9 @@ class Names {
   [[nodiscard]] const Binders* binders_of(StringRef name) const;
   [[nodiscard]] llvm::ArrayRef<Binding*> bindings_of(const Scope* scope, StringRef name) const;
   void resolve_globs(Scope* scope, const Scope* viewer, GlobIndex& index);
+  void narrow_globs(const Scope* scope, GlobIndex& index);
+  [[nodiscard]] bool add_modules_behind(const Meanings& targets, const Scope* viewer,
+                                        llvm::SmallVectorImpl<const Scope*>& modules) const;
   [[nodiscard]] bool may_start_at_glob(const Path& path, Scope* scope) const;
   [[nodiscard]] bool has_visible_glob(const Scope* scope, const Scope* viewer) const;
   [[nodiscard]] llvm::SmallVector<size_t> globs_to_search(const GlobIndex& index,
