@@ -1,7 +1,5 @@
 #include "cli/command.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "support/text.h"
 
 namespace assertcat::cli {
@@ -15,14 +13,9 @@ void print_line(const Context& context, Paint paint, std::string_view label,
 
 }  // namespace
 
-std::string without_workflow_commands(std::string_view text) {
-  return llvm::join(llvm::to_vector(llvm::split(text, "##[")), "## [");
-}
-
 void print_diagnostic(const Terminal& err, Paint paint, std::string_view label,
                       std::string_view text) {
-  err.stream << err.paint(paint, label) << ": " << without_workflow_commands(printable(text))
-             << '\n';
+  err.stream << err.paint(paint, label) << ": " << printable(text) << '\n';
 }
 
 std::vector<std::unique_ptr<Command>> make_commands() {

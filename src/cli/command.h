@@ -80,9 +80,6 @@ struct Context {
   void error(std::string_view text) const;
 };
 
-// GitHub's runners take "##[" for a command anywhere in a log, and names and sources may hold it.
-[[nodiscard]] std::string without_workflow_commands(std::string_view text);
-
 // "LABEL: TEXT", escaped for a terminal and for a log.
 void print_diagnostic(const Terminal& err, Paint paint, std::string_view label,
                       std::string_view text);

@@ -7,6 +7,7 @@
 #include "manifest/manifest.h"
 #include "source/source_text.h"
 #include "support/error.h"
+#include "support/json_error.h"
 #include "support/text.h"
 
 namespace assertcat {
@@ -74,10 +75,8 @@ std::vector<Declaration> parse_manifest(std::string_view text, const std::string
     try {
       reader.add(json::parse(line.begin(), line.end()));
     } catch (const std::exception& error) {
-      // The library's text starts with its own error code, in brackets.
-      llvm::StringRef cause = error.what();
-      if (cause.starts_with("[")) cause = cause.split("] ").second;
-      throw Error(fmt::format("{}:{}: not a manifest record: {}", name, number, cause.str()));
+      throw Error(
+          fmt::format("{}:{}: not a manifest record: {}", name, number, json_error_text(error)));
     }
   }
   return reader.take();

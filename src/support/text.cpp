@@ -80,8 +80,10 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  if (std::ranges::all_of(text, is_plain_ascii)) return std::string(text);
+  const auto is_plain = [](char c) { return is_plain_ascii(c) && c != '#'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string result;
+  result.reserve(text.size());
   const auto* next = reinterpret_cast<const llvm::UTF8*>(text.data());
   const auto* const end = next + text.size();
   while (next < end) {
@@ -95,6 +97,9 @@ std::string printable(std::string_view text) {
       result += code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t";
     } else if (!is_plain_ascii(static_cast<char>(*start)) && misleads_a_terminal(code)) {
       result += code < 0x80 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+    } else if (code == '[' && result.ends_with("##")) {
+      // GitHub's runners take that for a command, anywhere in a log.
+      result += "\\x5b";
     } else {
       result.append(start, next);
     }

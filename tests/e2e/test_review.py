@@ -221,7 +221,7 @@ def test_a_folders_name_is_no_workflow_command(shop):
     shop.write({f"##[error]x/{name}": text for name, text in SHOP.items()})
     lines = shop.audit(".", "--format", "github").stdout.splitlines()
     plain = [line for line in lines if not line.startswith("::")]
-    assert any("[error]x" in line for line in plain)
+    assert any("error]x" in line for line in plain)
     assert not any("##[" in line for line in plain)
 
 
@@ -231,8 +231,9 @@ def test_no_diagnostic_holds_a_workflow_command(shop):
     shop.write({"assertcat.toml": "", "##[error]x.py": IMPORT + dynamic("total")})
     note = shop.audit("--since", "HEAD", "--format", "github", code=0).stderr
     finding = assertcat("build", ".", "-o", "../manifest", cwd=shop.folder).stderr
-    for text in (error, note, finding):
-        assert "[error]x" in text and "##[" not in text
+    listed = assertcat("list", ".", cwd=shop.folder).stdout
+    for text in (error, note, finding, listed, shop.audit(".").stdout):
+        assert "error]x" in text and "##[" not in text
 
 
 def test_each_state_has_its_own_settings(shop):

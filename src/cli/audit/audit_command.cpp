@@ -101,9 +101,8 @@ void print(const Context& context, Analysis& analysis, const audit::Findings& fi
   }
   const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
   const Checkout* checkout = analysis.checkout();
-  std::string scope =
+  const std::string scope =
       checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts());
-  if (format == "github") scope = without_workflow_commands(scope);
   const size_t last_line = scope.rfind('\n') + 1;
   const std::string ending = comparison != nullptr ? describe(*comparison) : "";
   if (format == "markdown") {

@@ -30,7 +30,7 @@ bool ran_commands(const report::Report& report) {
 // On a terminal, the status line says as much.
 void print_timeline(const Context& context, const std::string& text) {
   if (context.options.quiet || context.err.stream.is_displayed()) return;
-  context.err.stream << without_workflow_commands(printable(text)) << '\n';
+  context.err.stream << printable(text) << '\n';
 }
 
 class RunCommand : public Command {

@@ -207,8 +207,7 @@ std::string render_findings(const Context& context, const Terminal& terminal,
 }
 
 void print_findings(const Context& context, audit::Findings findings) {
-  context.err.stream << without_workflow_commands(
-      render_findings(context, context.err, std::move(findings)));
+  context.err.stream << render_findings(context, context.err, std::move(findings));
 }
 
 }  // namespace assertcat::cli

@@ -15,7 +15,7 @@ std::string pastable_word(std::string_view text) {
       format += "\\n";
     } else if (c == '\\' || c == '%') {
       format.append(2, c);
-    } else if (!llvm::isPrint(c) || (c == '-' && format.empty())) {
+    } else if (!llvm::isPrint(c) || c == '#' || (c == '-' && format.empty())) {
       format += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
     } else {
       format += c;

@@ -13,6 +13,7 @@
 #include "report/log/pastable_word.h"
 #include "support/atomic_file.h"
 #include "support/error.h"
+#include "support/json_error.h"
 #include "support/text.h"
 #include "trees/disk/disk.h"
 #include "trees/path.h"
@@ -33,9 +34,9 @@ constexpr std::array<std::string_view, 4> kStates = {"running", "finished", "int
                                                      "broken"};
 
 template <class Enum>
-Enum from_name(Names names, const std::string& name) {
+Enum from_name(std::string_view key, Names names, const std::string& name) {
   const auto found = std::ranges::find(names, name);
-  if (found == names.end()) throw Error(fmt::format("unknown value {}", in_quotes(name)));
+  if (found == names.end()) throw Error(fmt::format("unknown {} {}", key, in_quotes(name)));
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -51,12 +52,12 @@ void read_json(const std::string& path, Read read) {
   try {
     read(json::parse(text));
   } catch (const std::exception& error) {
-    throw Error(fmt::format("cannot read {}: {}", path, error.what()));
+    throw Error(fmt::format("cannot read {}: {}", path, json_error_text(error)));
   }
 }
 
 Effect read_effect(const json& span) {
-  Effect effect{.cut = from_name<Cut>(kCuts, span.value("cut", "")),
+  Effect effect{.cut = from_name<Cut>("cut", kCuts, span.value("cut", "")),
                 .port = span.value("port", uint16_t{0}),
                 .cpus = span.value("cpus", 0.0)};
   for (const json& link : span.value("links", json::array())) {
@@ -117,11 +118,11 @@ TimelineRecord read_timeline(const std::string& folder) {
     timeline.warnings = document.value("warnings", timeline.warnings);
     for (const json& span : document.at("spans")) {
       timeline.spans.push_back(
-          {.type = from_name<Span::Type>(kSpanTypes, span.at("type")),
+          {.type = from_name<Span::Type>("type", kSpanTypes, span.at("type")),
            .name = span.at("name"),
            .start = span.at("start"),
            .end = span.at("end"),
-           .outcome = from_name<Span::Outcome>(kOutcomes, span.value("outcome", "")),
+           .outcome = from_name<Span::Outcome>("outcome", kOutcomes, span.value("outcome", "")),
            .code = span.value("code", 0),
            .output = span.value("output", ""),
            .tail = span.value("tail", ""),
@@ -277,7 +278,7 @@ RunRecord read_run(const std::string& folder) {
     run.variables = document.value("variables", run.variables);
     run.replayed_timeline = document.value("replayed_timeline", uint64_t{0});
     run.replayed_failures = document.value("replayed_failures", run.replayed_failures);
-    run.state = from_name<RunRecord::State>(kStates, document.at("state"));
+    run.state = from_name<RunRecord::State>("state", kStates, document.at("state"));
     run.error = document.value("error", "");
   });
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {

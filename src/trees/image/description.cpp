@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/json_error.h"
 #include "support/text.h"
 #include "trees/image/digest.h"
 #include "trees/image/saved_image.h"
@@ -48,8 +49,7 @@ void with_document(const SavedImage& saved, const std::string& path,
       return true;
     }));
   } catch (const json::exception& error) {
-    // The library's text starts with its own error code, in brackets.
-    throw DocumentError(path, llvm::StringRef(error.what()).split("] ").second);
+    throw DocumentError(path, json_error_text(error));
   } catch (const DocumentError&) {
     throw;
   } catch (const Error& error) {

@@ -14,6 +14,7 @@
 #include "languages/cpp/flags/command_line.h"
 #include "source/source_text.h"
 #include "support/error.h"
+#include "support/json_error.h"
 #include "support/text.h"
 #include "trees/disk/disk.h"
 #include "trees/path.h"
@@ -64,7 +65,7 @@ std::vector<Entry> parse_entries(std::string_view text, std::string_view databas
       entries.push_back(std::move(entry));
     }
   } catch (const nlohmann::json::exception& error) {
-    throw Error(printable(llvm::StringRef(error.what()).split("] ").second));
+    throw Error(printable(json_error_text(error)));
   }
   return entries;
 }
