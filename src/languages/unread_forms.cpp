@@ -21,7 +21,8 @@ namespace {
 enum class Comments { kSlashes, kHash, kSemicolon, kDashes, kApostrophe };
 constexpr auto kCommentStarts = std::to_array<std::string_view>({"//", "#", ";", "--", "'"});
 
-// Patterns are POSIX extended regular expressions, each matched against one line of code.
+// Patterns are POSIX extended regular expressions, each matched against one line of code. The
+// needle is part of every match of `use` if it is kRecord, and else of every match of `context`.
 struct Form {
   // With spaces between. A language's name stands for its endings, and "#!" for a script that is no
   // shell's.
@@ -129,8 +130,9 @@ std::string without_searches(llvm::StringRef line) {
   return rest + line.str();
 }
 
-// From 1; 0 if there is none.
-int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments comments) {
+// From 1; 0 if there is none. Every match holds `needle`, which spares most lines the slow matcher.
+int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments comments,
+                        std::string_view needle = {}) {
   const llvm::Regex regex(pattern);
   int number = 0;
   bool is_in_block = false;
@@ -142,9 +144,21 @@ int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments
       line = line.split("*/").second.ltrim();
     }
     if (line.starts_with(kCommentStarts[static_cast<size_t>(comments)])) continue;
+    if (!line.contains(needle)) continue;
     if (regex.match(line) && regex.match(without_searches(line))) return number;
   }
   return 0;
+}
+
+int line_of_use(const Form& form, std::string_view text) {
+  if (form.needle == kRecord) {
+    const int line = first_line_matching(form.use, text, form.comments, kRecord);
+    if (line == 0 || form.context.empty()) return line;
+    return first_line_matching(form.context, text, form.comments) > 0 ? line : 0;
+  }
+  const bool has_context = form.context.empty() ||
+                           first_line_matching(form.context, text, form.comments, form.needle) > 0;
+  return has_context ? first_line_matching(form.use, text, form.comments) : 0;
 }
 
 }  // namespace
@@ -183,10 +197,7 @@ std::optional<UnreadUse> find_unread_use(std::string_view path, std::string_view
     const bool is_listed =
         lists(form.endings, ending) || (language != nullptr && lists(form.endings, language->name));
     if (!is_listed || !contains(text, form.needle)) continue;
-    if (!form.context.empty() && first_line_matching(form.context, text, form.comments) == 0) {
-      continue;
-    }
-    const int line = first_line_matching(form.use, text, form.comments);
+    const int line = line_of_use(form, text);
     if (line > 0 && !llvm::Regex(kSdkItself).match(path)) {
       return UnreadUse{line, form.description, form.compiles_to};
     }
