@@ -21,7 +21,7 @@ inline constexpr size_t kMaxWrapperDepth = 1000;
 // Of calls that lead to one assertion through wrappers that call wrappers.
 inline constexpr size_t kMaxPathsPerCaller = 1000;
 // Bindings of one name that are compared, where the latest cannot be told.
-inline constexpr size_t kMaxRivals = 8;
+inline constexpr size_t kMaxAlternatives = 8;
 // Steps of evaluation: for one call, and for all calls together. Each call adds to the latter.
 inline constexpr size_t kMaxStepsPerCall = 1'000'000;
 inline constexpr size_t kStepsForProject = 20'000'000;

@@ -121,7 +121,7 @@ Value read_variable(Evaluation& state, const Variable& variable, const Node* use
 // What an assignment gives one of its targets, as far as no use may change it.
 Value read_assigned(Evaluation& state, const Node& target, const Value& whole);
 // What a name or an attribute is, if any of these may be the latest that it was given.
-Value one_of(Values rivals, const Node& culprit);
+Value one_of(Values alternatives, const Node& culprit);
 
 // members.cpp
 Value attribute(Evaluation& state, const Value& object, std::string_view name, const Node& at);

@@ -125,23 +125,24 @@ Value member(Evaluation& state, const Value& object, std::string_view name, cons
 
   if (super != nullptr && owners.classes.empty() && !facts.order.back()->is(kClass))
     return Foreign{std::string(name)};
-  if (owners.classes.size() > 1 || own.size() > kMaxRivals) return depends;
-  std::vector<Value> rivals;
+  if (owners.classes.size() > 1 || own.size() > kMaxAlternatives) return depends;
+  std::vector<Value> alternatives;
   if (std::optional<Value> field =
           instance != nullptr ? field_of(state, *instance, name) : std::nullopt) {
-    rivals.push_back(std::move(*field));
+    alternatives.push_back(std::move(*field));
   } else if (is_uncertain) {
     return depends;
   } else if (!owners.classes.empty()) {
-    rivals.push_back(class_attribute(state, *owners.classes[0], self, name, at));
+    alternatives.push_back(class_attribute(state, *owners.classes[0], self, name, at));
   }
   for (const Node* store : own)
-    rivals.push_back(instance != nullptr ? stored_value(state, *instance, *store) : Value());
-  if (rivals.empty()) return depends;
-  Value value = rivals.size() == 1 ? std::move(rivals[0]) : one_of(rivals, at);
+    alternatives.push_back(instance != nullptr ? stored_value(state, *instance, *store) : Value());
+  if (alternatives.empty()) return depends;
+  Value value = alternatives.size() == 1 ? std::move(alternatives[0]) : one_of(alternatives, at);
   const bool is_of_subclass =
       type.may_be_subclass && state.resolver.classes.descendants(*type.definition).size() > 1;
-  if (rivals.size() > 1 && is_of_subclass && value.without_none().is<Unknown>()) return depends;
+  if (alternatives.size() > 1 && is_of_subclass && value.without_none().is<Unknown>())
+    return depends;
   // A library's base keeps its own state in private attributes.
   if (value.is_data() && (facts.unfamiliar_base != nullptr ||
                           (name.starts_with('_') && !facts.order.back()->is(kClass))))

@@ -120,36 +120,37 @@ Value read_binding(Evaluation& state, const Variable& variable, const Node& bind
 }
 
 // Data is never settled so. Of imports, those count that we can find.
-Value read_rivals(Evaluation& state, const Variable& variable, const FramePtr& frame,
-                  const Node& culprit) {
-  if (variable.bindings.size() + variable.nested_bindings.size() > kMaxRivals)
+Value read_alternatives(Evaluation& state, const Variable& variable, const FramePtr& frame,
+                        const Node& culprit) {
+  if (variable.bindings.size() + variable.nested_bindings.size() > kMaxAlternatives)
     return Unknown{Cause::kRebound, &culprit};
   const llvm::SaveAndRestore frozen(state.choices.allow, Choices::Allow::kNone);
-  std::vector<Value> rivals;
+  std::vector<Value> alternatives;
   bool are_imports = true;
   for (const Node* binding : variable.all_bindings()) {
     Value value = read_binding(state, variable, *binding, frame);
     if (binding->is(kImport) && value.is(Cause::kCircular)) continue;
-    rivals.push_back(std::move(value));
+    alternatives.push_back(std::move(value));
     are_imports = are_imports && binding->is(kImport);
     // What else is bound to the name of something in the SDK stands in for it where it is missing.
-    if (binding->is(kImport) && truth_of(rivals.back()) == true && rivals.back().is<External>())
-      return rivals.back();
+    if (binding->is(kImport) && truth_of(alternatives.back()) == true &&
+        alternatives.back().is<External>())
+      return alternatives.back();
   }
-  if (rivals.empty()) return Unknown{Cause::kCircular};
-  if (are_imports && !std::ranges::all_of(rivals, &Value::is<External>))
-    std::erase_if(rivals, [](const Value& each) { return each.is<External>(); });
-  return are_imports && rivals.size() == 1 ? rivals[0] : one_of(rivals, culprit);
+  if (alternatives.empty()) return Unknown{Cause::kCircular};
+  if (are_imports && !std::ranges::all_of(alternatives, &Value::is<External>))
+    std::erase_if(alternatives, [](const Value& each) { return each.is<External>(); });
+  return are_imports && alternatives.size() == 1 ? alternatives[0] : one_of(alternatives, culprit);
 }
 
 }  // namespace
 
-Value one_of(Values rivals, const Node& culprit) {
+Value one_of(Values alternatives, const Node& culprit) {
   const Value* only = nullptr;
   bool may_be_none = false;
-  for (const Value& rival : rivals) {
-    const Value& value = rival.without_none();
-    may_be_none = may_be_none || rival.is<None>() || &value != &rival;
+  for (const Value& alternative : alternatives) {
+    const Value& value = alternative.without_none();
+    may_be_none = may_be_none || alternative.is<None>() || &value != &alternative;
     if (value.is<None>()) continue;
     if (value.is_data() || value.is<Unknown>() ||
         (only != nullptr && !are_same_definition(*only, value)))
@@ -185,8 +186,8 @@ Value read_variable(Evaluation& state, const Variable& variable, const Node* use
   Value value = binding != nullptr ? read_binding(state, variable, *binding, frame) : Value();
   // In a cycle of imports, the one that led here has not bound its name yet.
   if (binding == nullptr || (binding->is(kImport) && value.is(Cause::kCircular))) {
-    value = read_rivals(state, variable, frame,
-                        use != nullptr ? *use : **variable.all_bindings().begin());
+    value = read_alternatives(state, variable, frame,
+                              use != nullptr ? *use : **variable.all_bindings().begin());
   }
   if (value.is<External>() || value.is<ModuleObject>() || value.is<Unknown>()) return value;
   const Scope scope = variable.scope;
