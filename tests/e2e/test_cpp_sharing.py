@@ -76,6 +76,11 @@ FLAGS_THAT_MATTER = {
     "order of folders": ("#include <name.h>\n" + NAMED, "-Ia -Ib", "-Ib -Ia", NAMES),
     "folder for quotes": ("#include <name.h>\n" + NAMED, "-Ia -Ib", "-iquote a -Ib", NAMES),
     "probed folder": (either("#if __has_include(<on>)"), "-Ia", "", {"a/on": ""}),
+    "probed around a constant": (
+        includes(["pick.h"]) + CONSTANT,
+        *("-I. -DF=<pick.h>", "-I. -DF=<absent.h>"),
+        {"pick.h": 'constexpr char kName[] =\n#if __has_include(F)\n"a"\n#else\n"b"\n#endif\n;\n'},
+    ),
     "forced include": (NAMED, "-include a/name.h", "-include b/name.h", NAMES),
 }
 
@@ -130,6 +135,41 @@ UNITS_THAT_MATTER = {
         "off.h": "#define ON_H\n",
         "u1.cc": includes(["off.h"]) + H,
         "u2.cc": H,
+    },
+    "two headers have one guard": {
+        "h.h": header(SDK + includes(["on.h"]) + either("#ifdef ON")),
+        "on.h": "#ifndef ON_H\n#define ON_H\n#define ON\n#endif\n",
+        "copy.h": "#ifndef ON_H\n#define ON_H\nint copy;\n#endif\n",
+        "u1.cc": H,
+        "u2.cc": includes(["copy.h"]) + H,
+    },
+    "a guard is undefined": {
+        "h.h": f"#ifndef H_H\n#define H_H\n{SDK}{either('#ifdef ON')}#endif\n",
+        "u1.cc": H + "#undef H_H\n#define ON\n" + H,
+    },
+    "an umbrella defines it too late": {
+        "all.h": header(includes(["h.h", "on.h"])),
+        "h.h": header(SDK + either("#ifdef ON")),
+        "on.h": header("#define ON\n"),
+        "u1.cc": includes(["all.h"]),
+        "u2.cc": includes(["on.h", "all.h"]),
+    },
+    "a circle is entered elsewhere": {
+        "h.h": header(SDK + includes(["on.h"]) + either("#ifdef ON")),
+        "on.h": header(H + "#define ON\n"),
+        "u1.cc": H,
+        "u2.cc": includes(["on.h"]),
+    },
+    "an included header tests for the SDK": {
+        "h.h": header(includes(["pick.h"]) + SDK + NAMED),
+        "pick.h": header('#ifdef REACHABLE\n#define NAME "a"\n#else\n#define NAME "b"\n#endif\n'),
+        "u1.cc": H,
+        "u2.cc": SDK + H,
+    },
+    "the SDK is included too late": {
+        "h.h": header('void f() { REACHABLE("a"); REACHABLE("b"); }\n' + SDK),
+        "u1.cc": H,
+        "u2.cc": SDK + H,
     },
     "a wrapper ends an umbrella": {
         "h.h": header(includes(["first.h", "second.h", "third.h", "say.h"])),

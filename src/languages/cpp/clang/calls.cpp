@@ -216,6 +216,8 @@ bool Calls::may_be_of_c_sdk(const Call& call) const {
 }
 
 void Calls::close_undefined(const Call& call, const Place& place) {
+  // Another includer may bring the definition.
+  state_.reading.sensitive.push_back(place.file);
   if (state_.is_c() && !may_be_of_c_sdk(call)) return;
   if (const Assertion* assertion = assertion_named(call.name)) {
     const Tokens message = call.argument(assertion->message_index());

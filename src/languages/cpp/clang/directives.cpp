@@ -237,8 +237,10 @@ void Directives::answer_has_include(const clang::MacroArgs& arguments, bool next
   const clang::Token* first = arguments.getUnexpArgument(0);
   llvm::ArrayRef<clang::Token> tokens(first, clang::MacroArgs::getArgLength(first));
   if (tokens.size() == 1 && first->is(tok::identifier)) {
-    const clang::MacroInfo* macro = preprocessor.getMacroInfo(first->getIdentifierInfo());
-    if (macro != nullptr) tokens = macro->tokens();
+    if (clang::MacroInfo* macro = preprocessor.getMacroInfo(first->getIdentifierInfo())) {
+      macro->setIsUsed(true);
+      tokens = macro->tokens();
+    }
   }
   std::string header;
   for (const clang::Token& token : tokens) header += preprocessor.getSpelling(token);

@@ -186,9 +186,9 @@ Inclusion Inclusions::enter(const FoundHeader& header, int depth) {
     }
   }
   if (project_.node(file).is_sdk) mark_once(file);
-  if ((project_.node(file).is_sdk || outline.is_read_once()) && file.id < states_.size()) {
-    set_state(file, State::kUseless);
-  }
+  const bool is_last_time = project_.node(file).is_sdk || outline.pragma_once ||
+                            (outline.guard_covers_all && !project_.member(file).shares_guard);
+  if (is_last_time && file.id < states_.size()) set_state(file, State::kUseless);
   bytes_ += inclusion.text.size();
   return inclusion;
 }

@@ -122,6 +122,7 @@ void MacroIndex::index(const File& file, const Outline& outline, InFile& in_file
         define(line.name, line.body, {.file = &file, .group = line_group}, in_file.is_unit).second;
     in_file.macros.push_back(macro.id);
     traits_[macro.id].is_guard |= line.name == outline.guard;
+    ++traits_[macro.id].lines;
     macro.only_guards &= line.name == outline.guard;
     macro.ever_undefined |= line.undefines;
   }

@@ -62,6 +62,10 @@ class MacroIndex {
     return files_.at(&member).macros;
   }
   [[nodiscard]] bool is_guard(MacroId id) const { return traits_[id].is_guard; }
+  // A guard that more than one line defines or undefines.
+  [[nodiscard]] bool is_shared_guard(MacroId id) const {
+    return traits_[id].is_guard && traits_[id].lines > 1;
+  }
   [[nodiscard]] bool is_flag(MacroId id) const { return traits_[id].is_flag; }
 
  private:
@@ -95,6 +99,7 @@ class MacroIndex {
   struct Traits {
     bool is_guard = false;  // of some file
     bool is_flag = false;   // of some command
+    uint32_t lines = 0;     // that define or undefine it
   };
   struct InFile {
     std::vector<size_t> include_groups;

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include "languages/cpp/index/circles.h"
 #include "languages/cpp/text/raw_lexer.h"
 #include "support/text.h"
 
@@ -26,6 +27,7 @@ Project::Project(Files& files, const Prefiltered& prefiltered, std::vector<Macro
   admit(prefiltered.candidates);
   admit_callers_of_wrappers();
   make_excerpts();
+  drop_circular_leading_includes();
   examine_includers_of_fragments();
   workers.for_each("Tracing C++ macros", members_.size(),
                    [&](size_t item, unsigned) { find_needs(*members_[item]); });
@@ -126,12 +128,20 @@ void Project::find_targets(const File& file) {
   llvm::sort(member.folders);
   member.folders.erase(llvm::unique(member.folders), member.folders.end());
 
-  member.hides_includes |= graph_[file].irregular || outline.conditional_pragma_once;
-  for (const auto [macro, id] : llvm::zip(outline.macros, macros_->ids_in(file))) {
-    member.hides_includes |=
-        macros_->is_guard(id) && (macro.name != outline.guard || macro.undefines);
-  }
+  member.shares_guard =
+      llvm::any_of(macros_->ids_in(file), [&](MacroId id) { return macros_->is_shared_guard(id); });
+  member.hides_includes |=
+      graph_[file].irregular || outline.conditional_pragma_once || member.shares_guard;
   member.gates_includes |= member.hides_includes;
+}
+
+// A unit may enter a circle of includes anywhere, so any header of it may be only half read.
+void Project::drop_circular_leading_includes() {
+  const FileTable<size_t> circles = number_circles(graph_, members_, id_limit_);
+  for (const File* file : members_) {
+    std::erase_if(table_.edit(*file).leading_includes,
+                  [&](const File* header) { return circles[*header] == circles[*file]; });
+  }
 }
 
 // A file included between braces takes its function and class from the includer.

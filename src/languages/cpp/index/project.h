@@ -30,13 +30,15 @@ struct Member {
   bool gates_includes = false;  // its conditions decide which of the project's files are included
   // It may include a file, or keep one from being read, in a way that the graph does not show.
   bool hides_includes = false;
+  bool shares_guard = false;  // it sets an include guard that another line sets too
   bool includes_next = false;
   std::string excerpt;
   std::vector<Targets> targets;        // one for each of Outline::includes
   std::vector<const Folder*> folders;  // those of the flags that hold a header which it names
-  std::vector<const File*> leading_includes;  // before all of its code and conditions
-  Needs code_needs;                           // of its excerpt
-  Needs test_needs;                           // of its conditions
+  // Those read to their end before all of its code and conditions.
+  std::vector<const File*> leading_includes;
+  Needs code_needs;  // of its excerpt
+  Needs test_needs;  // of its conditions
   Needs gate_needs;  // of those that decide which of the project's files are read
 };
 
@@ -86,6 +88,7 @@ class Project {
   void admit_callers_of_wrappers();
   void make_excerpts();
   void find_targets(const File& file);
+  void drop_circular_leading_includes();
   void examine_includers_of_fragments();
   void find_needs(const File& file);
   void note_reserved_words(std::string_view text);

@@ -55,8 +55,7 @@ class Finder {
       }
       const Outline& outline = project.files().outline(*file);
       for (const auto [macro, id] : llvm::zip(outline.macros, project.macros().ids_in(*file))) {
-        if (project.macros().is_guard(id) && macro.name != outline.guard)
-          guard_setters_[macro.name].push_back(file);
+        if (project.macros().is_shared_guard(id)) guard_setters_[macro.name].push_back(file);
       }
     }
   }
@@ -69,7 +68,7 @@ class Finder {
         owner != nullptr && !project_.member(*owner).nests && is_read_once(*owner);
     if (!has_owner && !is_read_once(file)) return {&file};
     FileList not_included = not_included_among(project_.member(file).code_needs.files, file);
-    if (has_owner) not_included = not_included_among(not_included, *owner);
+    if (has_owner) drop_those_before(file, *owner, not_included);
 
     const File& user = has_owner ? *owner : file;
     Surroundings surroundings = has_owner ? surroundings_of_owner(user) : surroundings_of(user);
@@ -96,11 +95,11 @@ class Finder {
     // Without an include of its own, it has the SDK's macros only if its includer brings them.
     const FileList sdks = {&project_.files().sdk(Sdk::kCpp), &project_.files().sdk(Sdk::kC)};
     testers.insert(&file);
-    if (!project_.node(user).reaches_sdk ||
-        (llvm::any_of(testers, [&](const File* tester) { return tests_sdk(*tester); }) &&
-         not_included_among(sdks, user) == sdks)) {
+    const auto may_find_either = [&](const File* tester) {
+      return tests_sdk(*tester) && not_included_among(sdks, *tester) == sdks;
+    };
+    if (!project_.node(user).reaches_sdk || llvm::any_of(testers, may_find_either))
       llvm::append_range(not_included, sdks);
-    }
     llvm::sort(not_included);
     not_included.erase(llvm::unique(not_included), not_included.end());
     return not_included;
@@ -112,6 +111,12 @@ class Finder {
     RelevantFlags flags;
     FileList guard_setters;
     llvm::SetVector<const File*> testers;
+  };
+
+  // For each file, the first of a header's includes that names it, and that is sure to bring it.
+  struct IncludeOrder {
+    llvm::DenseMap<const File*, size_t> named;
+    llvm::DenseMap<const File*, size_t> brought;
   };
 
   Surroundings surroundings_of(const File& user) {
@@ -163,6 +168,33 @@ class Finder {
     return needs;
   }
 
+  // Drops the files that `owner` is sure to have included by the time that it comes to `part`.
+  void drop_those_before(const File& part, const File& owner, FileList& needs) {
+    if (needs.empty()) return;
+    const auto [entry, is_new] = include_orders_.try_emplace(&owner);
+    IncludeOrder& order = entry->second;
+    if (is_new) {
+      leading_root_ = nullptr;
+      leading_.clear();
+      const Member& member = project_.member(owner);
+      const llvm::DenseSet<const File*> leading(member.leading_includes.begin(),
+                                                member.leading_includes.end());
+      for (const auto [line, targets] : llvm::enumerate(member.targets)) {
+        for (const File* header : targets) {
+          order.named.try_emplace(header, line);
+          if (!leading.contains(header)) continue;
+          for (const File* file : leading_.extend(*header, IncludeClosure::Edges::kLeading))
+            order.brought[file] = line;
+        }
+      }
+    }
+    const size_t line = order.named.lookup(&part);
+    std::erase_if(needs, [&](const File* need) {
+      const auto found = order.brought.find(need);
+      return need == &owner || (found != order.brought.end() && found->second < line);
+    });
+  }
+
   const FileList& not_included_for_tests(const File& tester) {
     const auto [entry, is_new] = not_included_by_testers_.try_emplace(&tester);
     if (is_new)
@@ -176,10 +208,11 @@ class Finder {
   IncludeClosure leading_{project_};
   const File* leading_root_ = nullptr;
   std::map<const File*, Surroundings> of_owners_;
+  llvm::DenseMap<const File*, IncludeOrder> include_orders_;  // of owners
   llvm::DenseMap<const File*, const File*> only_includer_;
   llvm::DenseMap<const File*, FileList> not_included_by_testers_;
   llvm::DenseMap<const File*, bool> tests_sdk_;
-  llvm::StringMap<FileList> guard_setters_;  // define or undefine another file's include guard
+  llvm::StringMap<FileList> guard_setters_;  // of each shared guard
 };
 
 }  // namespace
