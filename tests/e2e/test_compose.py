@@ -303,6 +303,26 @@ def test_a_service_that_cannot_get_ready_is_named_with_the_cause(project, databa
     assert [cause for cause in causes if cause not in error] == [], error
 
 
+def test_a_commands_hit_follows_what_it_printed_before(project):
+    record = {"hit": True, "must_hit": True, "condition": True, "id": "paid%s", "message": "paid%s"}
+    record |= {"assert_type": "sometimes", "display_type": "Sometimes"}
+    script = f"""for n in $(seq 2000); do
+          echo paying$n.
+          printf '{json.dumps({"antithesis_assert": record})}\\n' $n. $n. >&3
+        done 3>> $ANTITHESIS_OUTPUT_DIR/sdk.jsonl"""
+    project.write({"app": shell(READY, project.commands(singleton_driver_pay=script))})
+    project.run(*QUIET)
+    history = (project.folder / "out/timeline-1/history.log").read_text()
+    late = [n for n in range(1, 2001) if history.index(f"paying{n}.") > history.index(f"paid{n}.")]
+    assert late == []
+
+
+@pytest.mark.skipif(len(EACH_COMPOSE) < 2, reason="Compose 1 has no providers")
+def test_a_service_of_a_provider_is_refused(project):
+    project.write({"db": {"provider": {"type": "cloud"}}})
+    assert "the service db has a `provider`" in project.run(code=2, compose=EACH_COMPOSE[-1]).stderr
+
+
 def test_a_project_without_commands_is_refused(project):
     project.write({"app": shell(READY)})
     assert f"has a test command in {TEMPLATES}" in project.run(code=2).stderr

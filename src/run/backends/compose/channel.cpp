@@ -67,7 +67,7 @@ bool send_words(const Descriptor& socket, const Words& words, std::span<const in
   return sendmsg(socket.get(), &message, MSG_NOSIGNAL) >= 0;
 }
 
-Message receive_words(const Descriptor& socket) {
+Packet receive_words(const Descriptor& socket) {
   std::array<char, kMaxMessageBytes> text;
   iovec part{text.data(), text.size()};
   Rights rights;
@@ -75,7 +75,7 @@ Message receive_words(const Descriptor& socket) {
       .msg_iov = &part, .msg_iovlen = 1, .msg_control = &rights, .msg_controllen = sizeof rights};
   const ssize_t size =
       llvm::sys::RetryAfterSignal(-1, recvmsg, socket.get(), &message, MSG_CMSG_CLOEXEC);
-  Message received;
+  Packet received;
   if (size <= 0) return received;
   for (const llvm::StringRef word : llvm::split({text.data(), static_cast<size_t>(size)}, '\0')) {
     received.words.push_back(word.str());

@@ -28,7 +28,7 @@ inline constexpr std::string_view kHelperRole = "helper";
 
 using Words = std::vector<std::string>;
 
-struct Message {
+struct Packet {
   Words words;  // none once the other end is closed
   std::vector<Descriptor> descriptors;
 };
@@ -40,6 +40,6 @@ struct Message {
 // Gives false if the other end is gone. At most two descriptors go along.
 bool send_words(const Descriptor& socket, const Words& words,
                 std::span<const int> descriptors = {});
-[[nodiscard]] Message receive_words(const Descriptor& socket);
+[[nodiscard]] Packet receive_words(const Descriptor& socket);
 
 }  // namespace assertcat::run::compose

@@ -43,9 +43,9 @@ std::string make_data_folder(const std::string& timeline) {
 }
 
 // What a service has for all its starts.
-struct Place {
-  Place(const Container& container, const Docker& docker, const Helper& helper,
-        const TimelineProject& project, std::string voidstar_home, TimelineLogs& logs)
+struct ServiceContainer {
+  ServiceContainer(const Container& container, const Docker& docker, const Helper& helper,
+                   const TimelineProject& project, std::string voidstar_home, TimelineLogs& logs)
       : service(container.service),
         control(container, docker, helper, project),
         voidstar(std::move(voidstar_home), logs) {}
@@ -57,7 +57,7 @@ struct Place {
 
 struct Running {
   std::string name;
-  Place* place = nullptr;
+  ServiceContainer* container = nullptr;
   SdkOutput sdk_output;
   // Of a command.
   Descriptor line{-1};
@@ -87,8 +87,8 @@ class ComposeBackend final : public Backend {
     write_file_atomically(library_path(), voidstar_library());
     set_mode(library_path(), 0755);
     json additions;
-    for (const Container& container : session.project().containers) {
-      additions[container.service.name] = add_place(container, session.docker());
+    for (const Container& declared : session.project().containers) {
+      additions[declared.service.name] = add_container(declared, session.docker());
     }
     project_.create(helper_, additions);
     for (const auto& [name, space] : session.project().namespaces) {
@@ -111,10 +111,11 @@ class ComposeBackend final : public Backend {
     for (const auto& [id, process] : processes_) {
       llvm::append_range(descriptors, process.is_command()
                                           ? std::vector{process.line.get(), process.output.get()}
-                                          : process.place->control.descriptors());
+                                          : process.container->control.descriptors());
       descriptors.push_back(process.sdk_output.terminal().get());
     }
-    for (const auto& [name, place] : places_) descriptors.push_back(place.voidstar.descriptor());
+    for (const auto& [name, container] : containers_)
+      descriptors.push_back(container.voidstar.descriptor());
     if (until != kNever) llvm::append_range(descriptors, parent_.interrupts());
     auto watched = llvm::map_to_vector(descriptors, [](int each) { return pollfd{each, POLLIN}; });
     const double milliseconds = std::clamp(std::ceil((until - now()) * 1000), 0.0, 1000.0);
@@ -129,16 +130,16 @@ class ComposeBackend final : public Backend {
         ended[id] = *code;
       }
     }
-    for (auto& [name, place] : places_) place.voidstar.read();
+    for (auto& [name, container] : containers_) container.voidstar.read();
     for (auto& [id, process] : processes_) read_output(id, process);
-    for (auto& [name, place] : places_) place.voidstar.deliver(now(), listener);
+    for (auto& [name, container] : containers_) container.voidstar.deliver(now(), listener);
     for (auto& [id, process] : processes_) {
       process.sdk_output.read_terminal(logger(id, listener));
       process.sdk_output.read_file(logger(id, listener));
     }
     for (const auto& [id, code] : ended) take_exit(id, code, listener);
     if (!processes_.empty()) return;
-    for (auto& [name, place] : places_) place.voidstar.close();
+    for (auto& [name, container] : containers_) container.voidstar.close();
   }
 
   [[nodiscard]] bool is_interrupted() const override {
@@ -149,30 +150,30 @@ class ComposeBackend final : public Backend {
   void start(const Start& start, const Service& service) override {
     (void)open_to_append(join_path(logs_.folder(), start.output));
     Running& process = add_process(start, service.name, service.name, kServiceOutput);
-    process.place->voidstar.add_as_default(start.id, start.stream);
-    process.place->control.start();
+    process.container->voidstar.add_as_default(start.id, start.stream);
+    process.container->control.start();
   }
 
   void start(const Start& start, const TestCommand& command) override {
     if (!std::exchange(has_started_commands_, true)) {
-      for (auto& [name, place] : places_) place.control.note_ports();
+      for (auto& [name, container] : containers_) container.control.note_ports();
     }
     const auto [service, path] = running_place_of(command);
     const std::string folder = fmt::format("{}-{}", kServiceOutput, start.id);
-    Place& place = places_.at(service);
+    ServiceContainer& container = containers_.at(service);
     Running& process = add_process(start, command.name, service, folder);
-    Message order{{path, kStreamVariable + ('=' + place.voidstar.add(start.id, start.stream))}};
+    Packet order{{path, kStreamVariable + ('=' + container.voidstar.add(start.id, start.stream))}};
     for (const auto& [name, value] : log_variables(folder)) {
       order.words.push_back(fmt::format("{}={}", name, value));
     }
     order.descriptors.resize(2);
     std::tie(process.line, order.descriptors[0]) = message_pair();
     std::tie(process.output, order.descriptors[1]) = output_pipe();
-    place.control.order(std::move(order));
+    container.control.order(std::move(order));
   }
 
   [[nodiscard]] std::string container_of(ProcessId id) const override {
-    return processes_.at(id).place->service.name;
+    return processes_.at(id).container->service.name;
   }
 
   [[nodiscard]] std::string last_lines_of(const std::string& output) const override {
@@ -182,28 +183,28 @@ class ComposeBackend final : public Backend {
   void kill(ProcessId id) override {
     Running& process = processes_.at(id);
     process.is_killed = true;
-    if (!process.is_command()) return process.place->control.kill();
+    if (!process.is_command()) return process.container->control.kill();
     shutdown(process.line.get(), SHUT_WR);
-    process.place->control.drop_withdrawn_orders();
+    process.container->control.drop_withdrawn_orders();
   }
 
   void pause(ProcessId id, Listener& /*listener*/) override {
     const Running& process = processes_.at(id);
-    if (!process.is_command()) process.place->control.pause();
+    if (!process.is_command()) process.container->control.pause();
   }
 
-  void resume(ProcessId id) override { processes_.at(id).place->control.resume(); }
+  void resume(ProcessId id) override { processes_.at(id).container->control.resume(); }
 
   void impose(const Fault& fault) override {
     if (fault.type == FaultType::kThrottle) {
-      return places_.at(fault.target).control.throttle(fault.effect.cpus);
+      return containers_.at(fault.target).control.throttle(fault.effect.cpus);
     }
     cut_links_.insert(fault.effect.links.begin(), fault.effect.links.end());
     update_filters(fault);
   }
 
   void lift(const Fault& fault) override {
-    if (fault.type == FaultType::kThrottle) return places_.at(fault.target).control.throttle(0);
+    if (fault.type == FaultType::kThrottle) return containers_.at(fault.target).control.throttle(0);
     for (const report::Link& link : fault.effect.links) cut_links_.erase(cut_links_.find(link));
     update_filters(fault);
   }
@@ -216,10 +217,10 @@ class ComposeBackend final : public Backend {
     return false;
   }
   [[nodiscard]] Health health_of(const Service& service) override {
-    return places_.at(service.name).control.health(now());
+    return containers_.at(service.name).control.health(now());
   }
   [[nodiscard]] bool is_back(const Service& service) override {
-    return places_.at(service.name).control.is_back(now());
+    return containers_.at(service.name).control.is_back(now());
   }
 
   std::vector<Seconds> take_quiet_requests() override {
@@ -238,7 +239,7 @@ class ComposeBackend final : public Backend {
   [[nodiscard]] std::pair<std::string, std::string> running_place_of(
       const TestCommand& command) const {
     const auto is_gone = [&](const TestCommand& each) {
-      return places_.at(place_of(each).first).control.has_finished_for_good();
+      return containers_.at(place_of(each).first).control.has_finished_for_good();
     };
     if (!is_gone(command)) return place_of(command);
     for (const TestTemplate& test_template : settings_.templates) {
@@ -254,22 +255,23 @@ class ComposeBackend final : public Backend {
   }
 
   // Gives what the service's definition gains.
-  json add_place(const Container& container, const Docker& docker) {
-    const std::string& name = container.service.name;
+  json add_container(const Container& declared, const Docker& docker) {
+    const std::string& name = declared.service.name;
     const std::string script = join_path(project_.shared_folder(name), kStopFaults);
     write_file_atomically(script, stop_faults_script());
     set_mode(script, 0755);
     set_mode(project_.shared_folder(name), 0755);
-    const Place& place = places_
-                             .try_emplace(name, container, docker, helper_, project_,
-                                          join_path(data_, "@voidstar-" + name), logs_)
-                             .first->second;
+    const ServiceContainer& container =
+        containers_
+            .try_emplace(name, declared, docker, helper_, project_,
+                         join_path(data_, "@voidstar-" + name), logs_)
+            .first->second;
     json additions = {{"volumes", json::array()}, {"environment", log_variables(kServiceOutput)}};
     additions["environment"]["ANTITHESIS_STOP_FAULTS"] = join_path(kSharedFolder, kStopFaults);
     if (settings_.voidstar == Voidstar::kOurs) {
       additions["volumes"] =
           json::array({bind_of(library_path(), kVoidstarPath, true),
-                       bind_of(place.voidstar.folder(), kVoidstarFolder, false)});
+                       bind_of(container.voidstar.folder(), kVoidstarFolder, false)});
     }
     return additions;
   }
@@ -277,7 +279,7 @@ class ComposeBackend final : public Backend {
   Running& add_process(const Start& start, const std::string& name, const std::string& service,
                        std::string_view folder) {
     const std::string path = join_path(project_.shared_folder(service), folder);
-    Running process{name, &places_.at(service),
+    Running process{name, &containers_.at(service),
                     SdkOutput(path, logs_, join_path(kSharedFolder, folder))};
     set_mode(path, 0777);
     set_mode(join_path(path, report::kSdkLog), 0666);
@@ -286,9 +288,13 @@ class ComposeBackend final : public Backend {
     return processes_.emplace(start.id, std::move(process)).first->second;
   }
 
+  // A command's hit follows what was printed before it. A service's output comes by way of the
+  // engine, and may lag.
   std::function<void(const report::Record&)> logger(ProcessId id, Listener& listener) {
-    return
-        [this, id, &listener](const report::Record& record) { listener.logged(id, record, now()); };
+    return [this, id, &listener](const report::Record& record) {
+      if (record.hit) read_output(id, processes_.at(id));
+      listener.logged(id, record, now());
+    };
   }
 
   void print(ProcessId id, Running& process, std::string_view text) {
@@ -300,7 +306,7 @@ class ComposeBackend final : public Backend {
   }
 
   std::optional<int> attend_service(ProcessId id, Running& process) {
-    return process.place->control.attend(
+    return process.container->control.attend(
         {.printed = [&](std::string_view text) { print(id, process, text); },
          .asked_for_quiet =
              [&](Seconds length, Descriptor caller) {
@@ -326,11 +332,11 @@ class ComposeBackend final : public Backend {
     if (process.is_command()) {
       const bool is_sigkill = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
       // With no status, its container has ended.
-      exit =
-          !has_status || (is_sigkill && (process.is_killed || process.place->control.is_killed()))
-              ? Exit{Outcome::kStopped}
-          : WIFEXITED(status) ? Exit{Outcome::kExited, WEXITSTATUS(status)}
-                              : Exit{Outcome::kSignaled, WTERMSIG(status)};
+      exit = !has_status ||
+                     (is_sigkill && (process.is_killed || process.container->control.is_killed()))
+                 ? Exit{Outcome::kStopped}
+             : WIFEXITED(status) ? Exit{Outcome::kExited, WEXITSTATUS(status)}
+                                 : Exit{Outcome::kSignaled, WTERMSIG(status)};
     }
     if (!std::exchange(process.has_exited, true)) {
       if (exit.outcome != Outcome::kStopped) process.sdk_output.note_own_exit(logger(id, listener));
@@ -347,10 +353,11 @@ class ComposeBackend final : public Backend {
   void update_filters(const Fault& changed) {
     std::map<std::string, std::set<std::string>> senders;
     for (const auto& [from, to] : changed.effect.links)
-      senders[places_.at(to).service.network_namespace];
+      senders[containers_.at(to).service.network_namespace];
     for (const auto& [from, to] : cut_links_) {
-      const auto found = senders.find(places_.at(to).service.network_namespace);
-      if (found != senders.end()) found->second.insert(places_.at(from).service.network_namespace);
+      const auto found = senders.find(containers_.at(to).service.network_namespace);
+      if (found != senders.end())
+        found->second.insert(containers_.at(from).service.network_namespace);
     }
     for (const auto& [receiver, names] : senders)
       helper_.drop(receiver, {names.begin(), names.end()});
@@ -362,7 +369,7 @@ class ComposeBackend final : public Backend {
   std::string data_;
   Helper helper_;  // outlives the containers, whose files it then hands back
   TimelineProject project_;
-  std::map<std::string, Place> places_;
+  std::map<std::string, ServiceContainer> containers_;
   std::optional<Setback> setback_;
   std::string buffer_ = std::string(size_t{1} << 20, '\0');  // takes all that a pipe holds
   std::map<ProcessId, Running> processes_;

@@ -111,13 +111,13 @@ void ContainerControl::throttle(double cpus) {
   require_unless_ended(docker_.call("POST " + path_ + "/update", limits), "throttle");
 }
 
-void ContainerControl::order(Message order) {
+void ContainerControl::order(Packet order) {
   orders_.push_back(std::move(order));
   pass_orders();
 }
 
 void ContainerControl::drop_withdrawn_orders() {
-  std::erase_if(orders_, [](const Message& order) { return is_readable(order.descriptors[0]); });
+  std::erase_if(orders_, [](const Packet& order) { return is_readable(order.descriptors[0]); });
 }
 
 void ContainerControl::pass_orders() {

@@ -26,7 +26,7 @@ class ContainerControl {
   // To that many CPUs; with 0, back to what its definition says.
   void throttle(double cpus);
   // Has the agent start a command, now or once the container is up. See run_command().
-  void order(Message order);
+  void order(Packet order);
   // Those whose line has been shut while they waited.
   void drop_withdrawn_orders();
 
@@ -85,7 +85,7 @@ class ContainerControl {
 
   Descriptor agent_;
   bool awaits_agent_ = false;
-  std::deque<Message> orders_;
+  std::deque<Packet> orders_;
 
   json cpu_limits_;  // its own, while it is throttled
   bool has_health_check_ = false;

@@ -60,7 +60,7 @@ int pass_gate(std::span<const char* const> command) {
 
 // The words are a path and variables, and the descriptors a line to the run and the output. The
 // line works as that of a Process does. noexcept: this is a forked copy.
-[[noreturn]] void run_command(const Message& order, bool has_old_go_sdk) noexcept {
+[[noreturn]] void run_command(const Packet& order, bool has_old_go_sdk) noexcept {
   for (const llvm::StringRef variable : std::span(order.words).subspan(1)) {
     const auto [name, value] = variable.split('=');
     setenv(name.str().c_str(), value.str().c_str(), 1);
@@ -98,7 +98,7 @@ int pass_gate(std::span<const char* const> command) {
 int serve_commands() {
   Descriptor run = call_the_run({std::string(kAgentRole)});
   OldGoSdkFinder finder;
-  for (Message order; (order = receive_words(run)).descriptors.size() == 2; order = {}) {
+  for (Packet order; (order = receive_words(run)).descriptors.size() == 2; order = {}) {
     while (waitpid(-1, nullptr, WNOHANG) > 0) {
     }
     const bool has_old_go_sdk = needs_plain_log(finder, std::span(order.words).first(1));

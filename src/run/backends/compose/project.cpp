@@ -106,7 +106,7 @@ class Loader {
     if (!services_.contains(name)) return {};
     json count = member(member(services_[name], "deploy"), "replicas");
     if (count.is_null()) count = services_[name].value("scale", json(1));
-    const int number = count.is_string() ? std::stoi(count.get<std::string>()) : count.get<int>();
+    const int number = count.get<int>();  // Compose has made a number of it, or stopped
     if (number == 1) return {name};
     Words names;
     for (int i = 1; i <= number; ++i) names.push_back(fmt::format("{}-{}", name, i));
@@ -146,6 +146,11 @@ class Loader {
   }
 
   void add_container(const std::string& name, const std::string& declared, const json& service) {
+    if (service.contains("provider")) {
+      throw Error(fmt::format(
+          "the service {} has a `provider`, and a run starts only containers; give it an image",
+          declared));
+    }
     const json image = inspect_image(declared, service);
     Container container{.service = {.name = name,
                                     .spared_from = spared_by(service),
