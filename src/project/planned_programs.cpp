@@ -141,7 +141,7 @@ void add_built_programs(const Plan& plan, const Walk& system, Project& found) {
     }
     if (built.needs_loader && lacks_loader) {
       program.load_faults = {{LoadFault::Type::kNoLoader, "that cgo needs"}};
-    } else if (const std::string loader = dockerfile::loader_of(built.command->base.name);
+    } else if (const std::string loader = dockerfile::loader_of(built.command->base);
                built.needs_loader && !built.command->environment.contains("CC") &&
                dockerfile::surely_lacks(plan, loader)) {
       program.load_faults = {{LoadFault::Type::kNoLoader, loader}};

@@ -327,10 +327,33 @@ def test_a_copied_here_document_loses_its_backslashes_and_parameters(tmp_path):
     assert [rule for rule, _, _ in places(audit(tmp_path, files))] == ["duplicate-message"]
 
 
+NESTED = {"ci/Dockerfile": APP, ".dockerignore": "app"}
+ACTION = "- uses: docker/build-push-action@v6\n  with:\n    file: ci/Dockerfile\n"
+
+
 @pytest.mark.parametrize(
     ("more", "name"),
     [
-        ({"ci/Dockerfile": APP, ".dockerignore": "app"}, "ci/Dockerfile"),
+        ({"Dockerfile": APP, ".dockerignore": "app"}, "Dockerfile"),
+        (NESTED | {"b.sh": "docker build -t a -f ci/Dockerfile ."}, "ci/Dockerfile"),
+        (NESTED | {"ci.yml": f"{ACTION}    context: .\n"}, "ci/Dockerfile"),
+        (NESTED, None),
+        (NESTED | {"b.sh": "docker build -t a -f ci/Dockerfile $STAGED"}, None),
+        (NESTED | {"ci.yml": f"{ACTION}- with:\n    context: web\n"}, None),
+        (
+            {
+                "Dockerfile": APP,
+                ".dockerignore": "app",
+                "b.sh": "docker build -t a -f Dockerfile $S",
+            },
+            None,
+        ),
+        ({"ci/Dockerfile": APP, "ci/.dockerignore": "app", "ci/app/old.py": ""}, None),
+        ({"Dockerfile": APP, ".dockerignore": "app", "Dockerfile.dockerignore": ""}, None),
+        ({"Dockerfile": APP, ".dockerignore": "app", ".containerignore": ""}, None),
+        ({"Dockerfile": APP, ".dockerignore": "*\n!app/dist"}, None),
+        ({"Dockerfile": APP.replace("app ", "${S:-app} ", 1), ".dockerignore": "app"}, None),
+        ({"Dockerfile": APP.replace("app ", "--parents app ", 1), ".dockerignore": "app"}, None),
         ({"Containerfile": APP, ".containerignore": "*", ".dockerignore": ""}, "Containerfile"),
         ({"Dockerfile": APP, ".dockerignore": "*\n!app/a.py"}, None),
         (

@@ -33,6 +33,13 @@ def messages(folder, files, rule):
         ("alpine AS b\nRUN apk add bash=5.2-r0\nFROM b", "/bin/bash", None),
         ("alpine\nRUN apk add bats", "/bin/bash", None),
         ("alpine\nARG MORE\nRUN apk add $MORE", "/bin/bash", None),
+        ("alpine\nARG MORE=curl\nRUN apk add $MORE", "/bin/bash", None),
+        ("alpine\nRUN echo bash >> /etc/apk/world && apk upgrade", "/bin/bash", None),
+        (
+            "debian\nRUN apt install python3-pip && pip install nodejs-bin",
+            "/usr/bin/env node",
+            None,
+        ),
         ("alpine\nRUN apk add python3", "/usr/bin/env python", None),
         ("alpine\nRUN ln -s sh /bin/bash", "/usr/bin/env bash", None),
         ("alpine\nRUN wget -O- https://example.com/setup | sh", "/bin/bash", None),
@@ -52,6 +59,15 @@ def test_an_interpreter_that_the_base_lacks(tmp_path, start, shebang, missing):
     assert [message.split(" is not ")[0] for message in found] == (
         [f"the interpreter {missing}"] if missing else []
     )
+
+
+@pytest.mark.parametrize(
+    ("default", "base", "count"),
+    [("3.20", "alpine:$A", 1), ("alpine", "$A", 0), ("alpine", "golang:1.24-$A", 0)],
+)
+def test_a_base_that_an_argument_may_replace(tmp_path, default, base, count):
+    files = {"Dockerfile": f"ARG A={default}\nFROM {base}\n{SHIP}", "anytime_a": "#!/bin/bash\n"}
+    assert len(messages(tmp_path, files, "bad-interpreter")) == count
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from harness import assertcat_json, write_tree
 FILE = "antithesis/docker-compose.yaml"
 TAGGED = {FILE: "services:\n  db:\n    image: db:${TAG}\n", "antithesis/.env": "TAG=1\n"}
 SHARED = {"shared/base.yaml": "services: {db: {image: db}}\n"}
+INCLUDING = SHARED | {FILE: "include: [../shared/base.yaml]"}
+IDLE = {FILE: "services: {db: {image: db}, ui: {image: ui, profiles: [x], env_file: a.env}}"}
 SEED = {"antithesis/seed/a.sql": ""}
 
 
@@ -32,6 +34,28 @@ def findings(folder):
         (TAGGED | copying(".") | {"antithesis/.dockerignore": ".env"}, 'needs ".env"'),
         (TAGGED | copying("docker-compose.yaml .env"), None),
         (TAGGED, None),
+        (TAGGED | copying("*.yaml") | {"antithesis/.env": "TAG=\n"}, None),
+        (
+            TAGGED
+            | copying(".")
+            | {"antithesis/.dockerignore": ".env", "b.sh": "rm .dockerignore; docker build ."},
+            None,
+        ),
+        (
+            TAGGED
+            | copying("*.yaml")
+            | {"b.sh": f"docker compose -f {FILE} config 2>/dev/null > c"},
+            None,
+        ),
+        (TAGGED | copying("*.yaml") | {"b.sh": f"docker compose -f {FILE} config | tee c"}, None),
+        (
+            TAGGED | copying("*.yaml") | {"b.sh": f"docker compose -f {FILE} config 2>/dev/null"},
+            'needs ".env"',
+        ),
+        (IDLE, None),
+        (IDLE | {"antithesis/a.env": "set -a\n"}, None),
+        (IDLE | {"antithesis/a.env": "A=$B\n"}, None),
+        (IDLE | {"antithesis/.env": "COMPOSE_PROFILES=x\n"}, '"a.env" is not there'),
         (TAGGED | copying("*.yaml") | {FILE: "services: {db: {image: 'db:${TAG:-2}'}}"}, None),
         (TAGGED | copying("*.yaml") | {"ship.sh": f"envsubst < {FILE} | sponge {FILE}"}, None),
         (mounting("./seed") | SEED | copying("docker-compose.yaml"), ':4: warning: this needs "se'),
@@ -43,14 +67,17 @@ def findings(folder):
             "a link that leaves",
         ),
         (mounting("./s") | SEED | {"antithesis/s": Path("seed")}, None),
-        (SHARED | {FILE: "include: [../shared/base.yaml]"}, ':1: error: "base.yaml" lies outside'),
+        (INCLUDING | copying("."), ':1: error: "base.yaml" lies outside'),
+        (INCLUDING, None),
         (
-            SHARED | {FILE: "services: {db: {extends: {file: ../shared/base.yaml, service: db}}}"},
+            SHARED
+            | copying(".")
+            | {FILE: "services: {db: {extends: {file: ../shared/base.yaml, service: db}}}"},
             "lies outside",
         ),
         (
-            SHARED
-            | {FILE: "include: [../shared/base.yaml]"}
+            INCLUDING
+            | copying(".")
             | {"ship.sh": f"docker compose -f {FILE} config > out/docker-compose.yaml"},
             None,
         ),

@@ -92,7 +92,7 @@ class Discoverer {
       std::shared_ptr<const Plan> plan = builds_.plan_of(build);
       plans_[build] = plan;
       const std::vector<dockerfile::Fault>& ignored = plan->history.ignored_sources;
-      if (!ignored.empty() && !scripts_.may_bypass_ignore_file())
+      if (!ignored.empty() && scripts_.confirm_context(build, found_.dockerfiles))
         llvm::append_range(checkout_.faults, ignored);
       return plan;
     } catch (const dockerfile::Fault& fault) {

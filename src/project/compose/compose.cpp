@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "project/compose/service.h"
+#include "project/compose/shipped.h"
 #include "source/line_index.h"
 #include "source/source_text.h"
 #include "support/text.h"
@@ -79,11 +80,11 @@ class Reader {
     read_unit(unit);
     system_.services.reserve(unit.services.size());
     for (auto& [name, service] : unit.services) {
-      // These take the first file's variables, even in a service of an included one.
-      Values from_files;
-      for (const EnvFile& file : service.env_files)
-        read_env_file(file, unit.variables, from_files, service.environment);
-      for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
+      if (is_started(system_, service)) {
+        add_env_files(unit, service);
+      } else {
+        add_env_files_without_faults(unit, service);
+      }
       if (service.build) fill_in_bare_names(unit, service.build->args);
       for (Mount& mount : service.mounts)
         mount.is_absent = mount.is_relative && !resolve(files_, mount.source);
@@ -95,6 +96,27 @@ class Reader {
   }
 
  private:
+  // They take the first file's variables, even in a service of an included one.
+  void add_env_files(const Unit& unit, Service& service) {
+    Values from_files;
+    for (const EnvFile& file : service.env_files)
+      read_env_file(file, unit.variables, from_files, service.environment);
+    for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
+  }
+
+  // Compose does not open those of a service whose profile is off.
+  void add_env_files_without_faults(const Unit& unit, Service& service) {
+    auto faults = std::exchange(system_.faults, {});
+    auto unset = std::exchange(system_.unset_variables, {});
+    try {
+      add_env_files(unit, service);
+    } catch (const Fault& fault) {
+      if (fault.type != kInvalid) throw;
+    }
+    system_.faults = std::move(faults);
+    system_.unset_variables = std::move(unset);
+  }
+
   void fill_in_bare_names(const Unit& unit, OptionalValues& values) {
     for (auto& [name, value] : values) {
       const auto found = unit.variables.find(name);

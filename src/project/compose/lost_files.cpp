@@ -40,9 +40,13 @@ class Finder {
         if (file.is_required) check(file.path, Use::kVariables);
       }
     }
-    for (const Value& part : system_.parts) check(part, Use::kPart);
+    // Without a config image, snouty ships it, and merges the parts in.
+    if (!images_.empty()) {
+      for (const Value& part : system_.parts) check(part, Use::kPart);
+    }
     for (const UnsetVariable& use : system_.given_variables) {
-      if (!idle.contains(use.service))
+      const bool is_missed = use.is_required || !system_.variables.at(use.name).text.empty();
+      if (is_missed && !idle.contains(use.service))
         check({join_path(folder_, ".env"), use.location}, Use::kVariables);
     }
     return std::move(lost_);
@@ -74,7 +78,8 @@ class Finder {
       const dockerfile::Lookup found = image->look_up(path.substr(folder_.size()));
       return !found.entry && found.doubt.step == nullptr;
     };
-    const bool is_left_out = !images_.empty() && std::ranges::all_of(images_, lacks_it);
+    const bool is_left_out = !images_.empty() && std::ranges::all_of(images_, lacks_it) &&
+                             !shipping_.scripts.may_bypass_ignore_file();
     // A link is shipped as a link, unless something is told to follow it.
     const ErrorOr<Resolved> folder = resolve(shipping_.files, folder_);
     if (folder && !is_within(real->path, folder->path) &&

@@ -5,6 +5,7 @@
 #include "project/compose/fields.h"
 #include "project/compose/scripts.h"
 #include "support/text.h"
+#include "trees/dockerfile/plan.h"
 #include "trees/path.h"
 
 namespace assertcat::compose {
@@ -64,7 +65,10 @@ void add_input(StringRef line, std::string& key, ScriptedBuild& build) {
     key = line.split(':').first;
     value = line.split(':').second.trim();
   }
-  if (key == "context") build.context = value;
+  if (key == "context") {
+    build.context = value;
+    build.is_from_git = false;
+  }
   if (key == "file") build.dockerfile = value;
   if (key == "target") build.target = value;
   if (key != "tags" || value.starts_with("|") || value.starts_with(">")) return;
@@ -91,7 +95,7 @@ std::vector<ScriptedBuild> Scripts::Script::builds() const {
     const std::string plain = with_stars_for_variables(StringRef(line.text).trim());
     if (plain.starts_with("- ")) key.reset();
     if (contains(plain, "docker/build-push-action")) {
-      found.push_back({.context = "."});
+      found.push_back({.context = ".", .is_from_git = true});
       key.emplace();
     } else if (key) {
       add_input(plain, *key, found.back());
@@ -129,6 +133,18 @@ std::vector<ScriptedBuild> Scripts::builds(std::span<const std::string> dockerfi
     }
   }
   return found;
+}
+
+bool Scripts::confirm_context(const dockerfile::BuildRequest& build,
+                              std::span<const std::string> dockerfiles) const {
+  // A compose file states it, or it is the one of a plain `docker build .`.
+  bool is_stated = build.arguments.has_value() || parent_of(build.dockerfile) == build.context;
+  for (const ScriptedBuild& each : builds(dockerfiles)) {
+    if (each.dockerfile != build.dockerfile) continue;
+    if (each.is_from_git || each.context != build.context) return false;
+    is_stated = true;
+  }
+  return is_stated && !may_bypass_ignore_file();
 }
 
 }  // namespace assertcat::compose

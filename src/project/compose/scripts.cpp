@@ -119,8 +119,11 @@ const std::vector<Scripts::Line>& Scripts::Script::lines() const {
 }
 
 bool Scripts::Line::renders() const {
-  return has({"compose", "docker-compose"}) && has({"config"}) &&
-         (has({"-o", "--output"}) || (contains(text, ">") && !contains(text, "/dev/null")));
+  if (!has({"compose", "docker-compose"}) || !has({"config"})) return false;
+  const StringRef line = text;
+  const size_t of_errors = line.count("2>/dev/null") + line.count("2> /dev/null");
+  return has({"-o", "--output", "tee"}) ||
+         (line.count('>') > of_errors && line.count("/dev/null") == of_errors);
 }
 
 bool Scripts::Script::makes_config_image() const {

@@ -13,6 +13,10 @@
 #include "support/workers.h"
 #include "trees/file_system.h"
 
+namespace assertcat::dockerfile {
+struct BuildRequest;
+}  // namespace assertcat::dockerfile
+
 namespace assertcat::compose {
 
 // By its name.
@@ -26,6 +30,8 @@ struct ScriptedBuild {
   std::string context;            // empty if it is not known
   std::string target;             // likewise
   std::vector<std::string> tags;  // with "*" for each variable
+  // As Docker's action builds with no `context`. No ignore file counts then.
+  bool is_from_git = false;
 };
 
 // Reads the files at the first question, and splits only the lines that one is about. One thread at
@@ -45,6 +51,10 @@ class Scripts {
   [[nodiscard]] bool may_write(const std::string& path) const;
   [[nodiscard]] bool mention(std::string_view text) const;
   [[nodiscard]] bool may_bypass_ignore_file() const;
+  // Whether it is more than a guess that this Dockerfile is built in this context, with its ignore
+  // file. `dockerfiles` are all that the checkout has.
+  [[nodiscard]] bool confirm_context(const dockerfile::BuildRequest& build,
+                                     std::span<const std::string> dockerfiles) const;
   // Of those `dockerfiles`.
   [[nodiscard]] std::vector<ScriptedBuild> builds(std::span<const std::string> dockerfiles) const;
 

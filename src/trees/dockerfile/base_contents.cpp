@@ -46,14 +46,15 @@ constexpr StringRef kPythonPackages = "py3-pip python3 python3-dev python3-pip p
 constexpr StringRef kPackageVerbs = "add autoremove clean install update upgrade";
 // What a shell runs is among the commands too.
 constexpr StringRef kPlainPrograms =
-    "addgroup adduser ash assertcat bash cat dash grep groupadd ldconfig ls pip pip3 sed sh "
+    "addgroup adduser ash assertcat bash cat dash grep groupadd ldconfig ls sed sh "
     "update-ca-certificates useradd usermod";
 
 bool is_among(StringRef list, StringRef word) {
   return llvm::is_contained(llvm::split(list, ' '), word);
 }
 
-const Base* base_named(StringRef image) {
+const Base* contents_of(const BaseImage& base) {
+  const StringRef image = base.name;
   const std::string repository = repository_of(image);
   const StringRef tag = StringRef(file_name_of(image.split('@').first)).split(':').second;
   // A tag with a shell, or one that does not tell.
@@ -64,12 +65,21 @@ const Base* base_named(StringRef image) {
     return is_among(row.repositories, StringRef(repository).split("-debian").first) &&
            tag.contains(row.tag);
   });
-  return found == kBases.end() ? nullptr : found;
+  if (found == kBases.end()) return nullptr;
+  // What only an ARG says, the build's command may replace.
+  const StringRef written = base.step->text;
+  return written.contains(file_name_of(repository)) && written.contains(found->tag) ? found
+                                                                                    : nullptr;
 }
 
 bool may_install(const RanCommand& command, StringRef name) {
   const StringRef program = file_name_of(command.arguments.front());
+  // Some wheels hold Node.js.
+  if (is_among("pip pip3", program)) return name == "node";
   if (!is_among("apk apt apt-get", program)) return !is_among(kPlainPrograms, program);
+  // An ARG or apk's own list may name more packages.
+  if (StringRef(command.step->text).contains('$') || command.files.look_up("/etc/apk/world").entry)
+    return true;
   // Only Alpine's python3 is also named python.
   const bool comes_with_python = name == "python3" || (name == "python" && program == "apk");
   return llvm::any_of(llvm::drop_begin(command.arguments), [&](StringRef word) {
@@ -84,7 +94,7 @@ bool may_install(const RanCommand& command, StringRef name) {
 }  // namespace
 
 bool surely_lacks(const Plan& plan, const std::string& program, std::string_view search_path) {
-  const Base* base = base_named(plan.base);
+  const Base* base = contents_of({plan.base, plan.base_step});
   if (base == nullptr || program.empty()) return false;
   const std::string name(file_name_of(program));
   const bool is_other_loader = !base->loader.empty() && program != base->loader &&
@@ -111,8 +121,8 @@ bool surely_lacks(const Plan& plan, const std::string& program, std::string_view
   });
 }
 
-std::string loader_of(std::string_view image) {
-  const Base* base = base_named(image);
+std::string loader_of(const BaseImage& image) {
+  const Base* base = contents_of(image);
   return base == nullptr ? "" : base->loader.str();
 }
 

@@ -14,6 +14,6 @@ namespace assertcat::dockerfile {
                                 std::string_view search_path = {});
 
 // The loader that programs get which the image's own C compiler links. Empty if it is not known.
-[[nodiscard]] std::string loader_of(std::string_view image);
+[[nodiscard]] std::string loader_of(const BaseImage& image);
 
 }  // namespace assertcat::dockerfile

@@ -365,30 +365,42 @@ class Planner::Build {
     const FileTree from = files_from(next.flag("from").value_or(""), plan.last);
     const size_t missing = history_.missing_sources;
     apply_copy(copy, from, plan.files, history_);
-    // A source that is only ignored speaks for this context, not against it.
-    if (history_.missing_sources > missing && !flag("from")) {
-      history_.missing_sources -= add_ignored_sources(copy, from);
+    // --parents takes its sources for patterns, which may match nothing.
+    if (history_.missing_sources > missing && !flag("from") && !copy.keeps_parents &&
+        (request_.arguments || !contains(next.arguments, "$"))) {
+      add_ignored_sources(copy, from);
     }
   }
 
-  // Gives their number.
-  size_t add_ignored_sources(const Copy& copy, const FileTree& context) {
+  // Podman reads another file than Docker, or an exception lets in what is made before the build.
+  [[nodiscard]] bool may_let_in(const std::string& path) const {
+    const std::string podmans = join_path(request_.context, ".containerignore");
+    if (ignore_file() != podmans && resolve(planner_.listing_.files(), podmans)) return true;
+    const ErrorOr<std::string> text = planner_.listing_.read(ignore_file());
+    return text && llvm::any_of(llvm::split(*text, '\n'), [&](llvm::StringRef line) {
+             line = line.trim();
+             return line.consume_front("!") && is_within(absolute_path("/", line), path);
+           });
+  }
+
+  void add_ignored_sources(const Copy& copy, const FileTree& context) {
     const FileTree whole(planner_.listing_.files(), planner_.listing_.folder(request_.context));
-    size_t count = 0;
     for (const std::string& source : copy.sources) {
       const std::string path = absolute_path("/", source);
       if (source.find_first_of("*?[") != std::string::npos || !whole.look_up(path).entry ||
           context.look_up(path, FollowLast::kNo).entry) {
         continue;
       }
+      // This context is likelier than one that lacks the source, and less so than one that works.
+      --history_.missing_sources;
+      ++history_.missing_operands;
+      if (may_let_in(path)) continue;
       Fault& fault = history_.ignored_sources.emplace_back(
           fmt::format("{} leaves out {}, so the build fails here", file_name_of(ignore_file()),
                       in_quotes(source)),
           copy.step->line);
       fault.file = request_.dockerfile;
-      ++count;
     }
-    return count;
   }
 
   // Gives what was at the mount's target before.
