@@ -29,7 +29,7 @@ class Team;
 
 struct Loop {
   Team& team;
-  const Loop* outer;
+  Loop* outer;
   llvm::function_ref<void(size_t, unsigned)> work;
   size_t count;
   unsigned jobs;
@@ -37,6 +37,7 @@ struct Loop {
   Progress* progress;
 
   std::atomic<size_t> next = 0;
+  std::atomic<unsigned> open_inside = 0;  // loops that its items have opened
   // The rest is under the team's lock.
   unsigned workers = 1;  // that have joined it, with its caller
   unsigned helpers = 0;  // that are still in it, without its caller
@@ -52,7 +53,7 @@ struct Loop {
 };
 
 // The one whose item this thread is working on.
-thread_local const Loop* current_loop = nullptr;
+thread_local Loop* current_loop = nullptr;
 
 class Team {
  public:
@@ -79,6 +80,7 @@ class Team {
     drain(loop, 0);
     std::unique_lock lock(mutex_);
     std::erase(open_, &loop);
+    if (loop.outer != nullptr) --loop.outer->open_inside;
     // Other work could be long, or need a lock that this caller holds.
     while (loop.helpers > 0) {
       if (!help(&loop, lock)) changed_.wait(lock);
@@ -93,6 +95,7 @@ class Team {
         threads_.emplace_back(kStackBytes, [this] { serve(); });
       }
       open_.push_back(&loop);
+      if (loop.outer != nullptr) ++loop.outer->open_inside;
     }
     changed_.notify_all();
   }
@@ -135,7 +138,7 @@ class Team {
 
   // Items are taken in order, so the first that fails is the one that would on a single thread.
   void drain(Loop& loop, unsigned worker) {
-    const llvm::SaveAndRestore<const Loop*> inside(current_loop, &loop);
+    const llvm::SaveAndRestore<Loop*> inside(current_loop, &loop);
     for (size_t item = loop.next++; item < loop.count; item = loop.next++) {
       try {
         loop.work(item, worker);
@@ -145,6 +148,11 @@ class Team {
         const std::scoped_lock lock(mutex_);
         if (item < loop.failed_item) loop.failure = std::current_exception();
         loop.failed_item = std::min(item, loop.failed_item);
+      }
+      // An item that has begun comes before a new one, which can then run beside its serial end.
+      if (loop.open_inside > 0) {
+        std::unique_lock lock(mutex_);
+        help(&loop, lock);
       }
     }
   }
