@@ -211,6 +211,14 @@ def test_a_header_may_name_its_unit(tmp_path):
     assert listed(tmp_path, "-p", tmp_path) == {"a.cc", "b.cc"}
 
 
+def test_a_header_may_name_its_depth(tmp_path):
+    message = "#define TEXT(x) #x\n#define DEPTH(x) TEXT(x)\n"
+    files = {"h.h": header(SDK + message + function(0, "REACHABLE(DEPTH(__INCLUDE_LEVEL__))"))}
+    files |= {"a.cc": H, "b.cc": includes(["outer.h"]), "outer.h": H}
+    write_tree(tmp_path, files | database({"a.cc": "", "b.cc": ""}))
+    assert listed(tmp_path, "-p", tmp_path) == {"1", "2"}
+
+
 def test_a_source_that_another_includes_is_searched_with_its_folders(tmp_path):
     files = {"part.cc": f"#include <name.h>\n{SDK}{NAMED}", "whole.cc": includes(["part.cc"])}
     write_tree(tmp_path, files | NAMES | database({"part.cc": "-Ia", "whole.cc": "-Ib"}))

@@ -218,7 +218,7 @@ void Directives::MacroExpands(const clang::Token& name, const clang::MacroDefini
   if (word.starts_with("__")) {
     if (word.ends_with("_builtin")) state_.compiler.load_builtins();
     if (word == "__COUNTER__") ++state_.counter_uses;
-    state_.reading.names_unit |= word == "__BASE_FILE__";
+    state_.reading.names_unit |= word == "__BASE_FILE__" || word == "__INCLUDE_LEVEL__";
     if (word.starts_with("__has_include") && arguments != nullptr && macro.getNumParams() > 0) {
       answer_has_include(*arguments, word.ends_with("next"));
     }
