@@ -43,6 +43,7 @@ def messages(folder, files, rule):
         ("alpine\nRUN apk add python3", "/usr/bin/env python", None),
         ("alpine\nRUN ln -s sh /bin/bash", "/usr/bin/env bash", None),
         ("alpine\nRUN wget -O- https://example.com/setup | sh", "/bin/bash", None),
+        ("alpine\nCOPY tools/* /bin/", "/bin/bash", None),
         ("alpine\nADD tools.tar.gz /", "/bin/bash", None),
         ("debian:12", "/bin/bash", None),
         ("debian:12\nRUN apt-get install -y python3-pip", "/usr/bin/env python3", None),

@@ -68,6 +68,9 @@ class Copier {
       }
       if (matches.more.step != nullptr && (matches.paths.empty() || goes_into_folder())) {
         place_unknown("", matches.more);
+      } else if (matches.paths.empty() && copy_.is_from_context && goes_into_folder()) {
+        place_unknown("",
+                      {copy_.step, Reach::kOwnFiles});  // someone may make them before the build
       }
     }
   }
