@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "model/catalog.h"
@@ -42,6 +43,8 @@ struct Sources {
   std::string catalog;                 // its real path
   // Of a file or folder, by its reported path or its real one. May be empty.
   std::function<bool(std::string_view)> is_excluded;
+  // Real paths of files that another scan judges. Their calls may be left unresolved, to save time.
+  const std::unordered_set<std::string>* judged_elsewhere = nullptr;
   BuildOptions build;
   Shortcuts shortcuts = Shortcuts::kOn;
 };

@@ -80,7 +80,9 @@ Catalog extract_languages(FilesByLanguage& by_language, const Sources& common,
     if (part.own.empty()) read(part);
     if (!part.own.empty()) queue.push_back(&part);
   }
+  // The largest starts at once. The smallest come next, which frees threads to help it soonest.
   std::ranges::sort(queue, std::greater(), [](const Part* part) { return part->own.size(); });
+  if (!queue.empty()) std::reverse(queue.begin() + 1, queue.end());
   workers.for_each("", queue.size() + 1, [&](size_t item, unsigned) {
     if (item == queue.size()) return afterwards();
     read(*queue[item]);
@@ -137,6 +139,7 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
                         .others = by_language[nullptr],
                         .catalog = walked.catalog,
                         .is_excluded = exclusion_test(files, walked, options.walk),
+                        .judged_elsewhere = options.judged_elsewhere,
                         .build = options.build,
                         .shortcuts = options.shortcuts};
   const auto search_others = [&] { not_read.search_ahead(files, walked, workers); };

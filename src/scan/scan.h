@@ -14,6 +14,7 @@ struct ScanOptions {
   BuildOptions build;
   Shortcuts shortcuts = Shortcuts::kOn;
   std::string image;  // put on every location, where several images are scanned together
+  const std::unordered_set<std::string>* judged_elsewhere = nullptr;  // as in Sources
 };
 
 struct Scan {

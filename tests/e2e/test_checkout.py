@@ -46,6 +46,26 @@ def test_the_fix_for_a_missing_catalog_can_be_pasted(tmp_path, user):
     assert (answer["findings"], answer["summary"]["cataloged"]) == ([], 1)
 
 
+def test_a_shipped_script_loses_nothing_for_being_proved_only_with_its_image(tmp_path):
+    checks = asserting("at the top") + "def check(text): reachable(text, {})\n"
+    files = {
+        "Dockerfile": APP,
+        "app/checks.py": checks,
+        "app/main.py": asserting("main") + "reachable(input(), {})  # assertcat: ignore[dynamic]\n",
+        "app/quiet.py": asserting("quiet") + "# assertcat: ignore[no-such-rule]\n",
+        "tool.py": "from app.checks import check\ncheck('not shipped')\n",
+        ".gitignore": "*.log\n",
+        "old.log": "",
+    }
+    folder = tmp_path / "checkout"
+    answer = audit(folder, files)
+    assert answer == audit(folder, {}, "--no-shortcuts")
+    assert ("unknown-rule", "app/quiet.py", 3) in places(answer)
+    assert answer["summary"]["other_assertions"] == 1
+    assertcat("build", folder, "-o", tmp_path / "manifest")
+    assert audit(folder, {}, "--baseline", tmp_path / "manifest")["findings"] == answer["findings"]
+
+
 @pytest.mark.parametrize("ignored", ["", "file1*\n"])
 def test_threads_and_shortcuts_change_nothing(tmp_path, ignored):
     checkout_corpus.write_large(tmp_path, 40)

@@ -143,8 +143,9 @@ class AuditCommand : public Command {
     const audit::Rules rules = options_.rules();
     std::optional<std::vector<Declaration>> baseline;
     if (!options_.baseline.empty()) baseline = read_manifest(options_.baseline);
-    Analysis& analysis = analysis_.emplace(options_.input.open(context), options_.input, context,
-                                           options_.templates);
+    Analysis& analysis =
+        analysis_.emplace(options_.input.open(context), options_.input, context, options_.templates,
+                          baseline ? ShippedMessages::kNeeded : ShippedMessages::kLeftToImages);
     analysis.facts().baseline = std::move(baseline);
     const audit::Findings findings = analysis.apply(rules);
     print(context, analysis, findings, nullptr, Detail::kScope);

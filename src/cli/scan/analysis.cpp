@@ -71,18 +71,20 @@ Analysis::Analysis(const Tree& tree, const Input& input, Extent extent, const Co
 }
 
 Analysis::Analysis(std::vector<Tree> trees, const Input& input, const Context& context,
-                   std::span<const std::string> template_folders)
+                   std::span<const std::string> template_folders, ShippedMessages messages)
     : context_(context), trees_(std::move(trees)) {
   for (const Tree& tree : trees_) {
     Scope scope = scope_of(input, tree, Extent::kEverything, template_folders);
     if (scope.is_plain_folder) {
-      checkout_ = analyze_checkout(scope, IfNothingFound::kScanTheFolder, context.workers);
+      checkout_ =
+          analyze_checkout(scope, IfNothingFound::kScanTheFolder, context.workers, messages);
     } else if (!tree.is_whole_system && template_folders.empty() && tree.working_directory != "/" &&
                !may_exist(tree, parent_of(kDefaultCatalog))) {
       Scope here = scope;
       here.catalog = tree.working_directory;
       here.is_plain_folder = true;
-      checkout_ = analyze_checkout(std::move(here), IfNothingFound::kGiveNull, context.workers);
+      checkout_ =
+          analyze_checkout(std::move(here), IfNothingFound::kGiveNull, context.workers, messages);
     }
     facts_.projects.push_back(checkout_ ? checkout_->sources
                                         : analyze(std::move(scope), context.workers));

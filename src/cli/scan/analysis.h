@@ -6,6 +6,7 @@
 
 #include "audit/audit.h"
 #include "cli/scan/input.h"
+#include "project/checkout/checkout.h"
 
 namespace assertcat::cli {
 
@@ -17,7 +18,8 @@ class Analysis {
   // For `audit`: a folder of the host is analyzed as a checkout, if it is one. The trees may be
   // another state of the input's.
   Analysis(std::vector<Tree> trees, const Input& input, const Context& context,
-           std::span<const std::string> template_folders);
+           std::span<const std::string> template_folders,
+           ShippedMessages messages = ShippedMessages::kNeeded);
   // Of the input's catalog in a tree that is open already, and that outlives this.
   Analysis(const Tree& tree, const Input& input, Extent extent, const Context& context);
   // Of test templates alone, as they would run on the host.

@@ -59,12 +59,14 @@ class Extraction {
   Extraction(const FileSystem& file_system, Shortcuts shortcuts, const Workers& workers)
       : file_system_(file_system), shortcuts_(shortcuts), workers_(workers) {}
 
-  Catalog run(std::span<const SourceFile> sources) {
+  Catalog run(std::span<const SourceFile> sources, const std::unordered_set<std::string>* judged) {
     std::vector<const SourceFile*> installed;
     for (const SourceFile& source : sources) {
       const std::string_view package = installed_package_of(source.real_path);
       if (package.empty()) {
-        files_.push_back({.source = source});
+        files_.push_back(
+            {.source = source,
+             .is_judged_elsewhere = judged != nullptr && judged->contains(source.real_path)});
       } else {
         installed.push_back(&source);
       }
@@ -133,7 +135,8 @@ class Extraction {
 // Most files either have nothing to do with the SDK, or call it with literal messages. Those are
 // settled one by one, on all cores, and forgotten. The rest are then read together.
 Catalog extract(const Sources& sources, const Workers& workers) {
-  return Extraction(sources.files, sources.shortcuts, workers).run(sources.own);
+  return Extraction(sources.files, sources.shortcuts, workers)
+      .run(sources.own, sources.judged_elsewhere);
 }
 
 // A BOM or a backslash before the shebang's "!" keeps a script from starting, but not from being

@@ -104,7 +104,7 @@ class CheckoutAnalyzer {
   }
 
   // False if it gives up for want of any sign of a checkout.
-  bool run(IfNothingFound otherwise) && {
+  bool run(IfNothingFound otherwise, ShippedMessages messages) && {
     const bool plans_choose_sources =
         otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
     const bool plans_first = plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff;
@@ -115,16 +115,22 @@ class CheckoutAnalyzer {
       if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
       choose_sources(is_checkout);
     }
+    std::unordered_set<std::string> shipped;
+    if (messages == ShippedMessages::kLeftToImages && scope_.scan.shortcuts == Shortcuts::kOn) {
+      shipped = shipped_as_they_are(images_);
+    }
     std::optional<Analyzer> sources;
     const auto analyze_images = [&] {
       if (!plans_first) plan();
       add_containers(images_, workers_, checkout_);
     };
-    run_tasks(workers_, {[&] { sources.emplace(scope_of_sources(), workers_); }, analyze_images});
+    run_tasks(workers_,
+              {[&] { sources.emplace(scope_of_sources(shipped), workers_); }, analyze_images});
 
     std::vector<std::string> folders = template_folders();
     checkout_.found_templates = !scope_.names_templates && !folders.empty();
     checkout_.sources = std::move(*sources).finish(std::move(folders));
+    checkout_.sources.scope.scan.judged_elsewhere = nullptr;
     keep_what_packing_cannot_change(driver_folders(), checkout_.sources);
     // Its commands need not assert.
     if (checkout_.found_templates) checkout_.sources.has_other_programs = true;
@@ -205,7 +211,7 @@ class CheckoutAnalyzer {
     return true;
   }
 
-  Scope scope_of_sources() {
+  Scope scope_of_sources(const std::unordered_set<std::string>& shipped) {
     const Entry* top = checkout_.listing->find(checkout_.folder);
     if (top != nullptr && top->children.contains(".git")) {
       hidden_.push_back(top->children.at(".git").get());
@@ -213,6 +219,7 @@ class CheckoutAnalyzer {
     checkout_.visible_files = listed_files(*checkout_.listing, {hidden_.begin(), hidden_.end()});
     Scope scope = scope_;
     scope.files = checkout_.visible_files.get();
+    scope.scan.judged_elsewhere = &shipped;
     return scope;
   }
 
@@ -247,11 +254,12 @@ std::string Checkout::origin_of(const Location& location) const {
 }
 
 std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise,
-                                           const Workers& workers) {
+                                           const Workers& workers, ShippedMessages messages) {
   auto checkout = std::make_unique<Checkout>();
   bool is_found = false;
   run_tasks(workers, {[&] {
-              is_found = CheckoutAnalyzer(std::move(scope), workers, *checkout).run(otherwise);
+              is_found =
+                  CheckoutAnalyzer(std::move(scope), workers, *checkout).run(otherwise, messages);
             }});
   return is_found ? std::move(checkout) : nullptr;
 }

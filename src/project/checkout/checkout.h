@@ -69,9 +69,13 @@ struct Checkout {
 
 enum class IfNothingFound { kScanTheFolder, kGiveNull };
 
+// Whether `sources` must have the messages of scripts that an image holds too, as a baseline needs.
+enum class ShippedMessages { kNeeded, kLeftToImages };
+
 // `scope.catalog` is the folder, in any tree, or a Dockerfile or compose file in it. Throws Error
 // as analyze() does.
-[[nodiscard]] std::unique_ptr<Checkout> analyze_checkout(Scope scope, IfNothingFound otherwise,
-                                                         const Workers& workers);
+[[nodiscard]] std::unique_ptr<Checkout> analyze_checkout(
+    Scope scope, IfNothingFound otherwise, const Workers& workers,
+    ShippedMessages messages = ShippedMessages::kNeeded);
 
 }  // namespace assertcat

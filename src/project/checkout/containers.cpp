@@ -77,6 +77,7 @@ class ContainerMaker {
     workers.for_each("", images.all.size(), [&](size_t item, unsigned) {
       made_[item].front()->project = analyze_image(images.all[item], item + 1, workers);
     });
+    checkout.shipped = shipped_as_they_are(images);
     for (const Container& image : checkout.containers) add_shipped(*image.plan, image.project);
   }
 
@@ -115,14 +116,6 @@ class ContainerMaker {
  private:
   // Of the languages that are built, an image's audit reads only what its catalog holds.
   void add_shipped(const Plan& plan, const Project& project) {
-    for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
-      if (entry.content != Entry::Content::kCheckout || entry.is_folder()) return;
-      const Language* language = language_by_name(path);
-      if (language == nullptr ? language_by_name(entry.data) == nullptr
-                              : language->form == Language::Form::kInterpreted) {
-        checkout_.shipped.insert(entry.data);
-      }
-    });
     for (const WalkEntry& file : project.walk.entries) {
       const dockerfile::Lookup found =
           file.selected() ? plan.files.look_up(file.target) : dockerfile::Lookup{};
@@ -139,6 +132,21 @@ class ContainerMaker {
 };
 
 }  // namespace
+
+std::unordered_set<std::string> shipped_as_they_are(const PlannedImages& images) {
+  std::unordered_set<std::string> shipped;
+  for (const PlannedImage& image : images.all) {
+    for_each_entry(image.plan->files.root(), "/", [&](const std::string& path, const Entry& entry) {
+      if (entry.content != Entry::Content::kCheckout || entry.is_folder()) return;
+      const Language* language = language_by_name(path);
+      if (language == nullptr ? language_by_name(entry.data) == nullptr
+                              : language->form == Language::Form::kInterpreted) {
+        shipped.insert(entry.data);
+      }
+    });
+  }
+  return shipped;
+}
 
 void add_containers(const PlannedImages& images, const Workers& workers, Checkout& checkout) {
   ContainerMaker maker(images, workers, checkout);

@@ -18,6 +18,7 @@ struct File {
   // and wrappers, and has no sites of its own.
   bool in_catalog = true;
   bool is_installed = false;             // it lies where packages are installed
+  bool is_judged_elsewhere = false;      // as Sources says
   std::vector<std::string> other_paths;  // links by which it can be imported
   Prefiltered prefiltered;
   std::optional<SourceText> text;  // until there is a module

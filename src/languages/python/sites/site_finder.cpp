@@ -104,6 +104,11 @@ class SiteFinder {
   }
 
   void follow(const Node& sdk_call) {
+    // Outside a function, it has no callers in other files.
+    if (resolver_.project.file_of(*sdk_call.module).is_judged_elsewhere &&
+        scope_of(sdk_call).function().is_module()) {
+      return findings_.add_unresolved(sdk_call, {}, {"another scan judges it"});
+    }
     llvm::SmallVector<Chain, 1> pending(1);
     pending.front().push_back({&sdk_call});
     llvm::SmallDenseMap<const Node*, size_t> paths;
