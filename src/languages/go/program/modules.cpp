@@ -140,6 +140,7 @@ void Modules::share_replacements() {
       const auto used = modules_.find(local_folder);
       if (used == modules_.end() || local_folder == folder) continue;
       used->second.local_modules.insert(module.local_modules.begin(), module.local_modules.end());
+      if (used->second.vendor_folder.empty()) used->second.vendor_folder = module.vendor_folder;
     }
   }
 }

@@ -28,7 +28,7 @@ class Modules {
   // The module that a real folder belongs to, or null. Its go.mod may lie above the catalog.
   const Module* owner_of(const std::string& folder);
 
-  // A program's `replace` lines also hold in the modules that they bring in.
+  // A program's `replace` lines and its vendor folder also hold in the modules that they bring in.
   void share_replacements();
 
   // The real folder, or "" for a package that the tree does not hold.

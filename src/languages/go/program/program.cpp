@@ -227,6 +227,10 @@ void Program::resolve_imports() {
       if (import.package != nullptr) import.package->importers.push_back(&file);
       file.imports.push_back(std::move(import));
     }
+    // The name of a package outside the tree is a guess, and must not hide one that is known.
+    std::ranges::partition(file.imports, [](const Import& import) {
+      return (import.package != nullptr && import.is_proved) || is_within(import.path, kSdkModule);
+    });
   }
 }
 

@@ -82,6 +82,10 @@ void Item::declare_in(Node node) {
       declare(kind == "method_declaration" ? Form::kMethod : Form::kFunction, name, node, {}, 0);
     }
     declare_parameters(node);
+    for (const Node part : node.field("receiver").descendants()) {
+      if (!part.is("type_elem")) continue;
+      declare(Form::kType, part.children().front(), part, node, node.begin());
+    }
   }
 }
 

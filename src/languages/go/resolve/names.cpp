@@ -303,6 +303,14 @@ const Declaration* Names::declaration_of(Code name) {
   return nullptr;
 }
 
+void Names::report_unread_mentions(Code name) {
+  const Import* import = import_in(name);
+  const Package* package = import != nullptr ? import->package : name.file().package;
+  const std::string_view word = import != nullptr ? name->children().back().text() : name->text();
+  if (package == nullptr || !undeclared_.emplace(package, word).second) return;
+  for (File* file : package->files) mentions(*file, word);
+}
+
 const Declaration* Names::method_of(const Declaration& type, std::string_view name) {
   const File& file = type.name.file();
   return type.scope ? nullptr : find(*file.package, type.name->text(), name, file);

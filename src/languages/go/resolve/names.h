@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "languages/go/resolve/item.h"
 #include "source/line_index.h"
@@ -34,6 +35,8 @@ class Names {
   [[nodiscard]] static const Import* import_in(Code qualified);
   // Of a plain or qualified name; null if the tree does not show it.
   const Declaration* declaration_of(Code name);
+  // Of a name with no declaration: reports what is broken where that may stand.
+  void report_unread_mentions(Code name);
   const Declaration* method_of(const Declaration& type, std::string_view name);
 
   Location location_of(Code code);
@@ -69,6 +72,7 @@ class Names {
   std::map<const File*, Outline> outlines_;
   std::map<const Package*, llvm::StringMap<std::vector<Place>>> indexes_;
   std::map<Vendored, FileIndex> file_indexes_;
+  std::set<std::pair<const Package*, std::string_view>> undeclared_;
   // By package and name, then by receiver.
   std::map<std::pair<const Package*, std::string_view>,
            std::map<std::string_view, std::vector<const Declaration*>>>

@@ -49,6 +49,13 @@ const Declaration* variable_holding(Code reference) {
   return nullptr;
 }
 
+// As in `_ = check`.
+bool is_discarded(Node reference) {
+  const Node owner = as_operand(reference).parent().parent();
+  return owner.is("assignment_statement") && owner.field("left").text() == "_" &&
+         owner.field("right").children().front() == as_operand(reference);
+}
+
 // A method expression passes the receiver too, and f(g()) any number of values.
 bool may_fit(const std::vector<Node>& arguments, Node function) {
   if (arguments.size() == 1 && arguments.front().is("call_expression")) return true;
@@ -80,7 +87,8 @@ void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
     return;
   }
   const Declaration* variable = variable_holding(reference);
-  if (variable != nullptr && variable->name->text() == "_") return;
+  if ((variable != nullptr && variable->name->text() == "_") || is_discarded(reference.node))
+    return;
   if (variable != nullptr && !variable->may_change && depth < kMaxAliases && is_proved(reference)) {
     const std::vector<Code> aliases = names_.references_to(*variable);
     if (std::ranges::none_of(aliases, [](Code alias) { return may_write(alias.node); })) {

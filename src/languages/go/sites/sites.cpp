@@ -105,7 +105,7 @@ class SiteFinder {
   void start(const Signature& signature, Code reference, const Use& use) {
     signature_ = &signature;
     sdk_call_ = &use;
-    rows_ = 0;
+    is_accounted_for_ = false;
     if (!use.obstacle.empty()) return add_obstacle(use);
     if (use.arguments.size() < signature.argument_count) {
       return add_unresolved(
@@ -117,7 +117,7 @@ class SiteFinder {
                                        names_.location_of(use.code).line, names_);
     note_phantom();
     follow();
-    if (rows_ == 0) {
+    if (!is_accounted_for_) {
       add_unresolved(
           use.code,
           {.reason = "the message comes from a parameter, and no call that was read gets here",
@@ -157,7 +157,10 @@ class SiteFinder {
     }
     if (all.form == kParameter) return follow_callers(all.cause, values);
     const Value reached = is_reached_through_chain();
-    if (reached.is(false)) return;
+    if (is_ruled_out(reached)) {
+      is_accounted_for_ = true;
+      return;
+    }
     if (!all.is_known()) {
       return add_unresolved(outermost().code,
                             {.reason = fmt::format("{} {}", quote(all.cause.node), all.why),
@@ -177,11 +180,10 @@ class SiteFinder {
   }
 
   void follow_callers(Code function, const std::vector<Value>& values) {
-    const auto is_repeat = [&](const Link& link) { return link.function.node == function.node; };
-    if (std::ranges::any_of(chain_, is_repeat)) {
+    if (is_in_chain(function)) {
       // A recursive call that hands its parameters on adds nothing, unless it passes a guard.
       const bool is_same =
-          is_repeat(chain_.back()) &&
+          chain_.back().function.node == function.node &&
           std::ranges::equal(values, *inner_values_, {}, &Value::text, &Value::text);
       if (is_same && !depends_on_recursion(function)) return;
       return add_unresolved(outermost().code,
@@ -221,10 +223,32 @@ class SiteFinder {
     for (Chain rest = chain_; !rest.empty(); rest = rest.subspan(1)) {
       Value reached = is_reached(call, rest, names_);
       if (reached.is(false)) return reached;
-      if (reached.form == kUnmodelled) result = std::move(reached);
+      if (reached.form == kUnmodelled || (reached.form == kParameter && result.is(true))) {
+        result = std::move(reached);
+      }
       call = rest.front().call->code;
     }
     return result;
+  }
+
+  // What decides a guard may come from further out than the message does.
+  bool is_ruled_out(const Value& reached) {
+    if (reached.form != kParameter) return reached.is(false);
+    const Code function = reached.cause;
+    if (is_in_chain(function) || chain_.size() == kMaxWrapperDepth) return false;
+    const std::vector<Use>& uses = calls_.uses_of(function);
+    return !uses.empty() && std::ranges::all_of(uses, [&](const Use& use) {
+      if (!use.obstacle.empty() || ++guard_visits_ > kMaxWrapperVisits) return false;
+      chain_.push_back({function, &use});
+      const bool rules_out = is_ruled_out(is_reached_through_chain());
+      chain_.pop_back();
+      return rules_out;
+    });
+  }
+
+  [[nodiscard]] bool is_in_chain(Code function) const {
+    return std::ranges::any_of(
+        chain_, [&](const Link& link) { return link.function.node == function.node; });
   }
 
   // The first reason, from the outermost call inwards.
@@ -235,9 +259,9 @@ class SiteFinder {
     return sdk_call_->left_out;
   }
 
-  // Counts a row, and says whether to list it.
+  // Notes a row, and says whether to list it.
   bool takes_row(const File& file) {
-    ++rows_;
+    is_accounted_for_ = true;
     if (!file.is_in_catalog && left_out_of(file) == LeftOut::kNo) {
       files_outside_.insert(file.source.path);
     }
@@ -318,6 +342,7 @@ class SiteFinder {
   std::vector<std::pair<std::string, Observation>> phantoms_;
   std::set<std::string> files_outside_;
   size_t visits_ = 0;
+  size_t guard_visits_ = 0;
   bool said_sdk_is_off_ = false;
 
   // Of the SDK call that is being followed.
@@ -326,7 +351,7 @@ class SiteFinder {
   InstrumentorView view_;
   std::vector<Link> chain_;
   const std::vector<Value>* inner_values_ = nullptr;  // without the chain's last link
-  size_t rows_ = 0;
+  bool is_accounted_for_ = false;                     // by a row, or by a caller that rules it out
 };
 
 }  // namespace

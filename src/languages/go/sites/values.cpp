@@ -1,6 +1,7 @@
 #include "languages/go/sites/values.h"
 
 #include <algorithm>
+#include <variant>
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -31,10 +32,33 @@ bool decides(const Value& a, const Value& b) {
   return a.cause->begin() >= b.cause->begin();
 }
 
-Value with_type(Value value, Code type) {
+Value with_type(Value value, Code use, Code type) {
+  // Inside an interface, values are equal only if their types are.
+  if (value.is_known() && (type->text() == "any" || type->is("interface_type"))) {
+    return unmodelled(use);
+  }
   value.has_named_type |= type && !llvm::is_contained({"string", "int"}, type->text());
   return value;
 }
+
+// From the link that calls the parameter's function. Empty if none does.
+Chain from_call_of(const Declaration& parameter, Chain chain) {
+  while (!chain.empty() && chain.front().function.node != parameter.owner.node) {
+    chain = chain.subspan(1);
+  }
+  return chain;
+}
+
+Value up_to_callers(const Declaration& parameter) {
+  return {.form = kParameter,
+          .text = fmt::format("\xFF{}\xFF", parameter.name->begin()),
+          .cause = parameter.owner};
+}
+
+struct Operand {
+  Code code;
+  Chain chain;
+};
 
 class Evaluator {
  public:
@@ -67,9 +91,11 @@ class Evaluator {
     }
     if (kind == "call_expression") return call(code, chain);
     const Declaration* declared = code ? names_.declaration_of(code) : nullptr;
-    if (declared != nullptr) return with_type(named(code, *declared, chain), declared->type);
+    if (declared != nullptr) return with_type(named(code, *declared, chain), code, declared->type);
     const bool is_name = kind == "identifier" || Names::import_in(code) != nullptr;
-    return is_name ? varies(code, "is not declared in the code that was read") : varies(code);
+    if (!is_name) return varies(code);
+    names_.report_unread_mentions(code);
+    return varies(code, "is not declared in the code that was read");
   }
 
  private:
@@ -103,16 +129,43 @@ class Evaluator {
     if (declared.form != Declared::kParameter) {
       return declared.value ? evaluate(declared.value, chain) : varies(use);
     }
-    for (const auto [index, link] : llvm::enumerate(chain)) {
-      if (link.function.node != declared.owner.node) continue;
-      const std::vector<Node>& arguments = link.call->arguments;
-      if (declared.index >= arguments.size())
-        return varies(link.call->code, "spreads its arguments");
-      return evaluate(link.call->code.at(arguments[declared.index]), chain.subspan(index + 1));
+    chain = from_call_of(declared, chain);
+    if (chain.empty()) return up_to_callers(declared);
+    const Use& caller = *chain.front().call;
+    if (declared.index >= caller.arguments.size()) {
+      return varies(caller.code, "spreads its arguments");
     }
-    return {.form = kParameter,
-            .text = fmt::format("\xFF{}\xFF", declared.name->begin()),
-            .cause = declared.owner};
+    return evaluate(caller.code.at(caller.arguments[declared.index]), chain.subspan(1));
+  }
+
+  // With what the callers give in place of `rest...`. Otherwise, why that is not known.
+  std::variant<std::vector<Operand>, Value> operands_of(Code call, std::span<const Node> arguments,
+                                                        Chain chain) {
+    std::vector<Operand> operands;
+    while (!arguments.empty()) {
+      const Code last = call.at(arguments.back());
+      for (const Node argument : arguments) operands.push_back({call.at(argument), chain});
+      if (!last->is("variadic_argument")) break;
+      operands.pop_back();
+      const Declaration* rest = names_.declaration_of(last.inner());
+      if (rest == nullptr || !rest->name->parent().is("variadic_parameter_declaration") ||
+          rest->may_change) {
+        return varies(last);
+      }
+      chain = from_call_of(*rest, chain);
+      if (chain.empty()) return up_to_callers(*rest);
+      const Use& caller = *chain.front().call;
+      const std::vector<Node>& given = caller.arguments;
+      if (given.size() < rest->index || (given.size() == 1 && given[0].is("call_expression"))) {
+        return varies(caller.code, "spreads its arguments");
+      }
+      arguments = std::span(given).subspan(rest->index);
+      // Any other use of the slice may change its elements.
+      if (!arguments.empty() && rest->uses.size() > 1) return varies(last);
+      call = caller.code;
+      chain = chain.subspan(1);
+    }
+    return operands;
   }
 
   Value call(Code code, Chain chain) {
@@ -140,16 +193,20 @@ class Evaluator {
     Value format = evaluate(code.at(arguments.front()), chain);
     if (format.form == kParameter) format.text += code->text();
     if (format.form != kString) return format;
+    const auto spread = operands_of(code, std::span(arguments).subspan(1), chain);
+    if (const Value* unknown = std::get_if<Value>(&spread)) return *unknown;
+    const auto& operands = std::get<std::vector<Operand>>(spread);
     Value result{kString};
-    size_t next = 1;
+    size_t next = 0;
     for (llvm::StringRef rest = format.text; !rest.empty();) {
       const llvm::StringRef plain = rest.take_front(rest.find('%'));
       const llvm::StringRef verb = rest.substr(plain.size(), 2);
       rest = rest.substr(plain.size() + 2);
       Value part{kString, verb == "%%" ? "%" : ""};
       if (!verb.empty() && verb != "%%") {
-        if (next == arguments.size()) return varies(code);
-        part = evaluate(code.at(arguments[next++]), chain);
+        if (next == operands.size()) return varies(code);
+        const Operand& operand = operands[next++];
+        part = evaluate(operand.code, operand.chain);
         if (part.is_known()) {
           const bool fits = verb == "%v" || (verb == "%s" && part.form == kString) ||
                             (verb == "%d" && part.form == kInteger);
@@ -161,7 +218,7 @@ class Evaluator {
           combine(combine(std::move(result), "+", {kString, plain.str()}), "+", std::move(part));
     }
     if (!result.cause) result.cause = code;
-    return next == arguments.size() ? result : varies(code);
+    return next == operands.size() ? result : varies(code);
   }
 
   Names& names_;
