@@ -14,6 +14,7 @@ namespace {
 
 // It is not cut, since it is broken.
 bool may_assert(const File& file, const Suspects& asserting) {
+  if (file.is_in_crate && file.may_declare_modules) return true;
   for (StringRef rest = file.excerpt.text; !file.names_sdk && !rest.empty();) {
     const StringRef word = first_word(rest);
     if (asserting.contains(word)) return true;

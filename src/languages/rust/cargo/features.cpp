@@ -52,9 +52,10 @@ class Selection {
   void turn_on(const Package& package, Dependency& dependency) {
     dependency.left_out = both(on_platform(package, dependency.platform),
                                dependency.is_for_tests ? cfg_.of_tests() : LeftOut::kNo);
-    if (dependency.package == nullptr || !may_be_on(dependency.left_out)) {
-      return;
-    }
+    // Cargo's first resolver also turns on what tests and other platforms ask for.
+    const bool is_unified = package.has_first_resolver && !package.is_downloaded &&
+                            (!dependency.is_for_tests || package.makes_program());
+    if (dependency.package == nullptr || (!may_be_on(dependency.left_out) && !is_unified)) return;
     build(*dependency.package);
     // A copy, as a cycle of dependencies may add to it.
     for (const std::string& feature : std::vector(dependency.features)) {

@@ -49,6 +49,25 @@ StringRef series_of(StringRef version) {
   return version.take_front(version.find('.', version.starts_with("0.") ? 2 : 0));
 }
 
+// Of the manifest at the root of a workspace.
+bool has_first_resolver(Node root) {
+  const Node edition = root["package"]["edition"];
+  const std::string year =
+      text_of(edition.is_table() ? root["workspace"]["package"]["edition"] : edition);
+  return text_of(root["workspace"]["resolver"],
+                 text_of(root["package"]["resolver"], year < "2021" ? "1" : "2")) == "1";
+}
+
+// Whatever source it is given for: cargo takes many spellings of a URL for one.
+Node patch_of(std::string_view package, Node root) {
+  for (const auto& [source, patches] : table_of(root["patch"])) {
+    for (const auto& [key, patch] : table_of(Node(patches))) {
+      if (text_of(Node(patch)["package"], key.str()) == package) return Node(patch);
+    }
+  }
+  return {};
+}
+
 struct TargetFolder {
   Target::Type type;
   const char* table;
@@ -255,6 +274,7 @@ class Packages::Loader {
         load_members(package.workspace, member);
       }
     }
+    package.has_first_resolver = has_first_resolver(root);
     add_dependencies(package, manifest, "", root);
     for (const auto& [platform, tables] : table_of(manifest["target"])) {
       add_dependencies(package, Node(tables), platform.str(), root);
@@ -305,11 +325,10 @@ class Packages::Loader {
         entry(own, "default-features").value_or(false)) {
       dependency.features.emplace_back("default");
     }
-    const Node patches = root["patch"][text_of(source["git"], "crates-io")];
     std::string folder;
     if (source["path"]) {
       folder = real_path(inherits ? package.workspace : package.folder, text_of(source["path"]));
-    } else if (const Node patch = patches[dependency.name]["path"]) {
+    } else if (const Node patch = patch_of(dependency.name, root)["path"]) {
       folder = real_path(package.workspace, text_of(patch));
     }
     if (!folder.empty()) dependency.package = manifest_in(folder).package;

@@ -51,6 +51,7 @@ struct Package {
   bool is_sdk = false;
   bool is_downloaded = false;  // vendored, or in cargo's cache
   bool is_procedural = false;
+  bool has_first_resolver = false;
   bool is_built = false;              // by select_features()
   bool is_loaded_by_program = false;  // a cdylib or staticlib
 

@@ -15,8 +15,17 @@ struct Attributes {
     LeftOut left_out = LeftOut::kNo;
   };
 
+  // Of an attribute that a procedural macro may turn into code.
+  struct Arguments {
+    Tokens tokens;
+    LeftOut left_out = LeftOut::kNo;
+  };
+
   LeftOut left_out = LeftOut::kNo;
   std::vector<FilePath> paths;
+  std::vector<Arguments> with_calls;
+  std::vector<const Token*> used_macros;  // of `#[macro_use(a, b)]`
+  bool has_local_inner_macros = false;
   bool has_macro_use = false;
   bool has_macro_export = false;
 

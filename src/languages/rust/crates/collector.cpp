@@ -45,6 +45,24 @@ bool is_keyword(const Token& token) {
   return token.is_any({"if", "while", "match", "return", "break", "in", "else", "mut", "as"});
 }
 
+// Among a macro's arguments a keyword may mean anything, as in `<use href=..>` or `{ mod x: 1 }`.
+bool starts_use_declaration(Cursor cursor) {
+  cursor.next();
+  for (const Token& token : cursor.rest()) {
+    if (token.is(";")) break;
+    const bool fits = token.is_word() ? !token.is("use")
+                                      : token.type == Token::Type::kCrate || token.is_group('{') ||
+                                            token.is_any({"::", "*", ","});
+    if (!fits) return false;
+  }
+  return true;
+}
+
+bool starts_module(Cursor cursor) {
+  cursor.next();
+  return cursor.next().is_word() && (cursor.peek().is(";") || cursor.peek().is_group('{'));
+}
+
 // Among a macro's tokens, other brackets than braces may hold what declares a name.
 bool can_skip(const Token& group, const Context& context) {
   return group.contents == Token::Contents::kNoWantedWord && !group.is_from_macro &&
@@ -140,6 +158,17 @@ void Collector::add_attribute(Tokens meta, const Context& context, Attributes& a
   }
 }
 
+// Like those of a macro from outside the tree, they are read as code.
+void Collector::walk_arguments(const Attributes& attributes, const Context& context) {
+  for (const auto& [tokens, left_out] : attributes.with_calls) {
+    Context inner = context;
+    inner.left_out = both(both(context.left_out, attributes.left_out), left_out);
+    inner.scope = program_.names.add_scope(
+        {Scope::Type::kBlock, context.scope, context.scope->crate, {}, inner.left_out});
+    walk(tokens, inner);
+  }
+}
+
 void Collector::walk(Tokens tokens, Context context) {
   for (Cursor cursor(tokens); !cursor.done();) {
     const Cursor start = cursor;
@@ -153,6 +182,7 @@ void Collector::walk(Tokens tokens, Context context) {
       context.scope->passes_macros_up |= attributes.has_macro_use;
       attributes = {};
     }
+    walk_arguments(attributes, context);
     if (attributes.left_out == LeftOut::kNo) {
       step(cursor, context, attributes);
       continue;
@@ -196,7 +226,7 @@ void Collector::walk_block(const Token& group, Context context, Scope::Type type
 bool Collector::take_item(Cursor& cursor, const Item& item) {
   const Token& first = cursor.peek();
   const Token& second = cursor.peek_second();
-  if (first.is("use") && !second.is("<")) {
+  if (first.is("use") && starts_use_declaration(cursor)) {
     cursor.next();
     add_imports(cursor.take_until(";"), {}, item);
   } else if (first.is("macro_rules") && second.is("!")) {
@@ -205,7 +235,7 @@ bool Collector::take_item(Cursor& cursor, const Item& item) {
     take_impl(cursor, item.context);
   } else if (first.is("fn") && second.is_word()) {
     take_function(cursor, item.context);
-  } else if (first.is("mod") && second.is_word()) {
+  } else if (first.is("mod") && starts_module(cursor)) {
     take_module(cursor, item);
   } else if (first.is("extern") && second.is("crate")) {
     take_extern_crate(cursor, item);
@@ -306,6 +336,7 @@ void Collector::take_macro(Cursor& cursor, const Item& item) {
   const Tokens rules = cursor.next().inside();
   Scope* scope = item.context.scope;
   Binding macro = binding({Meaning::Type::kMacro, name, scope, rules}, item);
+  macro.meaning.has_local_inner_macros = item.attributes.has_local_inner_macros;
   program_.define(name, rules);
   note_named_crates(rules, item.context);
   program_.names.define_macro(scope, macro);
@@ -375,6 +406,10 @@ void Collector::take_extern_crate(Cursor& cursor, const Item& item) {
   Scope* prelude = program_.names.prelude_of(*scope->crate);
   if (alias != name.text()) program_.names.bind(prelude, alias, import);
   if (item.attributes.has_macro_use) program_.names.bind_glob(prelude, import);
+  for (const Token* macro : item.attributes.used_macros) {
+    import.import = {{&name, macro}, true};
+    program_.names.bind(prelude, macro->text(), import);
+  }
 }
 
 void Collector::add_imports(Tokens tree, Path prefix, const Item& item) {

@@ -49,6 +49,7 @@ class Collector {
                   const Item& item);
   void add_imports(Tokens tree, Path prefix, const Item& item);
   void add_attribute(Tokens meta, const Context& context, Attributes& attributes);
+  void walk_arguments(const Attributes& attributes, const Context& context);
   void walk_block(const Token& group, Context context, Scope::Type type, StringRef name = {});
   [[nodiscard]] Binding binding(Meaning meaning, const Item& item);
   [[nodiscard]] Order next_order();

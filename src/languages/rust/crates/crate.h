@@ -105,6 +105,7 @@ struct Meaning {
   Tokens tokens;           // a macro's rules, or a constant's value
   LeftOut left_out = LeftOut::kNo;
   const Place* place = nullptr;  // of a constant
+  bool has_local_inner_macros = false;
 };
 
 using Meanings = llvm::SmallVector<Meaning, 1>;

@@ -259,6 +259,8 @@ void Files::search(File& file, SourceText source, Load load) const {
   file.words_wanted = wanted_.size();
   file.size = text.size();
   file.renames = std::move(mentions.renames);
+  file.may_declare_modules = llvm::any_of(
+      mentions.places, [&](size_t place) { return first_word(text.substr(place)) == "mod"; });
   if (shortcuts_ == Shortcuts::kOff || file.is_procedural) {
     file.words_wanted = kEverything;
     load_text(file, std::move(source), std::nullopt);

@@ -37,6 +37,7 @@ struct File {
   size_t words_wanted = 0;  // how many there were then
   size_t size = 0;
   std::vector<Rename> renames;
+  bool may_declare_modules = false;  // in other files
 
   // Once it is loaded.
   bool is_loaded = false;

@@ -173,6 +173,12 @@ Meanings Names::first_segment(const Token& segment, Namespace space, Scope* scop
     }
   }
   Found found;
+  if (space == Namespace::kMacro && segment.is_word() && segment.inner > 0) {
+    Visited visited;
+    find_member(module_meaning(crates_[segment.inner - 1].root), name, space, nullptr, visited,
+                found);
+    return found.meanings();
+  }
   const Meanings dependency = space == Namespace::kType ? other_crate(name, crate) : Meanings();
   const auto search = [&](Scope* each) {
     Visited visited;

@@ -51,6 +51,26 @@ std::string pasted_name(const Token& token) {
   return name;
 }
 
+// A literal, or `concat!` of those and of `env!("CARGO_MANIFEST_DIR")`.
+std::optional<std::string> included_path(Tokens tokens, const Package& package) {
+  Cursor cursor(tokens);
+  const Path macro = take_path(cursor);
+  if (macro.segments.empty() || !cursor.take("!")) return string_value(tokens);
+  const Tokens arguments = cursor.peek().inside();
+  if (macro.last() == "env" && string_value(arguments) == "CARGO_MANIFEST_DIR" &&
+      !package.folder.empty()) {
+    return package.folder;
+  }
+  if (macro.last() != "concat") return std::nullopt;
+  std::string path;
+  for (Cursor parts(arguments); !parts.done();) {
+    const std::optional<std::string> part = included_path(parts.take_until(","), package);
+    if (!part) return std::nullopt;
+    path += *part;
+  }
+  return path;
+}
+
 // The branches of `cfg_if! { if #[cfg(a)] {..} else {..} }` or `cfg_select! { a => {..} _ => {..}
 // }`.
 void walk_branches(Tokens tokens, const Context& context, Program& program, Collector& collector) {
@@ -88,10 +108,12 @@ Suspects asserting_names(const Spellings& spellings, const BuildOptions& build) 
 }
 
 Expander::Expander(Program& program) : program_(program) {
-  for (const char* word : {"use", "const", "static", "extern"}) program.declaring.add(word);
+  for (const char* word : {"use", "const", "static", "extern", "cfg_if", "cfg_select"}) {
+    program.declaring.add(word);
+  }
   for (const StringRef word : program.wanted.names()) program.declaring.add(word);
   program.names.read_modules_by(
-      [this](const Scope* module) { visit_written(Collector::read_module(program_, module)); });
+      [this](const Scope* module) { catch_up(Collector::read_module(program_, module)); });
 }
 
 Budget Expander::new_budget() const {
@@ -104,7 +126,8 @@ std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens argumen
   const size_t before = budget.left();
   budget.spend(kCostOfCall);
   std::optional<std::vector<Token>> tokens =
-      expand_rules(macro.tokens, macro.scope->crate->number, arguments, program_.grammar, budget);
+      expand_rules({macro.tokens, macro.scope->crate->number, macro.has_local_inner_macros},
+                   arguments, program_.grammar, budget);
   spent_ += before - budget.left();
   if (!tokens) return std::nullopt;
   tokens->shrink_to_fit();
@@ -112,12 +135,25 @@ std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens argumen
 }
 
 void Expander::expand_all(std::vector<Call> calls) {
-  for (const Pass pass : {Pass::kKnownItems, Pass::kItems, Pass::kBlocks}) {
+  for (const Pass pass : kPasses) {
     pass_ = pass;
     visit_written(calls);
     calls = std::exchange(waiting_, {});
     program_.names.forget_globs();
   }
+}
+
+void Expander::catch_up(std::vector<Call> calls) {
+  const Pass current = pass_;
+  std::vector<Call> others = std::exchange(waiting_, {});
+  for (const Pass pass : kPasses) {
+    if (pass > current) break;
+    pass_ = pass;
+    visit_written(calls);
+    calls = std::exchange(waiting_, {});
+  }
+  waiting_ = std::move(others);
+  llvm::append_range(waiting_, calls);
 }
 
 void Expander::visit_written(const std::vector<Call>& calls) {
@@ -181,7 +217,9 @@ void Expander::visit_function(const Call& call) {
 }
 
 void Expander::visit_macro(const Call& call, Budget& budget) {
-  Collector(program_, {}).note_named_crates(call.arguments->inside(), call.context);
+  if (!chooses_branch(call.path.last())) {
+    Collector(program_, {}).note_named_crates(call.arguments->inside(), call.context);
+  }
   Meanings meanings =
       program_.names.resolve(call.path, Namespace::kMacro, call.context.scope, call.order);
   if (meanings.empty()) meanings.push_back({kUnknown, call.path.last()});
@@ -251,7 +289,8 @@ void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget
   if (chooses_branch(name)) {
     walk_branches(arguments, call.context, program_, collector);
   } else if (name == "include") {
-    const std::optional<std::string> relative = string_value(Cursor(arguments).take_until(","));
+    const std::optional<std::string> relative =
+        included_path(Cursor(arguments).take_until(","), *call.context.scope->crate->package);
     const std::string path = join_path(parent_of(call.context.file->path), relative.value_or(""));
     if (File* file = relative ? program_.files.open(path) : nullptr) {
       collector.walk_file(*file, {path, std::string(parent_of(path)), false, call.order.size()},

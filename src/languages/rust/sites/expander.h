@@ -1,6 +1,7 @@
 // Expands the calls that may lead to an assertion, down to the calls of the SDK.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <string>
@@ -37,7 +38,10 @@ class Expander {
  private:
   // Each waits for the names that those before it may declare.
   enum class Pass { kKnownItems, kItems, kBlocks };
+  static constexpr std::array kPasses = {Pass::kKnownItems, Pass::kItems, Pass::kBlocks};
 
+  // Takes the calls of a module that is read late through the passes that it has missed.
+  void catch_up(std::vector<Call> calls);
   [[nodiscard]] bool must_wait(const Call& call, bool is_item);
   // Each has a budget of its own.
   void visit_written(const std::vector<Call>& calls);

@@ -30,6 +30,9 @@ bool is_keyword(const Token& token) {
 bool may_start(Fragment fragment, const Token& token) {
   if (token.type == Token::Type::kEnd) return false;
   if (fragment == kStatement) return true;
+  if (fragment == kPath && !token.is_word()) {
+    return token.is("::") || token.type == Token::Type::kCrate;
+  }
   if (token.is_any({"as", "else", "in", "let", "pub", "type", "use", "where", "static"})) {
     return false;
   }
@@ -174,7 +177,11 @@ Grammar::Grammar() : parser_(tree_sitter_rust()) {}
 bool Grammar::parses_as(Fragment fragment, Tokens tokens) {
   const auto [before, after] = surroundings_of(fragment);
   std::string code = before.str();
-  for (Cursor cursor(tokens); !cursor.done(); code += ' ') code += shape_of(cursor.next_piece()[0]);
+  for (Cursor cursor(tokens); !cursor.done(); code += ' ') {
+    // `&raw const x` ends where `&x` does.
+    if (cursor.peek().is("raw") && cursor.peek_second().is_any({"const", "mut"})) cursor.skip(2);
+    if (!cursor.done()) code += shape_of(cursor.next_piece()[0]);
+  }
   code += after;
   const auto [verdict, is_new] = verdicts_.try_emplace(code);
   if (is_new) verdict->second = !parser_.parse(code).nodes.empty();

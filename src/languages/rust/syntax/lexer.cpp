@@ -18,6 +18,11 @@ constexpr auto kLongPunctuation = std::to_array<std::string_view>(
     {"::", "=>", "->", "==", "!=", "<<=", ">>=", "...", "..=", "<=", ">=", "&&",
      "||", "<<", ">>", "..", "+=", "-=",  "*=",  "/=",  "%=",  "^=", "&=", "|="});
 
+constexpr StringRef kKeywords =
+    "abstract as async await become box break const continue do dyn else enum extern false final "
+    "fn for gen if impl in let loop macro match mod move mut override priv pub ref return static "
+    "struct trait true try type typeof unsafe unsized use virtual where while yield";
+
 struct ByteClass {
   bool is_in_word = false;
   int8_t depth_change = 0;
@@ -188,6 +193,8 @@ Token::Type Lexer::word() {
   if (prefix == "r" && peek() == '#' && is_in_word(peek(1))) {
     ++at_;
     skip_word();
+    // `r#name` and `name` are one name.
+    if (!llvm::is_contained(llvm::split(kKeywords, ' '), text_.slice(start_ + 2, at_))) start_ += 2;
     return kWord;
   }
   if ((peek() == '"' || peek() == '#') && (prefix == "r" || prefix == "br" || prefix == "cr")) {

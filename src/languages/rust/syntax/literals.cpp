@@ -122,14 +122,16 @@ std::optional<std::string> concat_text(Tokens tokens) {
 std::optional<std::string> stringify(Tokens tokens) {
   if (tokens.empty()) return "";
   const Token& first = tokens.front();
+  // The lexer may have dropped it. An argument never starts its file.
+  const std::string prefix = first.is_word() && StringRef(first.begin - 2, 2) == "r#" ? "r#" : "";
   if (tokens.size() == 1 && !first.is_group() && first.type != Token::Type::kCrate) {
-    return first.text().str();
+    return prefix + first.text().str();
   }
   std::string text;
   if (!write_expression(tokens, text) || text.size() > kMaxUnbrokenLine) return std::nullopt;
   // Source text ends in a NUL, which stops the comparison.
   if (std::strncmp(first.begin, text.c_str(), text.size()) != 0) return std::nullopt;
-  return text;
+  return prefix + text;
 }
 
 }  // namespace assertcat::rust

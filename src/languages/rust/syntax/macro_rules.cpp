@@ -156,7 +156,7 @@ class Transcriber {
  public:
   using Visible = std::vector<const Capture*>;
 
-  Transcriber(uint32_t crate, Budget& budget) : crate_(crate), budget_(budget) {}
+  Transcriber(const MacroRules& macro, Budget& budget) : macro_(macro), budget_(budget) {}
 
   bool write(Tokens body, const Visible& visible) {
     for (Cursor cursor(body); !cursor.done();) {
@@ -172,13 +172,16 @@ class Transcriber {
       } else if (token.is("$") && cursor.peek().is("crate")) {
         write_from_macro(cursor.next());
         tokens_.back().type = Token::Type::kCrate;
-        tokens_.back().inner = crate_;
+        tokens_.back().inner = macro_.crate;
       } else if (const Capture* capture = token.is("$") ? find(visible, cursor.peek()) : nullptr) {
         cursor.next();
         if (!write_capture(*capture)) return false;
       } else {
         const size_t index = tokens_.size();
         write_from_macro(token);
+        if (macro_.has_local_inner_macros && token.is_word() && cursor.peek().is("!")) {
+          tokens_[index].inner = macro_.crate + 1;
+        }
         if (!token.is_group()) continue;
         if (!write(token.inside(), visible)) return false;
         tokens_[index].inner = static_cast<uint32_t>(tokens_.size() - index - 1);
@@ -239,16 +242,16 @@ class Transcriber {
     return true;
   }
 
-  uint32_t crate_;
+  const MacroRules& macro_;
   Budget& budget_;
   std::vector<Token> tokens_;
 };
 
 }  // namespace
 
-std::optional<std::vector<Token>> expand_rules(Tokens rules, uint32_t crate, Tokens arguments,
+std::optional<std::vector<Token>> expand_rules(const MacroRules& macro, Tokens arguments,
                                                Grammar& grammar, Budget& budget) {
-  for (Cursor cursor(rules); !cursor.done() && budget.spend(1); cursor.take(";")) {
+  for (Cursor cursor(macro.rules); !cursor.done() && budget.spend(1); cursor.take(";")) {
     const Tokens pattern = cursor.next().inside();
     if (!cursor.take("=>")) break;
     const Tokens body = cursor.next().inside();
@@ -256,7 +259,7 @@ std::optional<std::vector<Token>> expand_rules(Tokens rules, uint32_t crate, Tok
     if (!Matcher(grammar, budget).match_all(pattern, arguments, captures)) continue;
     Transcriber::Visible visible;
     for (const Capture& capture : captures) visible.push_back(&capture);
-    Transcriber transcriber(crate, budget);
+    Transcriber transcriber(macro, budget);
     if (!transcriber.write(body, visible)) break;
     return std::move(transcriber).result();
   }

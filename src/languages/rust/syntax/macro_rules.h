@@ -25,9 +25,14 @@ class Budget {
   size_t left_;
 };
 
-// `rules` is what stands in the definition's braces, and `crate` is what `$crate` stands for.
+struct MacroRules {
+  Tokens rules;        // what stands in the definition's braces
+  uint32_t crate = 0;  // what `$crate` stands for
+  bool has_local_inner_macros = false;
+};
+
 // Gives nothing if no rule matches, or if the budget ends.
-[[nodiscard]] std::optional<std::vector<Token>> expand_rules(Tokens rules, uint32_t crate,
+[[nodiscard]] std::optional<std::vector<Token>> expand_rules(const MacroRules& macro,
                                                              Tokens arguments, Grammar& grammar,
                                                              Budget& budget);
 

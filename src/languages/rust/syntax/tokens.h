@@ -49,7 +49,9 @@ struct Token {
 
   const char* begin = "";
   uint32_t size = 0;
-  uint32_t inner = 0;  // of a group: the tokens in it. Of `$crate`: the crate's number
+  // Of a group: the tokens in it. Of `$crate`: the crate's number. Of a macro's name that
+  // `local_inner_macros` ties to a crate: that number plus one.
+  uint32_t inner = 0;
   // A matched fragment stays one opaque piece for later macros. Its first token says so.
   uint32_t fragment_size = 0;
   Fragment fragment = Fragment::kNone;
