@@ -254,7 +254,7 @@ void add_planned_programs(const Walk& system, const Workers& workers, Project& f
   std::vector<ProgramFacts>& all = found.programs.all;
   std::erase_if(all, [&](const ProgramFacts& program) {
     const dockerfile::Lookup file = plan.files.look_up(program.path);
-    return !file.entry || !file.entry->has_known_content() || file.doubt.step != nullptr ||
+    return !file.entry || !file.entry->has_known_content() || file.uncertainty.step != nullptr ||
            file.entry->changes.edit != nullptr;
   });
   for (ProgramFacts& program : all) {
@@ -275,7 +275,7 @@ void add_planned_programs(const Walk& system, const Workers& workers, Project& f
       symbols.entry && (!symbols.is_folder() || symbols.entry->is_opaque() ||
                         symbols.entry->opening.step != nullptr || !symbols.entry->children.empty());
   if (is_unknown) found.programs.symbols.push_back({.is_unknown = true});
-  if (symbols.doubt.step == nullptr) return;
+  if (symbols.uncertainty.step == nullptr) return;
   for (ProgramFacts& program : all) program.traces.has_coverage = false;
 }
 

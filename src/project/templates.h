@@ -27,6 +27,10 @@ enum class Role {
 [[nodiscard]] std::optional<Role> role_of(std::string_view file_name);
 // The three roles that end in "driver".
 [[nodiscard]] bool is_driver(Role role);
+// A template needs a command of such a role.
+[[nodiscard]] inline bool keeps_timeline_busy(Role role) {
+  return is_driver(role) || role == Role::kAnytime;
+}
 
 // A regular file with a known prefix, directly in a template. It may still fail to start.
 struct TestCommand {

@@ -62,4 +62,8 @@ std::optional<Shebang> parse_shebang(std::string_view head) {
   return Shebang{line.substr(0, gap).str(), line.substr(gap).ltrim(" \t").str()};
 }
 
+bool is_posix_shell(std::string_view program) {
+  return llvm::is_contained({"sh", "bash", "dash", "ash"}, file_name_of(program));
+}
+
 }  // namespace assertcat

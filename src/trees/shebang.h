@@ -19,4 +19,7 @@ struct Shebang {
 
 [[nodiscard]] std::optional<Shebang> parse_shebang(std::string_view head);
 
+// By its name or path.
+[[nodiscard]] bool is_posix_shell(std::string_view program);
+
 }  // namespace assertcat

@@ -8,8 +8,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "audit/audit.h"
-#include "audit/checkout/doubts.h"
 #include "audit/checkout/places.h"
+#include "audit/checkout/uncertainty.h"
 #include "audit/rules/rules.h"
 #include "languages/registry.h"
 #include "project/entry_point.h"
@@ -88,7 +88,7 @@ class Auditor {
     findings_ = check_rules(baseline_rules_, whole);
     for (const ContainerGroup& group : checkout_.groups) check_group(group);
     check_the_rest();
-    for (auto& [place, doubted] : doubted_) add_note(place, doubted);
+    for (auto& [place, uncertain] : uncertain_) add_note(place, uncertain);
     merge_fixes();
     return std::move(findings_);
   }
@@ -109,13 +109,15 @@ class Auditor {
     facts.projects.push_back(std::move(built));
     for (Finding& finding : check_rules(rules_, facts)) {
       const Container* container = checkout_.container_named(finding.place.location.image);
-      const std::optional<Doubt> doubt =
-          container != nullptr ? doubt_about(finding, *container, group, checkout_) : std::nullopt;
-      if ((doubt && doubt->step == nullptr) || !move_to_checkout(finding, checkout_)) continue;
-      if (doubt) {
-        const Location place{.file = shown_path(checkout_, doubt->step->dockerfile),
-                             .line = doubt->step->line};
-        doubted_[place].push_back(std::move(finding));
+      const std::optional<Uncertainty> uncertainty =
+          container != nullptr ? uncertainty_about(finding, *container, group, checkout_)
+                               : std::nullopt;
+      if ((uncertainty && uncertainty->step == nullptr) || !move_to_checkout(finding, checkout_))
+        continue;
+      if (uncertainty) {
+        const Location place{.file = shown_path(checkout_, uncertainty->step->dockerfile),
+                             .line = uncertainty->step->line};
+        uncertain_[place].push_back(std::move(finding));
       } else {
         findings_.push_back(std::move(finding));
       }
@@ -139,17 +141,17 @@ class Auditor {
     std::ranges::move(check_rules(rules_, facts), std::back_inserter(findings_));
   }
 
-  void add_note(const Location& step, const Findings& doubted) {
+  void add_note(const Location& step, const Findings& uncertain) {
     if (!llvm::is_contained(rules_, &kUnfollowedStep)) return;
     std::set<std::pair<const Rule*, Location>> distinct;
     std::vector<std::string> subjects;
-    for (const Finding& each : doubted) {
+    for (const Finding& each : uncertain) {
       if (!distinct.emplace(each.rule, each.place.location).second) continue;
       if (each.subjects.empty()) subjects.emplace_back(each.rule->id);
       for (const std::string& subject : each.subjects)
         subjects.push_back(fmt::format("{} for {}", each.rule->id, subject));
     }
-    const Finding& first = doubted.front();
+    const Finding& first = uncertain.front();
     findings_.push_back(
         {.place = {step},
          .message = fmt::format(
@@ -181,7 +183,7 @@ class Auditor {
   const Checkout& checkout_;
   Rules rules_, baseline_rules_;
   Findings findings_;
-  std::map<Location, Findings> doubted_;  // by the step that may have mended them
+  std::map<Location, Findings> uncertain_;  // by the step that may have mended them
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ using dockerfile::Plan;
 
 // No base image or package has a manifest of this checkout's.
 bool is_surely_absent(const Lookup& found) {
-  return !found.entry && !found.doubt.reaches_anything();
+  return !found.entry && !found.uncertainty.reaches_anything();
 }
 
 // What `assertcat build` has declared: the catalog as it then was. Where it was given another
@@ -69,7 +69,7 @@ void correct_interpreter(const Shebang& shebang, const Scope& scope, std::string
   const Plan& plan = *scope.plan;
   const Lookup found = plan.files.look_up(shebang.interpreter);
   if (dockerfile::surely_lacks(plan, shebang.interpreter)) return;
-  if (found.entry || found.doubt.step != nullptr) why_missing.clear();
+  if (found.entry || found.uncertainty.step != nullptr) why_missing.clear();
   if (shebang.uses_env() && !contains(shebang.argument, "PATH") &&
       dockerfile::surely_lacks(plan, shebang.program(), scope.search_path.value_or(""))) {
     why_missing = shebang.program() + " is not on the PATH in the image";

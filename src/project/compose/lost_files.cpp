@@ -76,7 +76,7 @@ class Finder {
       return use == Use::kPart ? std::optional(kOutside) : std::nullopt;
     const auto lacks_it = [&](const dockerfile::FileTree* image) {
       const dockerfile::Lookup found = image->look_up(path.substr(folder_.size()));
-      return !found.entry && found.doubt.step == nullptr;
+      return !found.entry && found.uncertainty.step == nullptr;
     };
     const bool is_left_out = !images_.empty() && std::ranges::all_of(images_, lacks_it) &&
                              !shipping_.scripts.may_bypass_ignore_file();

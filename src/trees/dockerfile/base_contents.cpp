@@ -113,8 +113,8 @@ bool surely_lacks(const Plan& plan, const std::string& program, std::string_view
     if (folder.empty() || folder == std::string{kBaseText}) return false;
     const Lookup found = plan.files.look_up(join_path(folder, name), FollowLast::kNo);
     return !is_known(folder) || !folder.starts_with("/") || found.entry ||
-           found.doubt.reaches_anything() ||
-           (found.doubt.step != nullptr && found.doubt.step != plan.base_step);
+           found.uncertainty.reaches_anything() ||
+           (found.uncertainty.step != nullptr && found.uncertainty.step != plan.base_step);
   });
   return !may_be_there && llvm::none_of(plan.history.commands, [&](const RanCommand* command) {
     return command->base.step == plan.base_step && may_install(*command, name);

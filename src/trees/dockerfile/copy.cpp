@@ -100,19 +100,19 @@ class Copier {
     const bool unpacks =
         copy_.unpacks.value_or(copy_.is_add) && !found.is_folder() && is_archive(name);
     if (!found.entry) {
-      if (found.doubt.step == nullptr) {
+      if (found.uncertainty.step == nullptr) {
         // Someone makes it before the build, or the build fails.
         ++(copy_.is_from_context ? history_.missing_sources : history_.missing_operands);
         history_.add_unfollowed(copy_.step, fmt::format("{} is not there to be copied", source));
-        found.doubt = {copy_.step, Reach::kAnything};
-        if (!extension_of(path).empty()) found.doubt.reach = Reach::kOwnFiles;
+        found.uncertainty = {copy_.step, Reach::kAnything};
+        if (!extension_of(path).empty()) found.uncertainty.reach = Reach::kOwnFiles;
       }
     }
     if (unpacks) {
       history_.add_unfollowed(copy_.step, "it unpacks an archive");
       place_unknown("", {copy_.step, Reach::kAnything});
     } else if (!found.entry) {
-      place_unknown(source.ends_with('/') ? "" : name, found.doubt, found.path);
+      place_unknown(source.ends_with('/') ? "" : name, found.uncertainty, found.path);
     } else if (found.entry->is_opaque() && goes_into_folder()) {
       place_unknown(name, found.entry->opening, found.entry->data);
     } else {
@@ -174,9 +174,10 @@ class Copier {
     // Had an earlier step made a folder there, a file would lie inside it.
     const Lookup there = to_.look_up(destination_);
     const bool may_lie_inside = !source.is_folder() && !goes_into_folder() && !there.entry &&
-                                there.doubt.reaches_anything() && extension_of(there.path).empty();
+                                there.uncertainty.reaches_anything() &&
+                                extension_of(there.path).empty();
     to_.merge(target_of(name), source, [&](Entry& entry, std::string_view below) {
-      if (may_lie_inside) entry.changes.add({.removal = there.doubt.step});
+      if (may_lie_inside) entry.changes.add({.removal = there.uncertainty.step});
       if (copy_.is_from_context && entry.content == Entry::Content::kCheckout &&
           !entry.is_folder()) {
         history_.copied.insert(entry.data);

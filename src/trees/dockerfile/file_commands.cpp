@@ -104,7 +104,7 @@ class FileCommand {
       if (!is_known(path) || found.entry) continue;
       Entry file = files_.new_entry(FileType::kRegular, Entry::Content::kText);
       if (!is_exact_) file.changes = Changes::all(step_);
-      file.changes.add({.edit = found.doubt.step, .mode = found.doubt.step});
+      file.changes.add({.edit = found.uncertainty.step, .mode = found.uncertainty.step});
       files_.put(found.path, std::move(file));
     }
   }
@@ -181,8 +181,8 @@ class FileCommand {
       } else {
         copy(kind, source, target);
         // Had an earlier step made a folder there, the copy would lie inside it.
-        if (!is_into_folder && !there.is_folder() && there.doubt.reaches_anything()) {
-          files_.disturb(there.path, there.doubt, {.removal = there.doubt.step});
+        if (!is_into_folder && !there.is_folder() && there.uncertainty.reaches_anything()) {
+          files_.disturb(there.path, there.uncertainty, {.removal = there.uncertainty.step});
         }
       }
     }
@@ -211,7 +211,7 @@ class FileCommand {
     const std::string path = process_.path_of(source);
     // What a compiler or a package has left there is no more than that.
     const Lookup from = files_.look_up(is_known(path) ? path : known_folder_of(path));
-    const Opening origin = from.entry ? from.entry->opening : from.doubt;
+    const Opening origin = from.entry ? from.entry->opening : from.uncertainty;
     const bool is_own = kind != Transfer::kLink && is_exact_ && !is_known(path) &&
                         !contains(path, std::string{kAnyText}) && !origin.reaches_anything();
     disturb_word(files_, target, {step_, is_own ? Reach::kOwnFiles : Reach::kAnything},
@@ -225,7 +225,8 @@ class FileCommand {
 
   void link(const std::string& source, const std::string& target) {
     const Lookup old = files_.look_up(target, FollowLast::kNo);
-    if (old.is_folder() || (old.entry && old.doubt.step == nullptr && !options_.has("f"))) return;
+    if (old.is_folder() || (old.entry && old.uncertainty.step == nullptr && !options_.has("f")))
+      return;
     if (!is_known(source)) {
       files_.put(old.path, files_.new_opaque({step_, Reach::kAnything}));
       return;
@@ -243,7 +244,7 @@ class FileCommand {
     }
     Entry entry = files_.new_entry(FileType::kSymlink, Entry::Content::kText, text);
     // Had an earlier step made a folder there, the link would lie inside it.
-    if (old.doubt.reaches_anything()) entry.changes.removal = old.doubt.step;
+    if (old.uncertainty.reaches_anything()) entry.changes.removal = old.uncertainty.step;
     // A wildcard may have given the name, and then only if that file is there.
     const Lookup named = files_.look_up(process_.path_of(source), FollowLast::kNo);
     if (named.entry && file_name_of(source) == file_name_of(target))
@@ -260,7 +261,8 @@ class FileCommand {
         look_up_operand(path, keeps_links && !names_inside ? FollowLast::kNo : FollowLast::kYes);
     const Lookup old = files_.look_up(target, is_copy ? FollowLast::kYes : FollowLast::kNo);
     if (!from.entry || !is_known(path)) {
-      Opening origin = from.doubt.step != nullptr ? from.doubt : Opening{step_, Reach::kAnything};
+      Opening origin =
+          from.uncertainty.step != nullptr ? from.uncertainty : Opening{step_, Reach::kAnything};
       if (contains(path, std::string{kAnyText})) origin = {step_, Reach::kAnything};
       Entry entry = files_.new_opaque(origin);
       entry.data = from.path;

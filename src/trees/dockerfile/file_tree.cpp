@@ -170,7 +170,8 @@ Lookup FileTree::look_up(std::string_view path, FollowLast follow) const {
     if (child == folder.children.end() || hops > kMaxLinkHops) {
       rest.push_back(name);
       std::string whole = absolute_path(found.path, llvm::join(llvm::reverse(rest), "/"));
-      if (hops <= kMaxLinkHops) found.doubt.widen(passed_down(folder.opening, found.path, whole));
+      if (hops <= kMaxLinkHops)
+        found.uncertainty.widen(passed_down(folder.opening, found.path, whole));
       found.path = std::move(whole);
       return found;
     }
@@ -181,7 +182,7 @@ Lookup FileTree::look_up(std::string_view path, FollowLast follow) const {
       continue;
     }
     ++hops;
-    found.doubt.widen({entry.changes.removal, Reach::kAnything});
+    found.uncertainty.widen({entry.changes.removal, Reach::kAnything});
     llvm::append_range(rest, llvm::reverse(names_in(entry.data)));
     if (entry.data.starts_with('/')) {
       way.resize(1);
@@ -189,7 +190,7 @@ Lookup FileTree::look_up(std::string_view path, FollowLast follow) const {
     }
   }
   found.entry = way.back();
-  found.doubt.widen({found.entry->changes.removal, Reach::kAnything});
+  found.uncertainty.widen({found.entry->changes.removal, Reach::kAnything});
   return found;
 }
 
@@ -203,7 +204,7 @@ FileTree::Matches FileTree::glob(std::string_view pattern, Wildcards wildcards) 
       if (is_plain) {
         const Lookup entry = look_up(join_path(path, part), FollowLast::kNo);
         if (entry.entry) next.push_back(join_path(path, part));
-        if (!entry.entry) found.more.widen(entry.doubt);
+        if (!entry.entry) found.more.widen(entry.uncertainty);
         continue;
       }
       const Lookup folder = look_up(path);

@@ -91,7 +91,7 @@ struct Lookup {
   std::shared_ptr<const Entry> entry;  // null if the plan has none
   // Why the answer may be wrong: it is there after all, or is not, or a link on the way has
   // changed.
-  Opening doubt;
+  Opening uncertainty;
 
   [[nodiscard]] bool is_folder() const { return entry && entry->is_folder(); }
 };

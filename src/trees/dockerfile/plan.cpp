@@ -418,7 +418,7 @@ class Planner::Build {
     if (given["type"].empty() || given["type"] == "bind") {
       const Lookup source = files_from(given["from"], plan.last).look_up(given["source"]);
       if (source.entry) mounted = *source.entry;
-      if (!source.entry) mounted.opening.widen(source.doubt);
+      if (!source.entry) mounted.opening.widen(source.uncertainty);
       for_each_entry(mounted, "", [&](const std::string&, const Entry& entry) {
         if (entry.content == Entry::Content::kCheckout) history_.copied.insert(entry.data);
       });

@@ -22,7 +22,7 @@ void disturb_word(FileTree& files, std::string_view word, Opening opening, Chang
   if (found.entry) {
     files.disturb(found.path, opening, changes);
   } else if (opening.step != nullptr) {
-    opening.widen(found.doubt.reaches_anything() ? found.doubt : Opening{});
+    opening.widen(found.uncertainty.reaches_anything() ? found.uncertainty : Opening{});
     Entry entry = files.new_opaque(opening);
     entry.changes.removal = opening.step;
     files.put(found.path, std::move(entry));

@@ -16,7 +16,7 @@ namespace assertcat::dockerfile {
 
 // It is not in the plan, but its name tells that the base image has it as a folder.
 [[nodiscard]] inline bool is_package_folder(const Lookup& found) {
-  return !found.entry && found.doubt.step != nullptr && found.path.ends_with("-packages");
+  return !found.entry && found.uncertainty.step != nullptr && found.path.ends_with("-packages");
 }
 
 // Says what a step may have done to all that an absolute word may name.

@@ -14,7 +14,7 @@ bool refuses_several_words(const Shebang& shebang) {
   const size_t blank = argument.find_first_of(" \t");
   if (blank == llvm::StringRef::npos) return false;
   const std::string_view name = file_name_of(shebang.interpreter);
-  if (name == "sh" || name == "bash" || name == "dash" || name == "ash") return true;
+  if (is_posix_shell(name)) return true;
   // These options of Python's take the rest of the word as their value.
   return name.starts_with("python") && argument.find_first_of("WXcm") > blank;
 }

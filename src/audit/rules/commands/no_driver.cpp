@@ -15,9 +15,7 @@ void compare(const Facts& facts, Findings& findings) {
       places.try_emplace(folder.name, Location{project.scope.scan.image, folder.path});
     }
   }
-  const auto drives = [](const TestCommand& command) {
-    return is_driver(command.role) || command.role == Role::kAnytime;
-  };
+  const auto drives = [](const TestCommand& command) { return keeps_timeline_busy(command.role); };
   for (const TestTemplate& merged : merge_templates(std::move(templates))) {
     if (std::ranges::any_of(merged.commands, drives)) continue;
     findings.push_back({.place = {places.at(merged.name)},

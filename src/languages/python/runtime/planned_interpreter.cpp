@@ -89,7 +89,7 @@ bool may_bring_another_python(const RanCommand& command) {
 bool may_hold_another_python(const Plan& plan, const std::string& folder) {
   if (!folder.starts_with('/')) return false;
   const dockerfile::Lookup python = plan.files.look_up(folder + "/python3");
-  if (python.entry || python.doubt.reaches_anything() || !is_known(folder)) return true;
+  if (python.entry || python.uncertainty.reaches_anything() || !is_known(folder)) return true;
   for (std::string_view above = folder; above.size() > 1; above = parent_of(above)) {
     const auto entry = plan.files.look_up(above).entry;
     if (entry && entry->is_opaque()) return true;

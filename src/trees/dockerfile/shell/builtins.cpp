@@ -76,7 +76,7 @@ std::optional<bool> evaluate_test(const Process& process, Words operands) {
   const std::string path = process.path_of(operands[1]);
   const Lookup found = process.stage.files.look_up(path);
   if (!llvm::is_contained({"-e", "-f", "-d"}, test) || !is_known(path) ||
-      found.doubt.step != nullptr || (found.entry && found.entry->is_opaque())) {
+      found.uncertainty.step != nullptr || (found.entry && found.entry->is_opaque())) {
     return std::nullopt;
   }
   return found.entry && (test == "-e" || found.is_folder() == (test == "-d"));

@@ -9,13 +9,6 @@
 #include "trees/shebang.h"
 
 namespace assertcat::dockerfile::shell {
-namespace {
-
-bool is_shell(std::string_view program) {
-  return llvm::is_contained({"sh", "bash", "dash", "ash"}, file_name_of(program));
-}
-
-}  // namespace
 
 Status Interpreter::start(Words given) {
   if (given.empty()) return Status::kTrue;
@@ -34,7 +27,7 @@ Status Interpreter::start(Words given) {
   stage_.history.commands.push_back(&command);
   const llvm::SaveAndRestore restore(state_);
   state_.variables = std::move(environment);
-  if (is_shell(words[0])) {
+  if (is_posix_shell(words[0])) {
     start_shell(words);
   } else if (const auto text = contains(words[0], "/") ? script_at(words[0]) : std::nullopt;
              text && !llvm::is_contained({"gradlew", "mvnw"}, file_name_of(words[0]))) {
@@ -49,7 +42,7 @@ Status Interpreter::start(Words given) {
 
 void Interpreter::run_program_text(const std::string& text, Words words) {
   const std::optional<Shebang> shebang = parse_shebang(text);
-  if (!shebang || !is_shell(shebang->program())) {
+  if (!shebang || !is_posix_shell(shebang->program())) {
     give_up(stage_, fmt::format("it runs {}", words[0]));
     return;
   }

@@ -86,7 +86,7 @@ void Interpreter::write(const std::string& path, std::string text, bool appends)
   }
   if (old.is_folder()) return;
   if (appends &&
-      (old.entry ? old.entry->content != Entry::Content::kText : old.doubt.step != nullptr)) {
+      (old.entry ? old.entry->content != Entry::Content::kText : old.uncertainty.step != nullptr)) {
     disturb_word(stage_.files, path, {stage_.step}, {.edit = stage_.step});
     return;
   }
@@ -102,7 +102,7 @@ void Interpreter::write(const std::string& path, std::string text, bool appends)
     file.changes = {.edit = appends ? old.entry->changes.edit : nullptr,
                     .mode = old.entry->changes.mode};
   }
-  if (old.doubt.reaches_anything()) file.changes.add({.mode = old.doubt.step});
+  if (old.uncertainty.reaches_anything()) file.changes.add({.mode = old.uncertainty.step});
   stage_.files.put(old.path, std::move(file));
 }
 

@@ -7,15 +7,16 @@
 
 namespace assertcat::audit {
 
-struct Doubt {
+struct Uncertainty {
   // The step that may have mended it. Null where there is nothing to tell, as of a compiled
   // command that reads as empty.
   const dockerfile::Step* step = nullptr;
 };
 
 // None if the finding holds, whatever the unknown parts are.
-[[nodiscard]] std::optional<Doubt> doubt_about(const Finding& finding, const Container& container,
-                                               const ContainerGroup& group,
-                                               const Checkout& checkout);
+[[nodiscard]] std::optional<Uncertainty> uncertainty_about(const Finding& finding,
+                                                           const Container& container,
+                                                           const ContainerGroup& group,
+                                                           const Checkout& checkout);
 
 }  // namespace assertcat::audit

@@ -1,4 +1,4 @@
-#include "audit/checkout/doubts.h"
+#include "audit/checkout/uncertainty.h"
 
 #include <algorithm>
 
@@ -17,19 +17,20 @@ using dockerfile::Lookup;
 using dockerfile::Opening;
 using dockerfile::Plan;
 using dockerfile::Step;
-using Result = std::optional<Doubt>;
+using Result = std::optional<Uncertainty>;
 
-Result by(const Step* step) { return step != nullptr ? Result(Doubt{step}) : std::nullopt; }
+Result by(const Step* step) { return step != nullptr ? Result(Uncertainty{step}) : std::nullopt; }
 
 // It is expected that a base image or a compiler adds files, so nothing is told of it.
 Result by(Opening opening) {
   if (opening.step == nullptr) return std::nullopt;
-  return Doubt{opening.reaches_anything() ? opening.step : nullptr};
+  return Uncertainty{opening.reaches_anything() ? opening.step : nullptr};
 }
 
-Result first_of(std::initializer_list<Result> doubts) {
-  const auto* found = std::ranges::find_if(doubts, [](Result doubt) { return doubt.has_value(); });
-  return found == doubts.end() ? std::nullopt : *found;
+Result first_of(std::initializer_list<Result> uncertainties) {
+  const auto* found = std::ranges::find_if(
+      uncertainties, [](Result uncertainty) { return uncertainty.has_value(); });
+  return found == uncertainties.end() ? std::nullopt : *found;
 }
 
 // The images of distributions and languages have nothing outside the system's folders, and a
@@ -37,8 +38,8 @@ Result first_of(std::initializer_list<Result> doubts) {
 Lookup look_up_beside_the_system(const Plan& plan, const std::string& path) {
   Lookup found = plan.files.look_up(path);
   const Lookup of_base = plan.files.look_up("/usr/include");
-  if (found.entry || found.doubt.step == nullptr || found.doubt.reaches_anything() ||
-      !of_base.entry || found.doubt.step != of_base.entry->made_by ||
+  if (found.entry || found.uncertainty.step == nullptr || found.uncertainty.reaches_anything() ||
+      !of_base.entry || found.uncertainty.step != of_base.entry->made_by ||
       !llvm::is_contained({"alpine", "busybox", "debian", "python", "ubuntu"},
                           dockerfile::repository_of(plan.base))) {
     return found;
@@ -57,23 +58,23 @@ Lookup look_up_beside_the_system(const Plan& plan, const std::string& path) {
       return named != "/" && !word.empty() &&
              (is_within(named, found.path) || is_within(found.path, named));
     };
-    return command->files.look_up(found.path).doubt.step == found.doubt.step &&
+    return command->files.look_up(found.path).uncertainty.step == found.uncertainty.step &&
            (llvm::any_of(command->arguments, names_it) ||
             llvm::any_of(llvm::make_second_range(command->environment), names_it));
   };
-  if (llvm::none_of(plan.history.commands, may_make_it)) found.doubt = {};
+  if (llvm::none_of(plan.history.commands, may_make_it)) found.uncertainty = {};
   return found;
 }
 
 Result about_existence(const Lookup& found) {
-  return first_of({by(found.doubt), found.entry && found.entry->is_opaque()
-                                        ? by(found.entry->opening)
-                                        : std::nullopt});
+  return first_of({by(found.uncertainty), found.entry && found.entry->is_opaque()
+                                              ? by(found.entry->opening)
+                                              : std::nullopt});
 }
 
 Result about_content(const Lookup& found) {
-  if (!found.entry || !found.entry->has_known_content()) return Doubt{};
-  return first_of({by(found.doubt), by(found.entry->changes.edit)});
+  if (!found.entry || !found.entry->has_known_content()) return Uncertainty{};
+  return first_of({by(found.uncertainty), by(found.entry->changes.edit)});
 }
 
 // Of a user other than root, only that much is known.
@@ -82,11 +83,11 @@ Result about_permission(const FileTree& files, const std::string& path, const Pr
       project.commands, [&](const CommandFacts& each) { return each.command.path == path; });
   const bool is_folder = facts != project.commands.end() && !facts->closed_folder.empty();
   const Lookup found = files.look_up(is_folder ? facts->closed_folder : path);
-  if (!found.entry || found.entry->is_opaque()) return Doubt{};
+  if (!found.entry || found.entry->is_opaque()) return Uncertainty{};
   const uint32_t mode = files.permissions_of(*found.entry);
   const bool is_only_for_root = found.entry->owner == 0 && ((mode & 011) == 0 || (mode & 044) == 0);
-  if ((mode & 0111) != 0 && !is_only_for_root) return Doubt{};
-  return first_of({by(found.doubt), by(found.entry->changes.mode)});
+  if ((mode & 0111) != 0 && !is_only_for_root) return Uncertainty{};
+  return first_of({by(found.uncertainty), by(found.entry->changes.mode)});
 }
 
 enum class Addition {
@@ -102,7 +103,7 @@ Result about_catalog(const FileTree& files, const Project& project, Addition add
     const Lookup found = addition == Addition::kAnyFile
                              ? files.look_up(path)
                              : look_up_beside_the_system(*project.scope.plan, path);
-    Opening here = found.doubt;
+    Opening here = found.uncertainty;
     if (found.entry) here.widen(found.entry->opening);
     const bool is_unseen = !found.entry || found.entry->is_opaque();
     if (here.reaches_anything() || addition == Addition::kAnyFile) {
@@ -128,7 +129,7 @@ Result about_catalog(const FileTree& files, const Project& project, Addition add
 Result about_lost_file(const FileTree& files, const Project& project, const std::string& path) {
   const bool is_command = is_within(path, kDefaultTemplates);
   return first_of(
-      {by(files.look_up(path).doubt),
+      {by(files.look_up(path).uncertainty),
        about_catalog(files, project,
                      is_command ? Addition::kLinkToAnything : Addition::kCopyOfSource)});
 }
@@ -136,22 +137,23 @@ Result about_lost_file(const FileTree& files, const Project& project, const std:
 // Templates of one name merge across containers.
 Result about_drivers(const std::string& path, const ContainerGroup& group,
                      const Checkout& checkout) {
-  if (group.has_unknown_images) return Doubt{};
+  if (group.has_unknown_images) return Uncertainty{};
   for (const ContainerGroup& other : checkout.groups) {
     if (&other != &group && other.compose_file != nullptr && group.compose_file != nullptr)
       continue;
     for (const Container* container : other.containers) {
       const Lookup found = container->plan->files.look_up(path);
       if (!found.entry) {
-        if (const Result doubt = by(found.doubt)) return doubt;
+        if (const Result uncertainty = by(found.uncertainty)) return uncertainty;
         continue;
       }
       const bool drives = llvm::any_of(found.entry->children, [](const auto& child) {
         const std::optional<Role> role = role_of(child.first);
-        return role && (is_driver(*role) || role == Role::kAnytime);
+        return role && keeps_timeline_busy(*role);
       });
-      if (drives && &other != &group) return Doubt{};
-      if (const Result doubt = first_of({by(found.doubt), by(found.entry->opening)})) return doubt;
+      if (drives && &other != &group) return Uncertainty{};
+      if (const Result uncertainty = first_of({by(found.uncertainty), by(found.entry->opening)}))
+        return uncertainty;
     }
   }
   return std::nullopt;
@@ -159,8 +161,9 @@ Result about_drivers(const std::string& path, const ContainerGroup& group,
 
 }  // namespace
 
-std::optional<Doubt> doubt_about(const Finding& finding, const Container& container,
-                                 const ContainerGroup& group, const Checkout& checkout) {
+std::optional<Uncertainty> uncertainty_about(const Finding& finding, const Container& container,
+                                             const ContainerGroup& group,
+                                             const Checkout& checkout) {
   const Project& project = container.project;
   const FileTree& files = container.plan->files;
   const std::string path = join_path(project.scope.catalog, finding.place.location.file);
@@ -169,24 +172,24 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
   };
   if (is_of({&kMissingCatalog})) {
     // As a note it says that nothing needs one, which the plan cannot know.
-    if (finding.severity == Severity::kNote) return Doubt{};
+    if (finding.severity == Severity::kNote) return Uncertainty{};
     const auto is_there = [&](const auto& site) {
-      return files.look_up(site.location.file).doubt.step == nullptr;
+      return files.look_up(site.location.file).uncertainty.step == nullptr;
     };
-    if (const Result doubt = about_existence(files.look_up(path))) return doubt;
+    if (const Result uncertainty = about_existence(files.look_up(path))) return uncertainty;
     if (llvm::any_of(project.outside.sites, is_there) ||
         llvm::any_of(project.outside.unresolved, is_there) || project.outside.sites.empty()) {
       return std::nullopt;
     }
-    return by(files.look_up(project.outside.sites.front().location.file).doubt);
+    return by(files.look_up(project.outside.sites.front().location.file).uncertainty);
   }
   if (is_of({&kEmptyCatalog})) {
     // What it would lack is told of each file.
-    return about_catalog(files, project, Addition::kAnyFile) ? Result(Doubt{}) : std::nullopt;
+    return about_catalog(files, project, Addition::kAnyFile) ? Result(Uncertainty{}) : std::nullopt;
   }
   if (is_of({&kUncatalogedFile})) {
     // The missing catalog is the one cause.
-    return project.missing_catalog ? Doubt{} : about_lost_file(files, project, path);
+    return project.missing_catalog ? Uncertainty{} : about_lost_file(files, project, path);
   }
   if (is_of({&kHiddenAssertions})) return about_lost_file(files, project, path);
   if (is_of({&kBrokenEntry, &kDanglingLink, &kBrokenCommand})) {
@@ -212,7 +215,7 @@ std::optional<Doubt> doubt_about(const Finding& finding, const Container& contai
   // Such as a JAR that a step makes. What is said of a source of the checkout's holds anyway.
   const Lookup found = files.look_up(path);
   if (is_of({&kUnreadableSource}) && found.entry && !found.entry->has_known_content())
-    return Doubt{};
+    return Uncertainty{};
   return std::nullopt;
 }
 
