@@ -155,3 +155,10 @@ def test_valid_code_that_the_grammar_refuses_is_no_syntax_error(tmp_path):
     assert assertcat_json("list", write_tree(tmp_path, files))["unread"] == []
     write_tree(tmp_path, {"0.rs": REACHED.replace("{", "{ let a = 1 let b = 2;")})
     assert findings(tmp_path) == ["syntax-error"]
+
+
+@pytest.mark.parametrize("space", ["\x85", "\u200e", "\u200f", "\u2028", "\u2029"], ids=ascii)
+def test_a_space_beyond_ascii_ends_a_word_and_stays_in_a_message(tmp_path, space):
+    main = 'use antithesis_sdk::*; fn main() { ~assert_reachable~!(~r"a~b"~); }\n'
+    write_tree(tmp_path, {"main.rs": main.replace("~", space).encode()})
+    assert messages(tmp_path) == [f"a{space}b"]

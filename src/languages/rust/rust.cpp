@@ -14,7 +14,7 @@ namespace {
 
 // It is not cut, since it is broken.
 bool may_assert(const File& file, const Suspects& asserting) {
-  if (file.is_in_crate && file.may_declare_modules) return true;
+  if (file.is_in_crate && (file.may_declare_modules || file.is_utf16)) return true;
   for (StringRef rest = file.excerpt.text; !file.names_sdk && !rest.empty();) {
     const StringRef word = first_word(rest);
     if (asserting.contains(word)) return true;
@@ -89,6 +89,7 @@ std::optional<Catalog> read_crates(Program& program, Packages& packages, const W
   if (program.files.is_any_stale()) return std::nullopt;
   link_crates(program);
   add_sites(program, expander, workers);
+  if (program.files.is_any_stale()) return std::nullopt;  // by a type that a message names
   program.catalog.normalize();
 
   report_procedural_macros(program);

@@ -58,14 +58,27 @@ bool has_first_resolver(Node root) {
                  text_of(root["package"]["resolver"], year < "2021" ? "1" : "2")) == "1";
 }
 
-// Whatever source it is given for: cargo takes many spellings of a URL for one.
-Node patch_of(std::string_view package, Node root) {
-  for (const auto& [source, patches] : table_of(root["patch"])) {
-    for (const auto& [key, patch] : table_of(Node(patches))) {
-      if (text_of(Node(patch)["package"], key.str()) == package) return Node(patch);
+// False only if it is sure: a range of versions is not worked out.
+bool may_satisfy(StringRef version, StringRef requirement) {
+  if (version.empty() || requirement.find_first_of("<>*,xX") != StringRef::npos) return true;
+  const StringRef series = series_of(requirement);
+  return series.empty() || series == series_of(version) ||
+         (series == "0" && version.starts_with("0."));
+}
+
+// The paths in [patch] and [replace], whatever source they are given for: cargo takes many
+// spellings of a URL for one. A package there has the name of the one that it stands for.
+std::vector<std::string> override_paths(Node root) {
+  std::vector<const toml::table*> tables = {&table_of(root["replace"])};
+  for (const auto& [source, patches] : table_of(root["patch"]))
+    tables.push_back(&table_of(Node(patches)));
+  std::vector<std::string> paths;
+  for (const toml::table* table : tables) {
+    for (const auto& [key, value] : *table) {
+      if (const Node path = Node(value)["path"]) paths.push_back(text_of(path));
     }
   }
-  return {};
+  return paths;
 }
 
 struct TargetFolder {
@@ -129,7 +142,10 @@ class Packages::Loader {
       if (package.is_downloaded) downloaded.emplace(package.name, &package);
     }
     for (Package& package : packages_) {
-      for (Dependency& dependency : package.dependencies) link(dependency, downloaded);
+      for (Dependency& dependency : package.dependencies) {
+        if (dependency.package == nullptr) dependency.package = override_of(dependency, package);
+        link(dependency, downloaded);
+      }
     }
   }
 
@@ -233,10 +249,11 @@ class Packages::Loader {
     }
     for (std::string_view folder = package.folder;; folder = parent_of(folder)) {
       const Node workspace = Node(manifest_in(folder).table)["workspace"];
-      const auto excludes = [&](const std::string& name) {
+      const auto holds = [&](const std::string& name) {
         return is_within(package.folder, join_path(folder, StringRef(name).rtrim('/')));
       };
-      if (workspace && llvm::none_of(texts_of(workspace["exclude"]), excludes)) {
+      if (workspace && (llvm::none_of(texts_of(workspace["exclude"]), holds) ||
+                        llvm::any_of(texts_of(workspace["members"]), holds))) {
         return std::string(folder);
       }
       if (folder.size() <= 1) return package.folder;
@@ -272,6 +289,11 @@ class Packages::Loader {
     if (!package.is_downloaded && workspaces_.insert(package.workspace).second) {
       for (const std::string& member : texts_of(root["workspace"]["members"])) {
         load_members(package.workspace, member);
+      }
+      for (const std::string& path : override_paths(root)) {
+        const std::string folder = real_path(package.workspace, path);
+        Package* other = folder.empty() ? nullptr : manifest_in(folder).package;
+        if (other != nullptr) overrides_.emplace(other->name, std::pair(package.workspace, other));
       }
     }
     package.has_first_resolver = has_first_resolver(root);
@@ -325,14 +347,23 @@ class Packages::Loader {
         entry(own, "default-features").value_or(false)) {
       dependency.features.emplace_back("default");
     }
-    std::string folder;
     if (source["path"]) {
-      folder = real_path(inherits ? package.workspace : package.folder, text_of(source["path"]));
-    } else if (const Node patch = patch_of(dependency.name, root)["path"]) {
-      folder = real_path(package.workspace, text_of(patch));
+      const std::string folder =
+          real_path(inherits ? package.workspace : package.folder, text_of(source["path"]));
+      if (!folder.empty()) dependency.package = manifest_in(folder).package;
     }
-    if (!folder.empty()) dependency.package = manifest_in(folder).package;
     return dependency;
+  }
+
+  // A workspace's overrides also hold in what it downloads.
+  [[nodiscard]] Package* override_of(const Dependency& dependency, const Package& user) const {
+    for (const auto& [workspace, package] :
+         llvm::make_second_range(llvm::make_range(overrides_.equal_range(dependency.name)))) {
+      if ((user.is_downloaded || workspace == user.workspace) && package != &user &&
+          may_satisfy(package->version, dependency.version))
+        return package;
+    }
+    return nullptr;
   }
 
   void link(Dependency& dependency, const std::multimap<std::string, Package*>& downloaded) {
@@ -405,6 +436,8 @@ class Packages::Loader {
   std::map<std::string, Manifest, std::less<>> manifests_;
   std::map<std::string, Package*> around_;
   std::set<std::string> workspaces_;
+  // By name, each with the workspace that gives it.
+  std::multimap<std::string, std::pair<std::string, Package*>> overrides_;
 };
 
 const Target* Package::library() const {

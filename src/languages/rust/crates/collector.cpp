@@ -63,6 +63,31 @@ bool starts_module(Cursor cursor) {
   return cursor.next().is_word() && (cursor.peek().is(";") || cursor.peek().is_group('{'));
 }
 
+bool is_type_keyword(const Token& token) {
+  return token.is_any({"struct", "enum", "union", "type", "trait"});
+}
+
+// Tells whether a walk is between the bars of `|a, b| ...`.
+class ClosureParameters {
+ public:
+  // With the first token of each step.
+  void pass(const Token& token) {
+    if (token.type != Token::Type::kPunctuation) {
+      follows_operand_ = !token.is_any({"move", "return", "async"});
+      return;
+    }
+    if (token.is("|")) are_open_ = !are_open_ && !follows_operand_;
+    if (token.is_any({"=>", "=", ";"})) are_open_ = false;  // it was a pattern's bar
+    follows_operand_ = token.is_any({"?", ".", "::", ">", ">>"});
+  }
+
+  [[nodiscard]] bool are_open() const { return are_open_; }
+
+ private:
+  bool are_open_ = false;
+  bool follows_operand_ = false;
+};
+
 // Among a macro's tokens, other brackets than braces may hold what declares a name.
 bool can_skip(const Token& group, const Context& context) {
   return group.contents == Token::Contents::kNoWantedWord && !group.is_from_macro &&
@@ -170,6 +195,7 @@ void Collector::walk_arguments(const Attributes& attributes, const Context& cont
 }
 
 void Collector::walk(Tokens tokens, Context context) {
+  ClosureParameters parameters;
   for (Cursor cursor(tokens); !cursor.done();) {
     const Cursor start = cursor;
     Attributes attributes;
@@ -184,12 +210,14 @@ void Collector::walk(Tokens tokens, Context context) {
     }
     walk_arguments(attributes, context);
     if (attributes.left_out == LeftOut::kNo) {
+      parameters.pass(cursor.peek());
       step(cursor, context, attributes);
       continue;
     }
     Context inner = context;
     inner.left_out = both(context.left_out, attributes.left_out);
-    const size_t size = program_.grammar.attributed_size(start.rest());
+    size_t size = program_.grammar.attributed_size(start.rest());
+    if (parameters.are_open()) size = Cursor(start.rest().take_front(size)).take_until("|").size();
     Cursor part(cursor.skip(size - std::min(size, cursor.since(start).size())));
     while (!part.done()) step(part, inner, attributes);
   }
@@ -214,7 +242,9 @@ void Collector::walk_block(const Token& group, Context context, Scope::Type type
   // Most blocks declare nothing, and need no scope.
   bool may_declare = type != Scope::Type::kBlock;
   for (Cursor cursor(group.inside()); group.is_group('{') && !cursor.done() && !may_declare;) {
-    may_declare = cursor.next().is_any({"!", "use", "const", "static", "mod", "impl", "extern"});
+    const Token& token = cursor.next();
+    may_declare = token.is_any({"!", "use", "const", "static", "mod", "impl", "extern"}) ||
+                  is_type_keyword(token);
   }
   if (may_declare) {
     context.scope = program_.names.add_scope(
@@ -226,6 +256,13 @@ void Collector::walk_block(const Token& group, Context context, Scope::Type type
 bool Collector::take_item(Cursor& cursor, const Item& item) {
   const Token& first = cursor.peek();
   const Token& second = cursor.peek_second();
+  Scope* scope = item.context.scope;
+  if (is_type_keyword(first) && second.is_word() && scope->type != Scope::Type::kImpl) {
+    // It hides a type that a glob brings. Its constants are bound by its `impl` blocks.
+    Scope* empty = program_.names.add_scope({Scope::Type::kImpl, scope, scope->crate});
+    program_.names.bind(scope, second.text(),
+                        binding({Meaning::Type::kModule, second.text(), empty}, item));
+  }
   if (first.is("use") && starts_use_declaration(cursor)) {
     cursor.next();
     add_imports(cursor.take_until(";"), {}, item);
@@ -272,8 +309,12 @@ void Collector::take_path_or_call(Cursor& cursor, const Context& context) {
 Tokens Collector::take_head(Cursor& cursor, const Context& context) {
   const Tokens head = take_item_head(cursor);
   note_named_crates(head, context);
-  // In a macro's arguments, anything may follow `impl` or `fn`.
-  for (Cursor part(head); !context.origin.text.empty() && !part.done();) {
+  // In a macro's arguments, anything may follow `impl` or `fn`. Elsewhere, as in the length of an
+  // array, code needs a macro or a block.
+  const bool may_hold_code =
+      !context.origin.text.empty() ||
+      llvm::any_of(head, [](const Token& token) { return token.is("!") || token.is_group('{'); });
+  for (Cursor part(head); may_hold_code && !part.done();) {
     if (part.peek().is_any({"impl", "fn", "trait"})) {
       part.next();
     } else {

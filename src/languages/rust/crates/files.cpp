@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "languages/rust/crates/procedural.h"
+#include "languages/rust/syntax/spaces.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/read_monitor.h"
@@ -71,7 +72,9 @@ void load_text(File& file, SourceText source, std::optional<std::vector<size_t>>
   file.lines.reset();
   file.macro_names.clear();
   file.lexed = {};
-  if (source.was_utf16 || !is_utf8(source.text)) {
+  if (source.was_utf16) {
+    file.lexed.error = LexError{"it is not UTF-8, but UTF-16"};
+  } else if (!is_utf8(source.text)) {
     file.lexed.error = LexError{"it is not UTF-8"};
   } else if (source.text.size() > kMaxLexedMebibytes << 20) {
     file.lexed.error =
@@ -244,9 +247,13 @@ void Files::read_one(File& file, Load load) {
 
 SourceText Files::read(File& file) const {
   ErrorOr<std::string> bytes = sources_.files.read(file.real_path, kMaxSearchedBytes);
-  if (bytes) return normalize_source(std::move(*bytes));
-  file.read_error = describe_read_error(bytes.getError(), kMaxSearchedBytes);
-  return {};
+  if (!bytes) {
+    file.read_error = describe_read_error(bytes.getError(), kMaxSearchedBytes);
+    return {};
+  }
+  SourceText source = normalize_source(std::move(*bytes));
+  make_spaces_ascii(source.text);
+  return source;
 }
 
 void Files::search(File& file, SourceText source, Load load) const {
@@ -258,13 +265,14 @@ void Files::search(File& file, SourceText source, Load load) const {
   file.words = std::move(found.all);
   file.words_wanted = wanted_.size();
   file.size = text.size();
+  file.is_utf16 = source.was_utf16;
   file.renames = std::move(mentions.renames);
   file.may_declare_modules = llvm::any_of(
       mentions.places, [&](size_t place) { return first_word(text.substr(place)) == "mod"; });
   if (shortcuts_ == Shortcuts::kOff || file.is_procedural) {
     file.words_wanted = kEverything;
     load_text(file, std::move(source), std::nullopt);
-  } else if (load == Load::kAlways || file.is_loaded || file.names_sdk ||
+  } else if (load == Load::kAlways || file.is_loaded || file.names_sdk || file.is_utf16 ||
              mentions.has_wanted_word) {
     load_text(file, std::move(source), std::move(mentions.places));
   }

@@ -36,6 +36,7 @@ struct File {
   std::optional<WordFilter> words;
   size_t words_wanted = 0;  // how many there were then
   size_t size = 0;
+  bool is_utf16 = false;
   std::vector<Rename> renames;
   bool may_declare_modules = false;  // in other files
 

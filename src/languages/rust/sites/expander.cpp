@@ -36,6 +36,15 @@ bool reads_doc_comments(Tokens rules, const Token& arguments) {
   return false;
 }
 
+bool ends_in_doc_comment(StringRef text) {
+  constexpr size_t kLongComment = 4096;
+  const StringRef near = text.take_back(kLongComment);
+  const StringRef before = near.rtrim();
+  if (before.ends_with("*/")) return before.substr(before.rfind("/*")).starts_with("/**");
+  return near.substr(before.size()).contains('\n') &&
+         before.substr(before.rfind('\n') + 1).contains("///");
+}
+
 // The name that `paste!` makes of `[<a b:snake>]`, if it is a macro's; "" of any other token.
 std::string pasted_name(const Token& token) {
   std::string name;
@@ -125,9 +134,13 @@ std::optional<Tokens> Expander::expand_once(const Meaning& macro, Tokens argumen
                                             Budget& budget) {
   const size_t before = budget.left();
   budget.spend(kCostOfCall);
+  const auto is_documented = [&](const Token& token) {
+    const StringRef text = program_.files.holding(token.begin).excerpt.text;
+    return ends_in_doc_comment(text.take_front(token.begin - text.begin()));
+  };
   std::optional<std::vector<Token>> tokens =
       expand_rules({macro.tokens, macro.scope->crate->number, macro.has_local_inner_macros},
-                   arguments, program_.grammar, budget);
+                   arguments, is_documented, program_.grammar, budget);
   spent_ += before - budget.left();
   if (!tokens) return std::nullopt;
   tokens->shrink_to_fit();

@@ -78,6 +78,14 @@ class Evaluator {
     return for_each_meaning(program_.names.resolve(path, Namespace::kValue, context.scope, order),
                             [&](const Meaning& meaning) {
                               if (meaning.type != Meaning::Type::kConstant) return Texts();
+                              if (meaning.scope->type == Scope::Type::kImpl) {
+                                // A type that was cut from its file may hide this one.
+                                program_.files.want(meaning.scope->name);
+                                for (const Token* segment : llvm::drop_end(path.segments)) {
+                                  if (!segment->is_any({"crate", "self", "super"}))
+                                    program_.files.want(segment->text());
+                                }
+                              }
                               return evaluate(meaning.tokens, meaning.place->context,
                                               meaning.place->order, Use::kMessage);
                             });

@@ -1,5 +1,5 @@
-// A file less the items that cannot matter. No path that we follow leads to a function, a struct or
-// an enum, so these matter only for the words in them. They are most of the text.
+// A file less the items that cannot matter. Functions and types matter only for the wanted words in
+// them, such as the name of a type that a message's path leads through. They are most of the text.
 #pragma once
 
 #include <optional>

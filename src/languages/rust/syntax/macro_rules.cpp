@@ -1,5 +1,7 @@
 #include "languages/rust/syntax/macro_rules.h"
 
+#include <utility>
+
 #include <llvm/ADT/StringSwitch.h>
 
 namespace assertcat::rust {
@@ -61,9 +63,61 @@ Fragment fragment_named(StringRef name) {
       .Default(kNone);
 }
 
+// The place in a token such as `>>` where a type ends, as `Vec<u8>` does in `Box<Vec<u8>>`.
+struct Split {
+  const Token* token = nullptr;
+  uint32_t size = 0;
+};
+
+Split split_after_type(Cursor cursor) {
+  for (uint32_t depth = 0; !cursor.done();) {
+    const Token& token = cursor.next_piece()[0];
+    if (token.fragment != kNone) continue;
+    const auto closers =
+        static_cast<uint32_t>(token.text().size() - token.text().ltrim('>').size());
+    if (token.is_any({";", "=>"}) ||
+        (depth == 0 && (closers > 0 || token.is_any({",", "=", ":", "|"}))))
+      break;
+    if (closers >= depth && closers > 0 && token.size > depth) return {&token, depth};
+    if (token.is_any({"<", "<<"})) depth += token.size;
+    depth -= closers;
+  }
+  return {};
+}
+
+std::vector<Token> with_split(Tokens tokens, Split split) {
+  const size_t index = split.token - tokens.begin();
+  std::vector<Token> result(tokens.begin(), tokens.end());
+  for (size_t before = 0; before < index; ++before) {
+    if (before + tokens[before].tree_size() > index) ++result[before].inner;
+  }
+  result[index].begin += split.size;
+  result[index].size -= split.size;
+  result.insert(result.begin() + (split.token - tokens.begin()), *split.token)->size = split.size;
+  return result;
+}
+
+// Whether the pattern starts with an attribute that a doc comment may be, as `#[$name:meta]`. One
+// that only hands `$($rest:tt)*` on does not count: the rest means the same without the comment.
+bool takes_doc_comment(Cursor pattern) {
+  if (!pattern.take("#") || !Cursor(pattern.next().inside()).peek().is_any({"$", "doc"}))
+    return false;
+  const Tokens repeated = pattern.take("$") ? pattern.peek().inside() : Tokens();
+  return repeated.empty() || !repeated.back().is("tt");
+}
+
 class Matcher {
  public:
-  Matcher(Grammar& grammar, Budget& budget) : grammar_(grammar), budget_(budget) {}
+  // The captures of a match that counts comments lack those.
+  enum class Comments { kIgnored, kCounted };
+
+  Matcher(Grammar& grammar, Budget& budget, IsDocumented is_documented, Comments comments)
+      : grammar_(grammar), budget_(budget), is_documented_(is_documented), comments_(comments) {}
+
+  // After a failure: what to try it again with.
+  [[nodiscard]] bool has_split() const { return split_.token != nullptr; }
+  Split take_split() { return std::exchange(split_, {}); }
+  [[nodiscard]] bool has_ignored_comment() const { return has_ignored_comment_; }
 
   bool match_all(Tokens pattern, Tokens input, Captures& captures) {
     Cursor cursor(input);
@@ -77,12 +131,25 @@ class Matcher {
     return input.peek().fragment == kNone && input.take(wanted.text());
   }
 
+  bool matches_comment(Cursor pattern, Cursor input) {
+    if (!takes_doc_comment(pattern) || input.done() || input.peek().is("#") ||
+        !is_documented_(input.peek()))
+      return false;
+    has_ignored_comment_ = comments_ == Comments::kIgnored;
+    return comments_ == Comments::kCounted;
+  }
+
   bool match(Cursor pattern, Cursor& input, Extent extent, Captures& captures) {
     while (!pattern.done()) {
       if (!budget_.spend(1)) return false;
+      if (matches_comment(pattern, input)) {
+        pattern.skip(1 + pattern.peek_second().tree_size());
+        continue;
+      }
       const Token& wanted = pattern.next();
       if (wanted.is("$") && pattern.peek().is_group('(')) {
-        const Repetition repetition = take_repetition(pattern);
+        Repetition repetition = take_repetition(pattern);
+        if (matches_comment(Cursor(repetition.body), input)) repetition.least = 0;
         return match_repetition(repetition, pattern, input, extent, captures);
       }
       if (wanted.is("$") && pattern.peek_second().is(":")) {
@@ -105,6 +172,8 @@ class Matcher {
     pattern.next();
     const Fragment fragment = fragment_named(pattern.next().text());
     if (fragment == kNone) return false;
+    if ((fragment == kType || fragment == kPath) && split_.token == nullptr)
+      split_ = split_after_type(input);
     const std::optional<size_t> size = grammar_.fragment_size(fragment, input.rest());
     if (size) captures.push_back({name, input.skip(*size), fragment});
     return size.has_value();
@@ -150,6 +219,10 @@ class Matcher {
 
   Grammar& grammar_;
   Budget& budget_;
+  IsDocumented is_documented_;
+  Comments comments_;
+  bool has_ignored_comment_ = false;
+  Split split_;
 };
 
 class Transcriber {
@@ -250,13 +323,28 @@ class Transcriber {
 }  // namespace
 
 std::optional<std::vector<Token>> expand_rules(const MacroRules& macro, Tokens arguments,
-                                               Grammar& grammar, Budget& budget) {
+                                               IsDocumented is_documented, Grammar& grammar,
+                                               Budget& budget) {
+  using enum Matcher::Comments;
   for (Cursor cursor(macro.rules); !cursor.done() && budget.spend(1); cursor.take(";")) {
     const Tokens pattern = cursor.next().inside();
     if (!cursor.take("=>")) break;
     const Tokens body = cursor.next().inside();
     Captures captures;
-    if (!Matcher(grammar, budget).match_all(pattern, arguments, captures)) continue;
+    Tokens input = arguments;
+    std::vector<Token> split_input;
+    Matcher matcher(grammar, budget, is_documented, kIgnored);
+    bool matches = matcher.match_all(pattern, input, captures);
+    while (!matches && matcher.has_split() && budget.spend(input.size())) {
+      input = split_input = with_split(input, matcher.take_split());
+      captures.clear();
+      matches = matcher.match_all(pattern, input, captures);
+    }
+    if (!matches && matcher.has_ignored_comment() &&
+        Matcher(grammar, budget, is_documented, kCounted).match_all(pattern, input, captures)) {
+      break;
+    }
+    if (!matches) continue;
     Transcriber::Visible visible;
     for (const Capture& capture : captures) visible.push_back(&capture);
     Transcriber transcriber(macro, budget);

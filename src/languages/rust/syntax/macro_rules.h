@@ -31,9 +31,13 @@ struct MacroRules {
   bool has_local_inner_macros = false;
 };
 
-// Gives nothing if no rule matches, or if the budget ends.
+// Whether a doc comment, which the lexer has dropped, stands before the token.
+using IsDocumented = llvm::function_ref<bool(const Token&)>;
+
+// Gives nothing if no rule matches, if one may match only by a doc comment, or if the budget ends.
 [[nodiscard]] std::optional<std::vector<Token>> expand_rules(const MacroRules& macro,
-                                                             Tokens arguments, Grammar& grammar,
-                                                             Budget& budget);
+                                                             Tokens arguments,
+                                                             IsDocumented is_documented,
+                                                             Grammar& grammar, Budget& budget);
 
 }  // namespace assertcat::rust
