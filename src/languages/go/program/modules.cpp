@@ -1,6 +1,7 @@
 #include "languages/go/program/modules.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/VersionTuple.h>
 
 #include "languages/go/text/literals.h"
 #include "source/source_text.h"
@@ -34,6 +35,42 @@ std::string module_path_in(const std::vector<std::vector<std::string>>& directiv
   return "";
 }
 
+using Versions = std::map<std::string, std::string>;  // by module path
+
+// A release comes after its pre-releases.
+auto rank_of(StringRef version) {
+  const auto [numbers, pre_release] =
+      version.drop_front(version.starts_with("v") ? 1 : 0).split('+').first.split('-');
+  llvm::VersionTuple tuple;
+  const bool is_valid = !tuple.tryParse(numbers);
+  return std::tuple(is_valid, tuple, pre_release.empty(), pre_release);
+}
+
+// Go selects the highest version that is required.
+void add_requirements(const std::vector<std::vector<std::string>>& directives, Versions& versions) {
+  for (const auto& words : directives) {
+    if (words.size() != 3 || words[0] != "require") continue;
+    std::string& version = versions[words[1]];
+    if (version.empty() || rank_of(version) < rank_of(words[2])) version = words[2];
+  }
+}
+
+// The `replace` line that holds for each module. One for its version comes before one for all.
+std::map<std::string, const std::vector<std::string>*> replacements_in(
+    const std::vector<std::vector<std::string>>& directives, const Versions& versions) {
+  std::map<std::string, const std::vector<std::string>*> lines;
+  for (const auto& words : directives) {
+    if (words[0] != "replace" || words.size() < 4) continue;
+    const auto selected = versions.find(words[1]);
+    if (words[2] == "=>" || selected == versions.end()) {
+      lines.try_emplace(words[1], &words);
+    } else if (selected->second == words[2]) {
+      lines[words[1]] = &words;
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::vector<Modules::Directive> Modules::read(const std::string& folder,
@@ -64,12 +101,12 @@ std::string Modules::real_folder(const std::string& path) const {
 }
 
 void Modules::add_replacements(const std::vector<Directive>& directives, const std::string& folder,
-                               Module& module) const {
-  for (const Directive& words : directives) {
+                               const Versions& versions, Module& module) const {
+  for (const auto& [path, words] : replacements_in(directives, versions)) {
     // Only a folder follows the arrow without a version.
-    if (words[0] != "replace" || words.size() < 4 || words[words.size() - 2] != "=>") continue;
-    const std::string target = real_folder(join_path(folder, words.back()));
-    if (!target.empty()) module.local_modules.try_emplace(words[1], target);
+    const bool is_folder = (*words)[words->size() - 2] == "=>";
+    const std::string target = is_folder ? real_folder(join_path(folder, words->back())) : "";
+    if (!is_folder || !target.empty()) module.local_modules.try_emplace(path, target);
   }
 }
 
@@ -80,12 +117,18 @@ const Module& Modules::workspace_in(const std::string& folder) {
   if (!is_new) return workspace;
   const std::vector<Directive> directives = read(folder, "go.work");
   if (!directives.empty()) workspace.folder = folder;
+  std::map<std::string, std::vector<Directive>> members;
+  Versions versions;
   for (const Directive& words : directives) {
     if (words[0] != "use" || words.size() != 2) continue;
     const std::string used = real_folder(join_path(folder, words[1]));
-    if (!used.empty()) workspace.local_modules[module_path_in(read(used, "go.mod"))] = used;
+    if (used.empty()) continue;
+    const std::vector<Directive>& member = members[used] = read(used, "go.mod");
+    workspace.local_modules[module_path_in(member)] = used;
+    add_requirements(member, versions);
   }
-  add_replacements(directives, folder, workspace);
+  add_replacements(directives, folder, versions, workspace);
+  for (const auto& [used, member] : members) add_replacements(member, used, versions, workspace);
   return workspace;
 }
 
@@ -122,15 +165,15 @@ const Module* Modules::owner_of(const std::string& folder) {
             .vendor_folder = real_folder(join_path(folder, "vendor"))};
   add_workspace(module);
   module.local_modules[module.path] = folder;
-  add_replacements(directives, folder, module);
-  for (const Directive& words : directives) {
-    if (words.size() < 3 || words[1] != kSdkModule) continue;
-    if (words[0] == "replace" || words[0] == "require") {
-      module.sdk_is_off_by_default = words.back().ends_with("-default-no-op");
-    }
-    if (words[0] == "require") module.sdk_version = words[2];
-    if (words[0] == "replace") break;
-  }
+  Versions versions;
+  add_requirements(directives, versions);
+  add_replacements(directives, folder, versions, module);
+  const std::string sdk(kSdkModule);
+  const auto* replaced_sdk = replacements_in(directives, versions)[sdk];
+  module.sdk_version = versions[sdk];
+  module.sdk_is_off_by_default =
+      (replaced_sdk != nullptr ? replaced_sdk->back() : module.sdk_version)
+          .ends_with("-default-no-op");
   return owners_[folder] = &module;
 }
 
@@ -139,7 +182,11 @@ void Modules::share_replacements() {
     for (const auto& [path, local_folder] : module.local_modules) {
       const auto used = modules_.find(local_folder);
       if (used == modules_.end() || local_folder == folder) continue;
-      used->second.local_modules.insert(module.local_modules.begin(), module.local_modules.end());
+      const bool overrides = programs_.contains(&module) && !programs_.contains(&used->second);
+      for (const auto& [other, target] : module.local_modules) {
+        const auto entry = used->second.local_modules.try_emplace(other, target).first;
+        if (overrides) entry->second = target;
+      }
       if (used->second.vendor_folder.empty()) used->second.vendor_folder = module.vendor_folder;
     }
   }
@@ -149,7 +196,7 @@ std::string Modules::folder_of(std::string_view import_path, const Module& impor
   if (import_path.starts_with('/') || contains(import_path, "..")) return "";
   for (std::string_view path = import_path; !path.empty(); path = parent_of(path)) {
     const auto local = importer.local_modules.find(path);
-    if (local == importer.local_modules.end()) continue;
+    if (local == importer.local_modules.end() || local->second.empty()) continue;
     std::string folder = real_folder(local->second + std::string(import_path.substr(path.size())));
     if (!folder.empty()) return folder;
   }

@@ -171,6 +171,11 @@ void Program::add_to_package(File& file) {
                      contains(folder + "/", fmt::format("/vendor/{}/", kSdkModule));
   }
   if (package.is_sdk) return;
+  // A generator is kept out of the build by a constraint.
+  if (package.name == "main" && package.module != nullptr && !package.is_hidden &&
+      !package.is_vendored && constraint_holds(file.header.constraint, {}) == true) {
+    modules_.note_program_in(*package.module);
+  }
   file.package = &package;
   package.files.push_back(&file);
 }
