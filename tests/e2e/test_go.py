@@ -240,3 +240,14 @@ def test_a_limit_is_named_and_the_rest_is_read(tmp_path, limit):
     write_tree(tmp_path, {"a.go": MAIN + PAST_LIMITS[limit], "b.go": good})
     done = assertcat("list", tmp_path)
     assert limit in done.stdout + done.stderr and '"fine"' in done.stdout
+
+
+def test_a_lone_carriage_return_ends_neither_a_line_nor_a_comment(tmp_path):
+    main = (
+        'package\rmain\r\nimport "github.com/antithesishq/antithesis-sdk-go/assert"\r\n'
+        'func main() { // off:\rassert.Reachable("in a comment", nil)\r\n'
+        "\rassert.Reachable(`ra\rw`, nil)\r\n}\r\r\nfunc other() {}\r\n"
+    )
+    write_tree(tmp_path, {"main.go": main.encode()})
+    sites = assertcat_json("list", tmp_path)["assertions"]
+    assert [(site["message"], site["line"]) for site in sites] == [("raw", 4)]

@@ -23,6 +23,17 @@ bool is_in_module_cache(std::string_view path) {
   return StringRef(path).split("pkg/mod/").second.contains("@v");
 }
 
+// To Go a carriage return alone is a space, and ends neither a line nor a comment.
+SourceText normalize_go(std::string bytes) {
+  if (!contains(bytes, "\r") || looks_like_utf16(bytes)) return normalize_source(std::move(bytes));
+  SourceText source;
+  for (const StringRef line : llvm::split(without_bom(bytes), '\n')) {
+    (source.text += line.rtrim('\r')) += '\n';
+  }
+  source.text.pop_back();
+  return source;
+}
+
 bool is_generated_catalog(const File& file, std::string_view text) {
   return file.source.real_path.ends_with("antithesis_catalog.go") &&
          contains(text, "// Assertion Catalog");
@@ -91,7 +102,7 @@ Program::Program(const Sources& sources, const Workers& workers, Catalog& catalo
 
 std::optional<SourceText> Program::read(File& file) const {
   ErrorOr<std::string> bytes = sources_.files.read(file.source.real_path, kMaxFileBytes);
-  if (bytes) return normalize_source(std::move(*bytes));
+  if (bytes) return normalize_go(std::move(*bytes));
   file.fault = describe_read_error(bytes.getError(), kMaxFileBytes);
   return std::nullopt;
 }

@@ -247,7 +247,7 @@ const llvm::StringMap<std::vector<Names::Place>>& Names::index_of(const Package&
       if (is_past_limits(range)) continue;
       StringRef rest = StringRef(program_.text_of(*file)).slice(range.begin, range.end);
       if (rest.consume_front("func") && program_.shortcuts() == Shortcuts::kOn) {
-        const StringRef head = rest.take_front(rest.find('(', rest.find_first_not_of(" \t") + 1));
+        const StringRef head = rest.take_front(rest.find('(', rest.find_first_not_of(" \t\r") + 1));
         if (!head.contains('/') && rest.substr(head.size()).starts_with("(") &&
             head.count('(') == head.count(')')) {
           rest = head;

@@ -48,9 +48,9 @@ class Tokens {
 
   StringRef take() {
     const StringRef taken = next();
-    StringRef rest = text_.substr(end_).ltrim(" \t\n;");
+    StringRef rest = text_.substr(end_).ltrim(" \t\r\n;");
     while (rest.starts_with("//") || rest.starts_with("/*")) {
-      rest = rest.drop_front(2).split(rest[1] == '/' ? "\n" : "*/").second.ltrim(" \t\n;");
+      rest = rest.drop_front(2).split(rest[1] == '/' ? "\n" : "*/").second.ltrim(" \t\r\n;");
     }
     begin_ = text_.size() - rest.size();
     end_ = rest.starts_with("\"") || rest.starts_with("`")

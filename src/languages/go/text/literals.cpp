@@ -23,9 +23,9 @@ size_t literal_end(std::string_view text, size_t quote) {
 bool ends_item(std::string_view item, std::string_view rest) {
   if (item.back() == ';') return true;
   if (item.back() == '}') {
-    const llvm::StringRef next = llvm::StringRef(rest).ltrim(" \t");
+    const llvm::StringRef next = llvm::StringRef(rest).ltrim(" \t\r");
     const bool comment_ends_line =
-        next.starts_with("/*") && next.split("*/").second.ltrim(" \t").starts_with("\n");
+        next.starts_with("/*") && next.split("*/").second.ltrim(" \t\r").starts_with("\n");
     return next.starts_with("\n") || next.starts_with("//") || comment_ends_line;
   }
   if (llvm::is_contained({"const", "var", "type", "func", "import"}, item)) return false;
@@ -67,7 +67,11 @@ constinit const LexicalRules kLexicalRules{.literal_end = literal_end, .ends_ite
 std::optional<std::string> unquote(std::string_view literal) {
   if (literal.size() < 2 || literal.front() != literal.back()) return std::nullopt;
   llvm::StringRef rest = literal.substr(1, literal.size() - 2);
-  if (literal.front() == '`') return rest.str();
+  if (literal.front() == '`') {
+    std::string text = rest.str();
+    std::erase(text, '\r');
+    return text;
+  }
   if (literal.front() != '"') return std::nullopt;
   std::string text;
   while (!rest.empty()) {
