@@ -183,6 +183,7 @@ void Modules::share_replacements() {
       const auto used = modules_.find(local_folder);
       if (used == modules_.end() || local_folder == folder) continue;
       const bool overrides = programs_.contains(&module) && !programs_.contains(&used->second);
+      if (overrides) used->second.program = &module;
       for (const auto& [other, target] : module.local_modules) {
         const auto entry = used->second.local_modules.try_emplace(other, target).first;
         if (overrides) entry->second = target;
@@ -194,6 +195,10 @@ void Modules::share_replacements() {
 
 std::string Modules::folder_of(std::string_view import_path, const Module& importer) const {
   if (import_path.starts_with('/') || contains(import_path, "..")) return "";
+  if (importer.program != nullptr) {
+    std::string folder = folder_of(import_path, *importer.program);
+    if (!folder.empty()) return folder;
+  }
   for (std::string_view path = import_path; !path.empty(); path = parent_of(path)) {
     const auto local = importer.local_modules.find(path);
     if (local == importer.local_modules.end() || local->second.empty()) continue;

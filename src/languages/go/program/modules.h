@@ -21,6 +21,7 @@ struct Module {
   // for one that is replaced by a module from elsewhere.
   std::map<std::string, std::string, std::less<>> local_modules;
   std::string vendor_folder;
+  const Module* program = nullptr;  // that brings it in, and whose choices come before its own
 };
 
 class Modules {
