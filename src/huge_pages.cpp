@@ -29,7 +29,10 @@ void* operator new(size_t size) {
   void* const block = llvm::safe_malloc(size);
   if (size >= kHugePage) {
     ask_for_huge_pages(block, size);  // it has a mapping of its own
-  } else if ((since_request += size) >= kBytesBetweenRequests) {
+    return block;
+  }
+  since_request += size;
+  if (since_request >= kBytesBetweenRequests) {
     since_request = 0;
     ask_for_huge_pages(block, kHeapAhead);
   }

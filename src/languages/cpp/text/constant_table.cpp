@@ -63,7 +63,7 @@ PlainDefinition read_definition(RawLexer lexer, ExpansionOf expansion_of) {
   const char* const end = end_of_initializer(lexer, token, expansion_of);
   if (end == nullptr) return {};
   const RawToken next = lexer.next();
-  if (next && !llvm::is_contained(std::string_view(end, next.text.data()), '\n')) return {};
+  if (next && !llvm::is_contained(std::string_view(end, next.text.begin()), '\n')) return {};
   return {last.text, end};
 }
 
