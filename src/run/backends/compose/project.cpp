@@ -58,7 +58,9 @@ Restart restart_of(const json& service) {
 void put_gate_first(json& definition, const json& image) {
   json entrypoint = member(definition, "entrypoint");
   // The engine takes an empty list for none, whatever the specification says.
-  const auto is_none = [](const json& words) { return words.empty() || words == ""; };
+  const auto is_none = [](const json& words) {
+    return words.empty() || (words.is_string() && words.get<std::string>().empty());
+  };
   if (is_none(entrypoint) && is_none(member(definition, "command"))) {
     definition["command"] = member(image, "Cmd");
   }
