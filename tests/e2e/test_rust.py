@@ -134,8 +134,9 @@ def test_a_faulty_wrapper_is_refused_by_its_line(table, error, tmp_path):
         ("src/deep.rs", REACHED + "(" * 300 + ")" * 300, "nested deeper than the limit of 256"),
         ("src/own.rs", REACHED + '#[path = "own.rs"] mod a;' * 2, "than the limit of 64"),
         ("sub/Cargo.toml", "[#package]\n", "not valid TOML"),
+        ("sub/Cargo.toml", "[pé\n", "not valid TOML"),
     ],
-    ids=["size", "nesting", "module cycle", "manifest"],
+    ids=["size", "nesting", "module cycle", "manifest", "letter in a manifest"],
 )
 def test_a_bad_file_is_reported_and_the_scan_goes_on(name, text, reason, tmp_path):
     write_tree(tmp_path, SHOP | {name: text, "sub/main.rs": REACHED})
