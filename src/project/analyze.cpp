@@ -52,6 +52,7 @@ void add_catalog(const Workers& workers, Project& found) {
   found.walk = std::move(scanned.walk);
   found.catalog = std::move(scanned.catalog);
   found.has_other_programs = scope.extent == Extent::kEverything && found.catalog.sites.empty() &&
+                             found.catalog.unresolved.empty() &&
                              std::ranges::any_of(found.walk.entries, [&](const WalkEntry& entry) {
                                return is_other_program(*scope.files, entry);
                              });

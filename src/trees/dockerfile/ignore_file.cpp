@@ -84,15 +84,20 @@ IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
     if (names.empty()) continue;
     // "a/**" is what a holds, and not a itself.
     if (names.back() == "**") names.emplace_back("*");
+    const char last = names.back().back();
+    if (last != '*' && last != '?' && last != ']') pattern.ending = last;
     patterns_.push_back(std::move(pattern));
     if (patterns_.back().is_exception) last_exception_ = patterns_.size();
   }
 }
 
 size_t IgnoreFile::last_match(std::span<const std::string> names, bool is_folder) const {
+  if (names.empty() || names.back().empty()) return 0;
+  const char ending = names.back().back();
   for (size_t number = patterns_.size(); number > 0; --number) {
     const Pattern& pattern = patterns_[number - 1];
-    if (names.empty() || !may_match(pattern.names.back(), names.back())) continue;
+    if (pattern.ending != 0 && pattern.ending != ending) continue;
+    if (!may_match(pattern.names.back(), names.back())) continue;
     if ((is_folder || !pattern.needs_folder) && matches(pattern.names, names)) return number;
   }
   return 0;

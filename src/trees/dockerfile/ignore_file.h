@@ -31,6 +31,7 @@ class IgnoreFile {
     std::vector<std::string> names;  // "**" stands for any number
     bool is_exception = false;
     bool needs_folder = false;
+    char ending = 0;  // of every name that it matches, unless 0. It rules out most patterns at once
   };
 
   std::vector<Pattern> patterns_;
