@@ -25,9 +25,6 @@ void add_files_that_assert(const Project& project, std::map<Location, FileFindin
       if (std::exchange(last, site.location.file) == site.location.file) continue;
       by_file.try_emplace({image, site.location.file});
     }
-    for (const UnresolvedSite& site : catalog->unresolved) {
-      by_file.try_emplace({image, site.location.file});
-    }
   }
   for (const CommandFacts& facts : project.commands) {
     // The others were added under their path in the catalog, or their real one.

@@ -53,6 +53,8 @@ def test_a_shipped_script_loses_nothing_for_being_proved_only_with_its_image(tmp
         "app/checks.py": checks,
         "app/main.py": asserting("main") + "reachable(input(), {})  # assertcat: ignore[dynamic]\n",
         "app/quiet.py": asserting("quiet") + "# assertcat: ignore[no-such-rule]\n",
+        "app/dead.py": asserting("dead").replace("\nreach", "\nfor _ in []: reach")
+        + "# assertcat: ignore[none]\n",
         "tool.py": "from app.checks import check\ncheck('not shipped')\n",
         ".gitignore": "*.log\n",
         "old.log": "",

@@ -34,6 +34,9 @@ FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortc
   if (!file.prefiltered.may_assert && shortcuts == Shortcuts::kOn) return pass;
 
   file.module = std::make_unique<Module>(file.source, decode_source(std::move(*bytes)), shortcuts);
+  // A file's `ignore` comments are checked if it has sites, so those must be known.
+  file.is_judged_elsewhere =
+      file.is_judged_elsewhere && !contains(file.module->source().text, "assertcat:");
   // Whether a file is the SDK's own depends on the files beside it.
   const bool may_be_sdk = contains(parent_of(file.source.real_path), kSdkPackage) &&
                           file.prefiltered.imports_sdk &&
