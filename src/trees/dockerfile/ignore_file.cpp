@@ -11,14 +11,19 @@
 namespace assertcat::dockerfile {
 namespace {
 
+// The last character of every name that it matches, or 0 if they may differ.
+char ending_of(const std::string& pattern) {
+  const char last = pattern.back();
+  return last == '*' || last == '?' || last == ']' ? '\0' : last;
+}
+
 // Most names are ruled out by their last character, or by their first.
 bool may_match(const std::string& pattern, const std::string& name) {
   if (pattern.empty()) return true;
-  const auto is_wildcard = [](char c) { return c == '*' || c == '?'; };
   const char first = pattern.front();
-  const char last = pattern.back();
-  return (is_wildcard(last) || last == ']' || name.ends_with(last)) &&
-         (is_wildcard(first) || first == '[' || first == '\\' || name.starts_with(first));
+  const char ending = ending_of(pattern);
+  return (ending == 0 || name.ends_with(ending)) &&
+         (first == '*' || first == '?' || first == '[' || first == '\\' || name.starts_with(first));
 }
 
 // From the end, where most paths differ. Only the last "**" passed ever needs one more name.
@@ -84,8 +89,7 @@ IgnoreFile::IgnoreFile(std::string text, Dialect dialect) {
     if (names.empty()) continue;
     // "a/**" is what a holds, and not a itself.
     if (names.back() == "**") names.emplace_back("*");
-    const char last = names.back().back();
-    if (last != '*' && last != '?' && last != ']') pattern.ending = last;
+    pattern.ending = ending_of(names.back());
     patterns_.push_back(std::move(pattern));
     if (patterns_.back().is_exception) last_exception_ = patterns_.size();
   }
