@@ -41,16 +41,18 @@ void report_broken_files(Program& program) {
 }
 
 void report_broken_manifests(Program& program, Packages& packages) {
-  for (const Package& package : packages.all()) {
-    if (package.error.empty() || !program.files.matters(&package)) continue;
-    const std::string path = join_path(package.folder, "Cargo.toml");
+  const auto report = [&](const std::string& path, int line, const std::string& error) {
     const auto source = std::ranges::find(program.sources.others, path, &SourceFile::real_path);
     program.catalog.observations.push_back(
-        {{.file = source != program.sources.others.end() ? source->path : path,
-          .line = package.error_line},
+        {{.file = source != program.sources.others.end() ? source->path : path, .line = line},
          Observation::Type::kUnreadable,
-         package.error});
+         error});
+  };
+  for (const Package& package : packages.all()) {
+    if (package.error.empty() || !program.files.matters(&package)) continue;
+    report(join_path(package.folder, "Cargo.toml"), package.error_line, package.error);
   }
+  for (const auto& [path, error, line] : packages.broken_configs()) report(path, line, error);
 }
 
 // Without its feature `full`, the SDK's macros declare and check nothing.

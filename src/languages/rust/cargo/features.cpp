@@ -11,11 +11,11 @@ namespace {
 
 class Selection {
  public:
-  explicit Selection(Cfg& cfg) : cfg_(cfg) {}
+  Selection(Cfg& cfg, bool is_first_resolver) : cfg_(cfg), is_first_resolver_(is_first_resolver) {}
 
   void build(Package& package) {
     if (std::exchange(package.is_built, true)) return;
-    for (Dependency& dependency : package.dependencies) {
+    for (Dependency& dependency : package.all_dependencies()) {
       if (!dependency.is_optional) turn_on(package, dependency);
     }
   }
@@ -30,7 +30,7 @@ class Selection {
     auto [key, inner] = feature.split('/');
     key.consume_front("dep:");
     const bool is_weak = key.consume_back("?");
-    for (Dependency& dependency : package.dependencies) {
+    for (Dependency& dependency : package.all_dependencies()) {
       if (dependency.key != key) continue;
       if (!inner.empty()) dependency.features.push_back(inner.str());
       if (!inner.empty() && !is_weak && dependency.is_optional) enable(package, key);
@@ -52,10 +52,16 @@ class Selection {
   void turn_on(const Package& package, Dependency& dependency) {
     dependency.left_out = both(on_platform(package, dependency.platform),
                                dependency.is_for_tests ? cfg_.of_tests() : LeftOut::kNo);
-    // Cargo's first resolver also turns on what tests and other platforms ask for.
-    const bool is_unified = package.has_first_resolver && !package.is_downloaded &&
-                            (!dependency.is_for_tests || package.makes_program());
-    if (dependency.package == nullptr || (!may_be_on(dependency.left_out) && !is_unified)) return;
+    // Cargo's first resolver also turns on what is asked for by other platforms, by what runs
+    // during the build, and by the tests of the package that is built.
+    const bool is_unified =
+        is_first_resolver_ &&
+        (!dependency.is_for_tests || (package.makes_program() && package.has_first_resolver));
+    const bool is_for_host =
+        dependency.is_for_build ||
+        (package.is_procedural && !package.makes_program() && !dependency.is_for_tests);
+    const bool is_linked = may_be_on(dependency.left_out) && !is_for_host;
+    if (dependency.package == nullptr || (!is_linked && !is_unified)) return;
     build(*dependency.package);
     // A copy, as a cycle of dependencies may add to it.
     for (const std::string& feature : std::vector(dependency.features)) {
@@ -64,15 +70,16 @@ class Selection {
   }
 
   Cfg& cfg_;
+  bool is_first_resolver_;
 };
 
 // What `name`, a word of --features, asks of the package; "" if nothing.
-StringRef feature_for(const Package& package, StringRef name) {
+StringRef feature_for(Package& package, StringRef name) {
   const auto [first, second] = name.split('/');
   if (first == package.name && package.features.contains(second)) return second;
   const bool has_it =
       package.features.contains(name) ||
-      llvm::any_of(package.dependencies, [&](const Dependency& dependency) {
+      llvm::any_of(package.all_dependencies(), [&](const Dependency& dependency) {
         return dependency.key == first && (dependency.is_optional || !second.empty());
       });
   return has_it ? name : "";
@@ -84,25 +91,28 @@ std::vector<std::string> select_features(Packages& packages, std::span<const std
                                          Cfg& cfg) {
   llvm::SmallVector<StringRef> names;
   for (const std::string& value : requested) llvm::SplitString(value, names, ", ");
-  Selection selection(cfg);
-  std::vector<std::string> unknown;
-  for (const StringRef name : names) {
-    packages.none().enabled.insert(name.str());
-    bool is_known = packages.all().size() == 1;
-    for (Package& package : packages.all()) {
-      const StringRef feature = feature_for(package, name);
-      if (package.is_sdk || package.is_downloaded || feature.empty()) continue;
-      selection.enable(package, feature);
-      is_known = true;
-    }
-    if (!is_known) unknown.push_back(name.str());
-  }
+  std::vector<std::string> unknown(names.begin(), names.end());
+  packages.none().enabled.insert(unknown.begin(), unknown.end());
+  if (packages.all().size() == 1) return {};
   const bool builds_tests = cfg.of_tests() == LeftOut::kNo;
-  for (Package& package : packages.all()) {
-    if (package.is_sdk || package.is_downloaded) continue;
-    if (!package.makes_program() && !builds_tests) continue;
-    selection.build(package);
-    selection.enable(package, "default");
+  // A program's resolver holds for all that it depends on. Nothing is visited twice, so the one
+  // that turns on more goes first.
+  for (const bool is_first_resolver : {true, false}) {
+    Selection selection(cfg, is_first_resolver);
+    for (Package& package : packages.all()) {
+      if (package.is_sdk || package.is_downloaded ||
+          package.has_first_resolver != is_first_resolver)
+        continue;
+      for (const StringRef name : names) {
+        const StringRef feature = feature_for(package, name);
+        if (feature.empty()) continue;
+        selection.enable(package, feature);
+        std::erase(unknown, name.str());
+      }
+      if (!package.makes_program() && !builds_tests) continue;
+      selection.build(package);
+      selection.enable(package, "default");
+    }
   }
   return unknown;
 }

@@ -5,8 +5,11 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/GlobPattern.h>
 
+#include "languages/rust/cargo/resolve.h"
 #include "source/toml.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -16,11 +19,6 @@ namespace {
 
 using llvm::StringRef;
 using Node = toml::node_view<const toml::node>;
-
-std::string crate_name(std::string name) {
-  std::ranges::replace(name, '-', '_');
-  return name;
-}
 
 std::string text_of(Node node, std::string_view otherwise = "") {
   return node.value_or(std::string(otherwise));
@@ -39,14 +37,11 @@ const toml::table& table_of(Node node) {
 }
 
 // Cargo has long taken an underscore for a hyphen.
-Node entry(Node table, const std::string& key) {
-  return table[key] ? table[key] : table[crate_name(key)];
-}
-
-// What compatible versions share: "1" of "^1.4", and "0.2" of "0.2.7".
-StringRef series_of(StringRef version) {
-  version = version.ltrim("^~= ");
-  return version.take_front(version.find('.', version.starts_with("0.") ? 2 : 0));
+Node entry(Node table, std::string_view key) {
+  if (const Node found = table[key]) return found;
+  llvm::SmallString<32> other(key);
+  std::ranges::replace(other, '-', '_');
+  return table[std::string_view(other.str())];
 }
 
 // Of the manifest at the root of a workspace.
@@ -58,17 +53,9 @@ bool has_first_resolver(Node root) {
                  text_of(root["package"]["resolver"], year < "2021" ? "1" : "2")) == "1";
 }
 
-// False only if it is sure: a range of versions is not worked out.
-bool may_satisfy(StringRef version, StringRef requirement) {
-  if (version.empty() || requirement.find_first_of("<>*,xX") != StringRef::npos) return true;
-  const StringRef series = series_of(requirement);
-  return series.empty() || series == series_of(version) ||
-         (series == "0" && version.starts_with("0."));
-}
-
 // The paths in [patch] and [replace], whatever source they are given for: cargo takes many
 // spellings of a URL for one. A package there has the name of the one that it stands for.
-std::vector<std::string> override_paths(Node root) {
+std::vector<std::string> patch_paths(Node root) {
   std::vector<const toml::table*> tables = {&table_of(root["replace"])};
   for (const auto& [source, patches] : table_of(root["patch"]))
     tables.push_back(&table_of(Node(patches)));
@@ -99,8 +86,12 @@ constexpr auto kTargetFolders = std::to_array<TargetFolder>({
 
 class Packages::Loader {
  public:
-  Loader(const Sources& sources, std::deque<Package>& packages, const Workers& workers)
-      : files_(sources.files), catalog_(sources.catalog), packages_(packages), workers_(workers) {
+  Loader(const Sources& sources, Packages& result, const Workers& workers)
+      : files_(sources.files),
+        catalog_(sources.catalog),
+        packages_(result.packages_),
+        broken_configs_(result.broken_configs_),
+        workers_(workers) {
     packages_.push_back({.name = std::string(kSdkCrate),
                          .features = {{"default", {"full"}}, {"full", {}}},
                          .is_sdk = true});
@@ -122,13 +113,12 @@ class Packages::Loader {
   }
 
   Package* package_around(std::string_view folder) {
-    const auto [known, is_new] = around_.try_emplace(std::string(folder));
+    const auto [known, is_new] = around_.try_emplace(folder);
     if (!is_new) return known->second;
-    known->second = manifest_in(folder).package;
-    if (known->second == nullptr && folder.size() > 1) {
-      known->second = package_around(parent_of(folder));
-    }
-    return known->second;
+    Package*& package = known->second;
+    package = manifest_in(folder).package;
+    if (package == nullptr && folder.size() > 1) package = package_around(parent_of(folder));
+    return package;
   }
 
   void describe_all() {
@@ -137,16 +127,7 @@ class Packages::Loader {
     workers_.for_each("Finding Rust targets", packages_.size(), [&](size_t item, unsigned) {
       if (!packages_[item].is_sdk) add_own_parts(packages_[item]);
     });
-    std::multimap<std::string, Package*> downloaded;
-    for (Package& package : packages_) {
-      if (package.is_downloaded) downloaded.emplace(package.name, &package);
-    }
-    for (Package& package : packages_) {
-      for (Dependency& dependency : package.dependencies) {
-        if (dependency.package == nullptr) dependency.package = override_of(dependency, package);
-        link(dependency, downloaded);
-      }
-    }
+    resolve_dependencies(packages_, workspaces_);
   }
 
  private:
@@ -154,6 +135,11 @@ class Packages::Loader {
     toml::table table;
     std::optional<Package> unlisted;  // until it is asked for
     Package* package = nullptr;
+  };
+
+  struct Config {
+    std::string path;  // "" if the folder has none
+    toml::table table;
   };
 
   [[nodiscard]] std::string real_path(std::string_view folder, std::string_view name) const {
@@ -202,7 +188,7 @@ class Packages::Loader {
   [[nodiscard]] Manifest read_manifest(std::string_view folder) const {
     if (!files_.status(join_path(folder, "Cargo.toml"))) return {};
     Package package{.folder = std::string(folder)};
-    Manifest manifest{parse(package)};
+    Manifest manifest{parse(real_path(folder, "Cargo.toml"), package.error, package.error_line)};
     if (package.error.empty() && !manifest.table.contains("package")) return manifest;
     package.name = text_of(Node(manifest.table)["package"]["name"]);
     package.is_sdk = crate_name(package.name) == kSdkCrate;
@@ -222,21 +208,33 @@ class Packages::Loader {
     return manifest;
   }
 
-  toml::table parse(Package& package) const {
-    const ErrorOr<std::string> text =
-        files_.read(real_path(package.folder, "Cargo.toml"), kMaxTomlBytes);
+  const Config& config_in(std::string_view folder) {
+    const auto [known, is_new] = configs_.try_emplace(folder);
+    Config& config = known->second;
+    if (!is_new) return config;
+    config.path = real_path(folder, ".cargo/config");
+    if (config.path.empty()) config.path = real_path(folder, ".cargo/config.toml");
+    if (config.path.empty()) return config;
+    BrokenConfig broken{config.path};
+    config.table = parse(config.path, broken.error, broken.error_line);
+    if (!broken.error.empty()) broken_configs_.push_back(std::move(broken));
+    return config;
+  }
+
+  toml::table parse(const std::string& path, std::string& error, int& error_line) const {
+    const ErrorOr<std::string> text = files_.read(path, kMaxTomlBytes);
     if (!text) {
-      package.error = describe_read_error(text.getError(), kMaxTomlBytes);
+      error = describe_read_error(text.getError(), kMaxTomlBytes);
     } else if (!is_utf8(*text) || contains(*text, std::string_view("\0", 1))) {
-      package.error = "it is not UTF-8 text";
+      error = "it is not UTF-8 text";
     } else if (has_too_many_dots(*text)) {
-      package.error = fmt::format("a line has more than {} dots", kMaxDotsInTomlLine);
+      error = fmt::format("a line has more than {} dots", kMaxDotsInTomlLine);
     } else {
       try {
         return toml::parse(*text);
-      } catch (const toml::parse_error& error) {
-        package.error = fmt::format("it is not valid TOML: {}", error.description());
-        package.error_line = static_cast<int>(error.source().begin.line);
+      } catch (const toml::parse_error& fault) {
+        error = fmt::format("it is not valid TOML: {}", fault.description());
+        error_line = static_cast<int>(fault.source().begin.line);
       }
     }
     return {};
@@ -281,21 +279,60 @@ class Packages::Loader {
     }
   }
 
+  void add_patches(Workspace& workspace, std::string_view folder, Node table) {
+    for (const std::string& path : patch_paths(table)) {
+      const std::string real = real_path(folder, path);
+      Package* patch = real.empty() ? nullptr : manifest_in(real).package;
+      if (patch != nullptr) workspace.patches.push_back(patch);
+    }
+  }
+
+  // Cargo merges the files from where it runs up to the root, and the nearest wins.
+  void add_configs(Workspace& workspace) {
+    std::map<std::string, std::string> replacements, directories;  // by the name of a source
+    for (std::string_view folder = workspace.folder;; folder = parent_of(folder)) {
+      const Config& config = config_in(folder);
+      const Node table(config.table);
+      if (!config.path.empty()) workspace.config_files.push_back(config.path);
+      for (const std::string& path : texts_of(table["paths"])) {
+        const std::string real = real_path(folder, path);
+        load_members(real, "");
+        if (!real.empty()) workspace.override_folders.push_back(real);
+      }
+      add_patches(workspace, folder, table);
+      for (const auto& [name, source] : table_of(table["source"])) {
+        if (const Node other = Node(source)["replace-with"])
+          replacements.emplace(name.str(), text_of(other));
+        if (const Node path = Node(source)["directory"])
+          directories.emplace(name.str(), real_path(folder, text_of(path)));
+      }
+      if (folder.size() <= 1) break;
+    }
+    for (const std::string& name : llvm::make_second_range(replacements)) {
+      const std::string& folder = directories[name];
+      if (folder.empty() || llvm::is_contained(workspace.source_folders, folder)) continue;
+      workspace.source_folders.push_back(folder);
+      load_members(folder, "*");
+    }
+  }
+
+  void add_workspace(const std::string& folder, Node root) {
+    const auto [entry, is_new] = workspaces_.try_emplace(folder);
+    if (!is_new) return;
+    entry->second.folder = folder;
+    for (const std::string& member : texts_of(root["workspace"]["members"])) {
+      load_members(folder, member);
+    }
+    add_configs(entry->second);
+    add_patches(entry->second, folder, root);
+  }
+
   void describe(Package& package) {
     const Node manifest(manifest_in(package.folder).table);
     package.workspace = find_workspace(package, manifest);
     if (package.is_sdk) return;
     const Node root(manifest_in(package.workspace).table);
-    if (!package.is_downloaded && workspaces_.insert(package.workspace).second) {
-      for (const std::string& member : texts_of(root["workspace"]["members"])) {
-        load_members(package.workspace, member);
-      }
-      for (const std::string& path : override_paths(root)) {
-        const std::string folder = real_path(package.workspace, path);
-        Package* other = folder.empty() ? nullptr : manifest_in(folder).package;
-        if (other != nullptr) overrides_.emplace(other->name, std::pair(package.workspace, other));
-      }
-    }
+    if (!package.is_downloaded) add_workspace(package.workspace, root);
     package.has_first_resolver = has_first_resolver(root);
     add_dependencies(package, manifest, "", root);
     for (const auto& [platform, tables] : table_of(manifest["target"])) {
@@ -313,27 +350,30 @@ class Packages::Loader {
     if (!package.is_downloaded) {
       for (const TargetFolder& kind : kTargetFolders) add_targets(package, manifest, kind);
     }
-    for (std::string path :
-         {real_path(package.folder, text_of(manifest["package"]["build"], "build.rs")),
-          real_path(package.workspace, ".cargo/config.toml")}) {
-      if (!path.empty()) package.cfg_setters.push_back(std::move(path));
-    }
+    std::string script =
+        real_path(package.folder, text_of(manifest["package"]["build"], "build.rs"));
+    if (!script.empty()) package.cfg_setters.push_back(std::move(script));
   }
 
   void add_dependencies(Package& package, Node tables, std::string_view platform, Node root) {
-    for (const bool is_for_tests : {false, true}) {
-      if (is_for_tests && package.is_downloaded) continue;
-      for (const auto& [key, value] :
-           table_of(entry(tables, is_for_tests ? "dev-dependencies" : "dependencies"))) {
-        Dependency dependency = read_dependency(package, key.str(), Node(value), root);
-        dependency.platform = platform;
-        dependency.is_for_tests = is_for_tests;
-        package.dependencies.push_back(std::move(dependency));
+    const auto add = [&](std::string_view kind, std::vector<Dependency>& list,
+                         bool Dependency::* purpose) {
+      const toml::table& table = table_of(entry(tables, kind));
+      list.reserve(list.size() + table.size());
+      for (const auto& [key, value] : table) {
+        Dependency& added =
+            list.emplace_back(read_dependency(package, key.str(), Node(value), root));
+        added.platform = platform;
+        if (purpose != nullptr) added.*purpose = true;
       }
-    }
+    };
+    add("dependencies", package.dependencies, nullptr);
+    add("build-dependencies", package.build_dependencies, &Dependency::is_for_build);
+    if (!package.is_downloaded)
+      add("dev-dependencies", package.dependencies, &Dependency::is_for_tests);
   }
 
-  // Until link(), the name is that of the package.
+  // Until it is resolved, the name is that of the package.
   Dependency read_dependency(const Package& package, std::string_view key, Node own, Node root) {
     const bool inherits = own["workspace"].value_or(false);
     const Node source = inherits ? root["workspace"]["dependencies"][key] : own;
@@ -353,37 +393,6 @@ class Packages::Loader {
       if (!folder.empty()) dependency.package = manifest_in(folder).package;
     }
     return dependency;
-  }
-
-  // A workspace's overrides also hold in what it downloads.
-  [[nodiscard]] Package* override_of(const Dependency& dependency, const Package& user) const {
-    for (const auto& [workspace, package] :
-         llvm::make_second_range(llvm::make_range(overrides_.equal_range(dependency.name)))) {
-      if ((user.is_downloaded || workspace == user.workspace) && package != &user &&
-          may_satisfy(package->version, dependency.version))
-        return package;
-    }
-    return nullptr;
-  }
-
-  void link(Dependency& dependency, const std::multimap<std::string, Package*>& downloaded) {
-    if (crate_name(dependency.name) == kSdkCrate) {
-      dependency.package = &packages_.front();
-    } else if (dependency.package == nullptr) {
-      std::vector<Package*> copies;
-      llvm::append_range(copies, llvm::make_second_range(
-                                     llvm::make_range(downloaded.equal_range(dependency.name))));
-      if (copies.size() > 1) {
-        std::erase_if(copies, [&](const Package* copy) {
-          return series_of(copy->version) != series_of(dependency.version);
-        });
-      }
-      if (copies.size() == 1) dependency.package = copies[0];
-    }
-    const Target* library = dependency.package != nullptr ? dependency.package->library() : nullptr;
-    const bool is_renamed = dependency.key != dependency.name;
-    dependency.name =
-        library != nullptr && !is_renamed ? library->name : crate_name(dependency.key);
   }
 
   void add_library(Package& package, Node table) const {
@@ -432,12 +441,12 @@ class Packages::Loader {
   const FileSystem& files_;
   std::string catalog_;
   std::deque<Package>& packages_;
+  std::vector<BrokenConfig>& broken_configs_;
   const Workers& workers_;
   std::map<std::string, Manifest, std::less<>> manifests_;
-  std::map<std::string, Package*> around_;
-  std::set<std::string> workspaces_;
-  // By name, each with the workspace that gives it.
-  std::multimap<std::string, std::pair<std::string, Package*>> overrides_;
+  llvm::StringMap<Package*> around_;
+  llvm::StringMap<Config> configs_;
+  Workspaces workspaces_;
 };
 
 const Target* Package::library() const {
@@ -450,7 +459,7 @@ bool Package::makes_program() const {
 }
 
 Packages::Packages(const Sources& sources, const Workers& workers) {
-  Loader loader(sources, packages_, workers);
+  Loader loader(sources, *this, workers);
   loader.read_manifests_above(sources.own);
   for (const SourceFile& source : sources.own) {
     owners_.push_back(loader.package_around(parent_of(source.real_path)));

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "languages/front_end.h"
 
 namespace assertcat::rust {
@@ -24,6 +26,7 @@ struct Dependency {
   std::vector<std::string> features;  // with "default", unless that is turned off
   bool is_optional = false;
   bool is_for_tests = false;
+  bool is_for_build = false;
   LeftOut left_out = LeftOut::kCfgOff;  // until select_features() turns it on
 };
 
@@ -43,6 +46,7 @@ struct Package {
   std::string version;
   std::vector<Target> targets;  // the library first
   std::vector<Dependency> dependencies;
+  std::vector<Dependency> build_dependencies;  // which matter only for the features they turn on
   std::map<std::string, std::vector<std::string>, std::less<>> features;
   std::set<std::string, std::less<>> enabled;  // by select_features()
   std::vector<std::string> cfg_setters;        // its build script and cargo's configuration
@@ -57,6 +61,16 @@ struct Package {
 
   [[nodiscard]] const Target* library() const;
   [[nodiscard]] bool makes_program() const;
+  [[nodiscard]] auto all_dependencies() {
+    return llvm::concat<Dependency>(dependencies, build_dependencies);
+  }
+};
+
+// A .cargo/config.toml that cannot be read.
+struct BrokenConfig {
+  std::string path;
+  std::string error;
+  int error_line = 0;
 };
 
 // Those around the sources, the rest of their workspaces, and what they depend on by path.
@@ -71,12 +85,14 @@ class Packages {
   [[nodiscard]] Package& none() { return none_; }
   // Of each of `Sources::own`; null where no Cargo.toml is above it.
   [[nodiscard]] Package* owner_of(size_t source) const { return owners_[source]; }
+  [[nodiscard]] const std::vector<BrokenConfig>& broken_configs() const { return broken_configs_; }
 
  private:
   class Loader;
 
   std::deque<Package> packages_;
   std::vector<Package*> owners_;
+  std::vector<BrokenConfig> broken_configs_;
   Package none_;
 };
 

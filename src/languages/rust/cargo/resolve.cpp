@@ -1,0 +1,165 @@
+#include "languages/rust/cargo/resolve.h"
+
+#include <algorithm>
+#include <functional>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringMap.h>
+
+#include "trees/path.h"
+
+namespace assertcat::rust {
+namespace {
+
+using llvm::StringRef;
+using PackageList = llvm::SmallVector<Package*, 2>;
+
+// What compatible versions share: "1" of "^1.4", and "0.2" of "0.2.7".
+StringRef series_of(StringRef version) {
+  version = version.ltrim("^~= ");
+  return version.take_front(version.find('.', version.starts_with("0.") ? 2 : 0));
+}
+
+// False only if it is sure: a range of versions is not worked out.
+bool may_satisfy(StringRef version, StringRef requirement) {
+  if (version.empty() || requirement.find_first_of("<>*,xX") != StringRef::npos) return true;
+  const StringRef series = series_of(requirement);
+  return series.empty() || series == series_of(version) ||
+         (series == "0" && version.starts_with("0."));
+}
+
+// Null if the tree has none, or several versions.
+Package* downloaded_among(PackageList copies, StringRef requirement, const Workspace& workspace) {
+  llvm::erase_if(copies, [&](const Package* copy) {
+    return !copy->is_downloaded || !may_satisfy(copy->version, requirement);
+  });
+  const auto prefer = [&](llvm::function_ref<bool(const Package*)> is_better) {
+    if (llvm::any_of(copies, is_better)) llvm::erase_if(copies, std::not_fn(is_better));
+  };
+  prefer([&](const Package* copy) {
+    return llvm::is_contained(workspace.source_folders, parent_of(copy->folder));
+  });
+  prefer([&](const Package* copy) { return series_of(copy->version) == series_of(requirement); });
+  prefer([&](const Package* copy) { return is_within(copy->folder, workspace.folder); });
+  const auto is_alike = [&](const Package* copy) { return copy->version == copies[0]->version; };
+  return !copies.empty() && llvm::all_of(copies, is_alike) ? copies[0] : nullptr;
+}
+
+// What its library is built with.
+std::vector<Dependency*> needs_of(Package& package) {
+  std::vector<Dependency*> needs;
+  for (Dependency& dependency : package.all_dependencies()) {
+    if (!dependency.is_for_tests) needs.push_back(&dependency);
+  }
+  return needs;
+}
+
+class Resolver {
+ public:
+  Resolver(std::deque<Package>& packages, const Workspaces& workspaces) : packages_(packages) {
+    for (Package& package : packages) {
+      by_name_[package.name].push_back(&package);
+      if (package.is_sdk || package.is_downloaded) continue;
+      homes_[&package] = &workspaces.at(package.workspace);
+      own_.push_back(&package);
+    }
+  }
+
+  void resolve() {
+    for (Package* package : own_) {
+      const Workspace& home = *homes_.at(package);
+      as_built_in(home, package);
+      // Only these may lead back to the package.
+      for (Dependency& dependency : package->dependencies) {
+        if (!dependency.is_for_tests) continue;
+        choices_.emplace_back(&dependency, as_built_in(home, find(dependency, *package, home)));
+      }
+    }
+    for (const auto& [dependency, package] : choices_) {
+      const Target* library = package != nullptr ? package->library() : nullptr;
+      const bool is_renamed = dependency->key != dependency->name;
+      dependency->package = package;
+      dependency->name =
+          library != nullptr && !is_renamed ? library->name : crate_name(dependency->key);
+    }
+    for (const auto& [package, home] : homes_) {
+      llvm::append_range(package->cfg_setters, home->config_files);
+    }
+  }
+
+ private:
+  Package* find(const Dependency& dependency, const Package& user, const Workspace& workspace) {
+    if (crate_name(dependency.name) == kSdkCrate) return &packages_.front();
+    PackageList namesakes = by_name_.lookup(dependency.name);
+    llvm::erase(namesakes, &user);
+    for (const std::string& folder : workspace.override_folders) {
+      for (Package* package : namesakes) {
+        if (is_within(package->folder, folder)) return package;
+      }
+    }
+    if (dependency.package != nullptr || namesakes.empty()) return dependency.package;
+    for (Package* patch : workspace.patches) {
+      if (llvm::is_contained(namesakes, patch) && may_satisfy(patch->version, dependency.version))
+        return patch;
+    }
+    return downloaded_among(std::move(namesakes), dependency.version, workspace);
+  }
+
+  // The package itself, or a copy of it if its home builds it in another way.
+  Package* as_built_in(const Workspace& workspace, Package* package) {
+    if (package == nullptr || package->is_sdk) return package;
+    const auto [known, is_new] = built_.try_emplace({package, &workspace}, package);
+    if (!is_new) return known->second;
+    const Workspace& home = *homes_.try_emplace(package, &workspace).first->second;
+    const bool is_home = &home == &workspace;
+    if (!is_home) as_built_in(home, package);
+    // No program links what a procedural macro depends on.
+    if (!is_home && package->is_procedural) return package;
+
+    std::vector<Package*> chosen;
+    for (const Dependency* dependency : needs_of(*package)) {
+      chosen.push_back(as_built_in(workspace, find(*dependency, *package, workspace)));
+    }
+    const auto [variant, is_new_way] = variants_.try_emplace({package, chosen}, package);
+    if (!is_home && !is_new_way) return known->second = variant->second;
+    Package& built = is_home ? *package : add_copy(*package, workspace);
+    for (const auto [index, dependency] : llvm::enumerate(needs_of(built))) {
+      choices_.emplace_back(dependency, chosen[index]);
+    }
+    return known->second = variant->second = &built;
+  }
+
+  // Its programs and tests are built only at home.
+  Package& add_copy(const Package& package, const Workspace& workspace) {
+    Package& copy = packages_.emplace_back(package);
+    copy.targets.resize(copy.library() != nullptr ? 1 : 0);
+    copy.is_loaded_by_program = false;
+    std::erase_if(copy.dependencies, std::mem_fn(&Dependency::is_for_tests));
+    homes_[&copy] = &workspace;
+    return copy;
+  }
+
+  std::deque<Package>& packages_;
+  std::vector<Package*> own_;
+  llvm::StringMap<PackageList> by_name_;
+  // A downloaded package is at home in the first workspace that uses it.
+  std::map<Package*, const Workspace*> homes_;
+  std::map<std::pair<Package*, const Workspace*>, Package*> built_;
+  std::map<std::pair<Package*, std::vector<Package*>>, Package*> variants_;
+  // They are stored at the end, since find() reads a dependency as its manifest gives it.
+  std::vector<std::pair<Dependency*, Package*>> choices_;
+};
+
+}  // namespace
+
+std::string crate_name(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+void resolve_dependencies(std::deque<Package>& packages, const Workspaces& workspaces) {
+  Resolver(packages, workspaces).resolve();
+}
+
+}  // namespace assertcat::rust
