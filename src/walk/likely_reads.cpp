@@ -19,9 +19,10 @@ bool is_read_by_name(std::string_view path) {
   return llvm::StringSwitch<bool>(file_name_of(path))
       .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
       .Cases("compile_commands.json", "assertion_catalog.json", true)
-      .Cases("go.mod", "go.work", true)
+      .Cases("go.mod", "go.work", "modules.txt", true)
       .Cases("Cargo.toml", "config.toml", true)
-      .Default(path.ends_with(".def") || path.ends_with(".rsp"));
+      .Default(path.ends_with(".def") || path.ends_with(".rsp") ||
+               path.ends_with("/.cargo/config"));
 }
 
 // A toolchain's own sources and its downloads, which a build stage is full of.

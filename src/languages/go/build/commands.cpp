@@ -125,7 +125,7 @@ class Build {
       const bool is_pattern = word.consume_back("/...");
       std::string folder = absolute_path(folder_, word);
       if (!word.starts_with(".") && !word.starts_with("/")) {
-        folder = module == nullptr ? "" : modules_.folder_of(word, *module);
+        folder = module == nullptr ? "" : modules_.folder_of(word, *module->build_list);
       }
       const dockerfile::Lookup found = command_.files.look_up(folder);
       if (folder.empty() || !found.is_folder()) continue;

@@ -71,7 +71,7 @@ LinkedSdk find_linked_sdk(const dockerfile::FileTree& files, Modules& modules,
       if (is_within(import.path, kSdkModule)) {
         sdk.is_linked = true;
       } else if (module != nullptr && imported.insert(import.path).second) {
-        const std::string folder = modules.folder_of(import.path, *module);
+        const std::string folder = modules.folder_of(import.path, *module->build_list);
         if (!folder.empty()) llvm::append_range(sources, files_of_package(files, folder, tags));
       }
     }

@@ -71,7 +71,54 @@ std::map<std::string, const std::vector<std::string>*> replacements_in(
   return lines;
 }
 
+// Of a `replace` line or a module's line in modules.txt, which end alike.
+std::string download_in(const std::vector<std::string>& words) {
+  // Only a folder follows the arrow without a version.
+  const std::string& path = words[words.size() - 2];
+  return path == "=>" ? "" : path + ' ' + words.back();
+}
+
+// Call it after the replacements, which come first.
+void add_downloads(const Versions& versions, BuildList& list) {
+  for (const auto& [path, version] : versions) {
+    list.downloads.try_emplace(path, download_in({path, version}));
+  }
+}
+
+bool may_use_vendor(const std::vector<std::vector<std::string>>& directives) {
+  return llvm::any_of(directives, [](const std::vector<std::string>& words) {
+    llvm::VersionTuple version;
+    return words.size() == 2 && words[0] == "go" &&
+           !version.tryParse(StringRef(words[1]).take_until(llvm::isAlpha)) &&
+           version >= llvm::VersionTuple(1, 14);
+  });
+}
+
+// The texts that `go mod vendor` copies of a package, by file name.
+std::map<std::string, std::string> sources_in(const FileSystem& files, const std::string& folder) {
+  std::map<std::string, std::string> sources;
+  const ErrorOr<std::vector<DirectoryEntry>> entries = files.list(folder);
+  if (!entries) return sources;
+  for (const auto& [name, type] : *entries) {
+    if (!name.ends_with(".go") || name.ends_with("_test.go")) continue;
+    ErrorOr<std::string> text = files.read(join_path(folder, name), kMaxBytes);
+    if (text && !contains(*text, "//go:build ignore")) sources[name] = std::move(*text);
+  }
+  return sources;
+}
+
 }  // namespace
+
+bool BuildList::has_stale_copy(std::string_view import_path) const {
+  for (std::string_view path = import_path; path.size() > 1; path = parent_of(path)) {
+    const auto copy = vendored.find(path);
+    const auto wanted = downloads.find(path);
+    // An older go.mod leaves out what it needs only indirectly.
+    if (wanted != downloads.end()) return copy == vendored.end() || copy->second != wanted->second;
+    if (copy != vendored.end()) return false;
+  }
+  return false;
+}
 
 std::vector<Modules::Directive> Modules::read(const std::string& folder,
                                               std::string_view name) const {
@@ -95,52 +142,88 @@ std::vector<Modules::Directive> Modules::read(const std::string& folder,
   return directives;
 }
 
-std::string Modules::real_folder(const std::string& path) const {
+const std::string& Modules::real_folder(const std::string& path) {
+  const auto [entry, is_new] = real_folders_.try_emplace(path);
+  if (!is_new) return entry->second;
   const ErrorOr<Resolved> real = resolve(files_, path);
-  return real && real->status.type == FileType::kDirectory ? real->path : "";
+  if (real && real->status.type == FileType::kDirectory) entry->second = real->path;
+  return entry->second;
 }
 
 void Modules::add_replacements(const std::vector<Directive>& directives, const std::string& folder,
-                               const Versions& versions, Module& module) const {
+                               const Versions& versions, BuildList& list) {
   for (const auto& [path, words] : replacements_in(directives, versions)) {
-    // Only a folder follows the arrow without a version.
-    const bool is_folder = (*words)[words->size() - 2] == "=>";
-    const std::string target = is_folder ? real_folder(join_path(folder, words->back())) : "";
-    if (!is_folder || !target.empty()) module.local_modules.try_emplace(path, target);
+    const auto [download, is_new] = list.downloads.try_emplace(path, download_in(*words));
+    if (!is_new || !download->second.empty()) continue;
+    const std::string& target = real_folder(join_path(folder, words->back()));
+    if (!target.empty()) list.local_modules.try_emplace(path, target);
   }
 }
 
-// Its `folder` is empty if there is no go.work.
-const Module& Modules::workspace_in(const std::string& folder) {
+bool Modules::set_vendor_folder(const std::string& folder, BuildList& list) const {
+  list.vendor_folder = folder;
+  list.vendored.clear();
+  if (folder.empty()) return false;
+  const std::vector<Directive> lines = read(folder, "modules.txt");
+  for (const Directive& words : lines) {
+    if (words[0] == "#" && words.size() >= 3)
+      list.vendored.try_emplace(words[1], download_in(words));
+  }
+  return !lines.empty() && lines[0] == Directive{"##", "workspace"};
+}
+
+// Null if there is no go.work.
+const BuildList* Modules::workspace_in(const std::string& folder) {
   const auto [entry, is_new] = workspaces_.try_emplace(folder);
-  Module& workspace = entry->second;
-  if (!is_new) return workspace;
+  if (!is_new) return entry->second;
   const std::vector<Directive> directives = read(folder, "go.work");
-  if (!directives.empty()) workspace.folder = folder;
+  if (directives.empty()) return nullptr;
+  BuildList& list = build_lists_.emplace_back();
   std::map<std::string, std::vector<Directive>> members;
   Versions versions;
   for (const Directive& words : directives) {
     if (words[0] != "use" || words.size() != 2) continue;
-    const std::string used = real_folder(join_path(folder, words[1]));
+    const std::string& used = real_folder(join_path(folder, words[1]));
     if (used.empty()) continue;
     const std::vector<Directive>& member = members[used] = read(used, "go.mod");
-    workspace.local_modules[module_path_in(member)] = used;
+    list.local_modules[module_path_in(member)] = used;
     add_requirements(member, versions);
   }
-  add_replacements(directives, folder, versions, workspace);
-  for (const auto& [used, member] : members) add_replacements(member, used, versions, workspace);
-  return workspace;
+  add_replacements(directives, folder, versions, list);
+  for (const auto& [used, member] : members) add_replacements(member, used, versions, list);
+  add_downloads(versions, list);
+  list.is_in_vendor_mode = set_vendor_folder(real_folder(join_path(folder, "vendor")), list);
+  return entry->second = &list;
 }
 
-void Modules::add_workspace(Module& module) {
+// Null if the nearest go.work does not use it.
+const BuildList* Modules::workspace_of(const Module& module) {
   std::string folder = module.folder;
-  while (workspace_in(folder).folder.empty() && folder != "/") folder = parent_of(folder);
-  const Module& workspace = workspace_in(folder);
-  const auto used = workspace.local_modules.find(module.path);
-  if (used == workspace.local_modules.end() || used->second != module.folder) return;
-  module.local_modules = workspace.local_modules;
-  const std::string vendor_folder = real_folder(join_path(folder, "vendor"));
-  if (!vendor_folder.empty()) module.vendor_folder = vendor_folder;
+  while (workspace_in(folder) == nullptr && folder != "/") folder = parent_of(folder);
+  const BuildList* workspace = workspace_in(folder);
+  if (workspace == nullptr) return nullptr;
+  const auto used = workspace->local_modules.find(module.path);
+  return used != workspace->local_modules.end() && used->second == module.folder ? workspace
+                                                                                 : nullptr;
+}
+
+const BuildList* Modules::build_list_of(const Module& module,
+                                        const std::vector<Directive>& directives,
+                                        const Versions& versions) {
+  if (const BuildList* workspace = workspace_of(module)) {
+    if (workspace->is_in_vendor_mode || module.vendor_folder.empty()) return workspace;
+    BuildList& list = build_lists_.emplace_back(*workspace);
+    set_vendor_folder(module.vendor_folder, list);
+    return &list;
+  }
+  BuildList& list = build_lists_.emplace_back();
+  list.local_modules[module.path] = module.folder;
+  add_replacements(directives, module.folder, versions, list);
+  add_downloads(versions, list);
+  const bool is_for_workspace = set_vendor_folder(module.vendor_folder, list);
+  list.is_in_vendor_mode =
+      !list.vendored.empty() && !is_for_workspace && may_use_vendor(directives);
+  return &list;
 }
 
 const Module* Modules::owner_of(const std::string& folder) {
@@ -153,9 +236,10 @@ const Module* Modules::owner_of(const std::string& folder) {
   if (directives.empty()) {
     // A workspace's vendor folder may lie in no module.
     if (above == nullptr && file_name_of(folder) == "vendor") {
-      Module workspace = workspace_in(std::string(parent_of(folder)));
-      workspace.vendor_folder = folder;
-      if (!workspace.folder.empty()) above = &(modules_[folder] = std::move(workspace));
+      const std::string top(parent_of(folder));
+      if (const BuildList* list = workspace_in(top)) {
+        above = &(modules_[folder] = {.folder = top, .vendor_folder = folder, .build_list = list});
+      }
     }
     return owners_[folder] = above;
   }
@@ -163,11 +247,9 @@ const Module* Modules::owner_of(const std::string& folder) {
   module = {.folder = folder,
             .path = module_path_in(directives),
             .vendor_folder = real_folder(join_path(folder, "vendor"))};
-  add_workspace(module);
-  module.local_modules[module.path] = folder;
   Versions versions;
   add_requirements(directives, versions);
-  add_replacements(directives, folder, versions, module);
+  module.build_list = build_list_of(module, directives, versions);
   const std::string sdk(kSdkModule);
   const auto* replaced_sdk = replacements_in(directives, versions)[sdk];
   module.sdk_version = versions[sdk];
@@ -177,36 +259,40 @@ const Module* Modules::owner_of(const std::string& folder) {
   return owners_[folder] = &module;
 }
 
-void Modules::share_replacements() {
-  for (const auto& [folder, module] : modules_) {
-    for (const auto& [path, local_folder] : module.local_modules) {
-      const auto used = modules_.find(local_folder);
-      if (used == modules_.end() || local_folder == folder) continue;
-      const bool overrides = programs_.contains(&module) && !programs_.contains(&used->second);
-      if (overrides) used->second.program = &module;
-      for (const auto& [other, target] : module.local_modules) {
-        const auto entry = used->second.local_modules.try_emplace(other, target).first;
-        if (overrides) entry->second = target;
-      }
-      if (used->second.vendor_folder.empty()) used->second.vendor_folder = module.vendor_folder;
-    }
+void Modules::note_program_in(const Module& module) {
+  if (!programs_.insert(module.build_list).second) return;
+  for (const auto& [path, folder] : module.build_list->local_modules) {
+    programs_by_module_folder_.emplace(folder, module.build_list);
   }
 }
 
-std::string Modules::folder_of(std::string_view import_path, const Module& importer) const {
+std::vector<const BuildList*> Modules::build_lists_of(const Module& module) const {
+  std::vector<const BuildList*> lists = {module.build_list};
+  for (const auto& [folder, list] :
+       llvm::make_range(programs_by_module_folder_.equal_range(module.folder))) {
+    if (list != module.build_list) lists.push_back(list);
+  }
+  return lists;
+}
+
+std::string Modules::folder_of(std::string_view import_path, const BuildList& list) {
   if (import_path.starts_with('/') || contains(import_path, "..")) return "";
-  if (importer.program != nullptr) {
-    std::string folder = folder_of(import_path, *importer.program);
-    if (!folder.empty()) return folder;
-  }
+  std::string copy = list.vendor_folder.empty() || list.has_stale_copy(import_path)
+                         ? ""
+                         : real_folder(join_path(list.vendor_folder, import_path));
   for (std::string_view path = import_path; !path.empty(); path = parent_of(path)) {
-    const auto local = importer.local_modules.find(path);
-    if (local == importer.local_modules.end() || local->second.empty()) continue;
-    std::string folder = real_folder(local->second + std::string(import_path.substr(path.size())));
-    if (!folder.empty()) return folder;
+    const auto local = list.local_modules.find(path);
+    if (local == list.local_modules.end()) continue;
+    const std::string& folder =
+        real_folder(local->second + std::string(import_path.substr(path.size())));
+    if (folder.empty()) continue;
+    if (!list.is_in_vendor_mode || copy.empty()) return folder;
+    // Go builds the copy. While the two are the same, the user wants to hear of the original.
+    const bool is_same =
+        is_within(folder, catalog_) && sources_in(files_, folder) == sources_in(files_, copy);
+    return is_same ? folder : copy;
   }
-  if (importer.vendor_folder.empty()) return "";
-  return real_folder(join_path(importer.vendor_folder, import_path));
+  return copy;
 }
 
 }  // namespace assertcat::go

@@ -1,10 +1,13 @@
 // Finds the folder that an import path stands for, by go.mod and go.work.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
+
+#include <llvm/ADT/StringMap.h>
 
 #include "trees/file_system.h"
 
@@ -12,48 +15,70 @@ namespace assertcat::go {
 
 inline constexpr std::string_view kSdkModule = "github.com/antithesishq/antithesis-sdk-go";
 
+// Where a build finds its modules. Only the main module or the workspace decides, and never a
+// module that it brings in.
+struct BuildList {
+  // The folder of each module that it takes from the tree, by module path.
+  std::map<std::string, std::string, std::less<>> local_modules;
+  // The path and version that each module is downloaded by, or "" if a folder replaces it.
+  std::map<std::string, std::string, std::less<>> downloads;
+  std::string vendor_folder;
+  std::map<std::string, std::string, std::less<>> vendored;  // as `downloads`, by modules.txt
+  // Otherwise Go ignores the vendor folder, whose copies only stand for what it downloads.
+  bool is_in_vendor_mode = false;
+
+  // Whether the vendor folder is for another version of the package than the build uses.
+  [[nodiscard]] bool has_stale_copy(std::string_view import_path) const;
+};
+
 struct Module {
   std::string folder;
   std::string path;
   std::string sdk_version;             // that it requires
   bool sdk_is_off_by_default = false;  // it requires a version that ends in -default-no-op
-  // The folder of each module that its build takes from the tree, by module path. It is ""
-  // for one that is replaced by a module from elsewhere.
-  std::map<std::string, std::string, std::less<>> local_modules;
   std::string vendor_folder;
-  const Module* program = nullptr;  // that brings it in, and whose choices come before its own
+  const BuildList* build_list = nullptr;  // of its own programs
 };
 
 class Modules {
  public:
-  explicit Modules(const FileSystem& files) : files_(files) {}
+  explicit Modules(const FileSystem& files, std::string catalog = "/")
+      : files_(files), catalog_(std::move(catalog)) {}
 
   // The module that a real folder belongs to, or null. Its go.mod may lie above the catalog.
   const Module* owner_of(const std::string& folder);
 
-  void note_program_in(const Module& module) { programs_.insert(&module); }
-  // A program's `replace` lines and its vendor folder also hold in the modules that they bring in.
-  // Where lines conflict, a module keeps its own only if it is a program's too.
-  void share_replacements();
+  void note_program_in(const Module& module);
+  // Its own, then those of the programs that may bring it in.
+  [[nodiscard]] std::vector<const BuildList*> build_lists_of(const Module& module) const;
 
   // The real folder, or "" for a package that the tree does not hold.
-  [[nodiscard]] std::string folder_of(std::string_view import_path, const Module& importer) const;
+  [[nodiscard]] std::string folder_of(std::string_view import_path, const BuildList& list);
 
  private:
   // The words of one line, with the verb first also where it stands before a block.
   using Directive = std::vector<std::string>;
 
   [[nodiscard]] std::vector<Directive> read(const std::string& folder, std::string_view name) const;
-  [[nodiscard]] std::string real_folder(const std::string& path) const;
+  const std::string& real_folder(const std::string& path);
   void add_replacements(const std::vector<Directive>& directives, const std::string& folder,
-                        const std::map<std::string, std::string>& versions, Module& module) const;
-  void add_workspace(Module& module);
-  const Module& workspace_in(const std::string& folder);
+                        const std::map<std::string, std::string>& versions, BuildList& list);
+  // Says whether `go work vendor` made it.
+  bool set_vendor_folder(const std::string& folder, BuildList& list) const;
+  const BuildList* workspace_in(const std::string& folder);
+  const BuildList* workspace_of(const Module& module);
+  const BuildList* build_list_of(const Module& module, const std::vector<Directive>& directives,
+                                 const std::map<std::string, std::string>& versions);
 
   const FileSystem& files_;
-  std::map<std::string, Module> modules_, workspaces_;
+  std::string catalog_;
+  std::deque<BuildList> build_lists_;
+  std::map<std::string, Module> modules_;
+  std::map<std::string, const BuildList*> workspaces_;
   std::map<std::string, const Module*> owners_;
-  std::set<const Module*> programs_;  // those with a main package
+  llvm::StringMap<std::string> real_folders_;
+  std::set<const BuildList*> programs_;  // those with a main package
+  std::multimap<std::string, const BuildList*> programs_by_module_folder_;
 };
 
 }  // namespace assertcat::go

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/text.h"
@@ -49,27 +50,14 @@ std::string import_path_of(const Package& package) {
   return below.empty() ? module->path : join_path(module->path, below);
 }
 
-// Sets `mark` in each package that `start` leads to by imports that `follows` accepts.
-void mark_imported(Package& start, bool Package::* mark,
-                   llvm::function_ref<bool(const Package&)> follows) {
-  start.*mark = true;
-  for (std::vector<Package*> pending = {&start}; !pending.empty();) {
-    const Package* package = pending.back();
-    pending.pop_back();
-    for (const File* file : package->files) {
-      if (file->left_out != LeftOut::kNo) continue;
-      for (const Import& import : file->imports) {
-        if (import.package == nullptr || !import.is_proved || !follows(*import.package)) continue;
-        if (!std::exchange(import.package->*mark, true)) pending.push_back(import.package);
-      }
-    }
-  }
+bool is_stale_copy(const Package& package) {
+  return package.is_vendored && package.module->build_list->has_stale_copy(import_path_of(package));
 }
 
 }  // namespace
 
 Program::Program(const Sources& sources, const Workers& workers, Catalog& catalog)
-    : sources_(sources), catalog_(catalog), modules_(sources.files) {
+    : sources_(sources), catalog_(catalog), modules_(sources.files, sources.catalog) {
   for (const SourceFile& source : sources.own) {
     known_files_.insert(source.real_path);
     if (!is_in_module_cache(source.path)) files_.push_back({source});
@@ -84,20 +72,23 @@ Program::Program(const Sources& sources, const Workers& workers, Catalog& catalo
     const size_t end = files_.size();
     read_headers(done, workers);
     for (size_t index = done; index < end; ++index) add_to_package(files_[index]);
-    modules_.share_replacements();
     for (; done < end; ++done) {
       const Package* package = files_[done].package;
       if (package == nullptr) continue;
       add_files_outside(package->folder);
-      for (const ImportSpec& import : files_[done].header.imports) {
-        add_files_outside(folder_of(import.path, package->module));
+      for (const BuildList* list : build_lists_of(*package)) {
+        for (const ImportSpec& import : files_[done].header.imports) {
+          add_files_outside(folder_of(import.path, *list));
+        }
       }
     }
   }
   choose_tags();
   for (File& file : files_) judge_constraints(file);
-  resolve_imports();
+  index_packages();
   link();
+  resolve_imports();
+  note_stale_copies();
 }
 
 std::optional<SourceText> Program::read(File& file) const {
@@ -182,21 +173,25 @@ void Program::add_to_package(File& file) {
                      contains(folder + "/", fmt::format("/vendor/{}/", kSdkModule));
   }
   if (package.is_sdk) return;
-  // A generator is kept out of the build by a constraint.
   if (package.name == "main" && package.module != nullptr && !package.is_hidden &&
-      !package.is_vendored && constraint_holds(file.header.constraint, {}) == true) {
+      !package.is_vendored) {
     modules_.note_program_in(*package.module);
   }
   file.package = &package;
   package.files.push_back(&file);
 }
 
-const std::string& Program::folder_of(const std::string& import_path, const Module* importer) {
-  const auto [entry, is_new] = import_folders_[importer].try_emplace(import_path);
-  if (is_new && importer != nullptr && !is_within(import_path, kSdkModule)) {
-    entry->second = modules_.folder_of(import_path, *importer);
+const std::string& Program::folder_of(const std::string& import_path, const BuildList& list) {
+  const auto [entry, is_new] = import_folders_[&list].try_emplace(import_path);
+  if (is_new && !is_within(import_path, kSdkModule)) {
+    entry->second = modules_.folder_of(import_path, list);
   }
   return entry->second;
+}
+
+std::vector<const BuildList*> Program::build_lists_of(const Package& package) const {
+  if (package.module == nullptr) return {};
+  return modules_.build_lists_of(*package.module);
 }
 
 // A folder may also hold its tests' package, and programs that a constraint keeps out.
@@ -213,39 +208,60 @@ Package* Program::importable_in(const std::string& folder) {
   return unbuilt;
 }
 
-void Program::resolve_imports() {
-  // By import path; for a package that has none, by its folder's name.
-  llvm::StringMap<Package*> lookalikes;
-  llvm::StringMap<Package*> by_folder;
+void Program::index_packages() {
   for (const auto& [folder, packages] : packages_) {
-    Package* package = by_folder[folder] = importable_in(folder);
-    if (package == nullptr || package->is_vendored || package->files.empty()) continue;
-    lookalikes[package->module != nullptr ? import_path_of(*package)
-                                          : "/" + std::string(file_name_of(folder))] = package;
+    Package* package = importable_[folder] = importable_in(folder);
+    if (package == nullptr || package->files.empty()) continue;
+    if (!package->is_vendored) {
+      lookalikes_[package->module != nullptr ? import_path_of(*package)
+                                             : "/" + std::string(file_name_of(folder))] = package;
+    } else if (is_stale_copy(*package)) {
+      lookalikes_.try_emplace(import_path_of(*package), package);
+    }
   }
+}
+
+void Program::add_import(File& file, const ImportSpec& spec,
+                         std::span<const BuildList* const> lists) {
+  const auto& [name, path] = spec;
+  llvm::SmallSetVector<Package*, 2> found;
+  for (const BuildList* list : lists) {
+    if (Package* package = importable_.lookup(folder_of(path, *list))) found.insert(package);
+    if (!found.empty() && left_out_of(file) != LeftOut::kNo) break;
+  }
+  const bool is_found = !found.empty();
+  if (!is_found) {
+    Package* lookalike = lookalikes_.lookup(path);
+    found.insert(lookalike != nullptr ? lookalike
+                                      : lookalikes_.lookup("/" + std::string(file_name_of(path))));
+  }
+  for (Package* package : found) {
+    Import import{.name = name,
+                  .path = path,
+                  .package = package,
+                  .is_proved = package == nullptr || (is_found && found.size() == 1),
+                  .is_ambiguous = found.size() > 1};
+    if (name.empty()) {
+      // A folder's name alone may be a coincidence.
+      const bool is_ours = package != nullptr && (is_found || lookalikes_.contains(path));
+      import.name = is_ours ? package->name : file_name_of(path);
+    }
+    if (package != nullptr) package->importers.push_back(&file);
+    file.imports.push_back(std::move(import));
+  }
+}
+
+void Program::resolve_imports() {
   for (File& file : files_) {
     if (file.package == nullptr) continue;
-    for (const auto& [name, path] : file.header.imports) {
-      Import import{name, path, by_folder.lookup(folder_of(path, file.package->module))};
-      if (import.package == nullptr) {
-        import.package = lookalikes.lookup(path);
-        if (import.package == nullptr) {
-          import.package = lookalikes.lookup("/" + std::string(file_name_of(path)));
-        }
-        import.is_proved = import.package == nullptr;
-      }
-      if (name.empty()) {
-        // A folder's name alone may be a coincidence.
-        const bool is_ours =
-            import.package != nullptr && (import.is_proved || lookalikes.contains(path));
-        import.name = is_ours ? import.package->name : file_name_of(path);
-      }
-      if (import.package != nullptr) import.package->importers.push_back(&file);
-      file.imports.push_back(std::move(import));
-    }
+    const bool is_built = left_out_of(file) == LeftOut::kNo && file.package->module != nullptr;
+    const std::vector<const BuildList*> lists =
+        is_built ? file.package->linked_by : build_lists_of(*file.package);
+    for (const ImportSpec& spec : file.header.imports) add_import(file, spec, lists);
     // The name of a package outside the tree is a guess, and must not hide one that is known.
     std::ranges::partition(file.imports, [](const Import& import) {
-      return (import.package != nullptr && import.is_proved) || is_within(import.path, kSdkModule);
+      return (import.package != nullptr && import.is_proved) || import.is_ambiguous ||
+             is_within(import.path, kSdkModule);
     });
   }
 }
@@ -290,23 +306,58 @@ void Program::judge_constraints(File& file) const {
   }
 }
 
+// Follows the imports of each package that `enters` accepts, as the build of `main` resolves them.
+void Program::visit_imported(Package& main, llvm::function_ref<bool(Package&)> enters) {
+  if (!enters(main) || main.module == nullptr) return;
+  for (std::vector<Package*> pending = {&main}; !pending.empty();) {
+    const Package* package = pending.back();
+    pending.pop_back();
+    for (const File* file : package->files) {
+      if (file->left_out != LeftOut::kNo) continue;
+      for (const ImportSpec& import : file->header.imports) {
+        Package* imported = importable_.lookup(folder_of(import.path, *main.module->build_list));
+        if (imported != nullptr && enters(*imported)) pending.push_back(imported);
+      }
+    }
+  }
+}
+
 void Program::link() {
   for (File& file : files_) {
     Package* main = file.package;
-    if (main == nullptr || main->name != "main" || main->is_linked || main->is_hidden ||
+    if (main == nullptr || main->name != "main" || main->is_linked() || main->is_hidden ||
         main->is_vendored || file.left_out != LeftOut::kNo) {
       continue;
     }
-    mark_imported(*main, &Package::is_linked, [](const Package&) { return true; });
-    mark_imported(*main, &Package::is_instrumented, [main](const Package& package) {
-      return package.module == main->module && !package.is_vendored;
+    const BuildList* list = main->module != nullptr ? main->module->build_list : nullptr;
+    visit_imported(*main, [list](Package& package) {
+      if (llvm::is_contained(package.linked_by, list)) return false;
+      package.linked_by.push_back(list);
+      return true;
+    });
+    visit_imported(*main, [main](Package& package) {
+      return package.module == main->module && !package.is_vendored &&
+             !std::exchange(package.is_instrumented, true);
     });
   }
 }
 
+void Program::note_stale_copies() {
+  std::vector<const File*> stale;
+  for (const File& file : files_) {
+    if (file.names_sdk && file.package != nullptr && is_stale_copy(*file.package))
+      stale.push_back(&file);
+  }
+  if (stale.empty()) return;
+  catalog_.notes.push_back(
+      fmt::format("the build uses another version than that of {} with assertions, such as {}: "
+                  "vendor the modules again to list them",
+                  counted(stale.size(), "vendored file"), printable(stale.front()->source.path)));
+}
+
 LeftOut left_out_of(const File& file) {
   if (file.left_out != LeftOut::kNo) return file.left_out;
-  return file.package->is_linked ? LeftOut::kNo : LeftOut::kNotLinked;
+  return file.package->is_linked() ? LeftOut::kNo : LeftOut::kNotLinked;
 }
 
 bool is_reported(const File& file) {

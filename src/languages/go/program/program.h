@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,12 @@ struct Import {
   std::string path;
   Package* package = nullptr;  // null if the tree does not hold it
   bool is_proved = true;       // false if it looks like `package`, and no go.mod says that it is
+  // Programs take it from different folders. The file then has an unproved Import for each.
+  bool is_ambiguous = false;
 };
+
+inline constexpr std::string_view kIsAmbiguous =
+    "comes from a module that differs from one program to another";
 
 struct File {
   SourceFile source;
@@ -48,11 +54,13 @@ struct Package {
   const Module* module = nullptr;
   std::vector<File*> files;
   std::vector<File*> importers;
+  std::vector<const BuildList*> linked_by;
   bool is_vendored = false;
   bool is_sdk = false;
-  bool is_hidden = false;  // `go build ./...` passes over its folder
-  bool is_linked = false;
+  bool is_hidden = false;        // `go build ./...` passes over its folder
   bool is_instrumented = false;  // a main package links it without leaving its module
+
+  [[nodiscard]] bool is_linked() const { return !linked_by.empty(); }
 };
 
 class Program {
@@ -73,12 +81,17 @@ class Program {
   void read_headers(size_t first, const Workers& workers);
   void add_files_outside(const std::string& folder);
   void add_to_package(File& file);
-  const std::string& folder_of(const std::string& import_path, const Module* importer);
+  const std::string& folder_of(const std::string& import_path, const BuildList& list);
+  [[nodiscard]] std::vector<const BuildList*> build_lists_of(const Package& package) const;
   Package* importable_in(const std::string& folder);
+  void index_packages();
+  void add_import(File& file, const ImportSpec& spec, std::span<const BuildList* const> lists);
   void resolve_imports();
   void choose_tags();
   void judge_constraints(File& file) const;
+  void visit_imported(Package& main, llvm::function_ref<bool(Package&)> enters);
   void link();
+  void note_stale_copies();
 
   const Sources& sources_;
   Catalog& catalog_;
@@ -86,7 +99,9 @@ class Program {
   Tags tags_;
   std::deque<File> files_;
   std::map<std::string, std::map<std::string, Package>> packages_;  // by folder and name
-  std::map<const Module*, llvm::StringMap<std::string>> import_folders_;
+  std::map<const BuildList*, llvm::StringMap<std::string>> import_folders_;
+  llvm::StringMap<Package*> importable_;  // by folder
+  llvm::StringMap<Package*> lookalikes_;  // by import path; with none, by "/" and its folder's name
   llvm::StringSet<> known_files_, listed_folders_;
 };
 

@@ -138,7 +138,7 @@ const Item* Names::parse(Place place, Parser& parser) {
 
 void Names::report(Outline& outline, size_t offset, Type type, std::string detail) {
   const File& file = *outline.file;
-  if (!is_reported(file) || (file.package->is_hidden && !file.package->is_linked)) return;
+  if (!is_reported(file) || (file.package->is_hidden && !file.package->is_linked())) return;
   Location location = outline.lines.location_of(file.source.path, offset, offset);
   location.end = {};
   catalog_.observations.push_back({std::move(location), type, std::move(detail)});
@@ -199,7 +199,8 @@ std::vector<Code> Names::references_to(File& file, const Import& import, std::st
     const Code parent = mention.at(mention->parent());
     if (is_free(mention)) {
       if (import.name == ".") found.push_back(mention);
-    } else if (import_in(parent) == &import) {
+    } else if (const Import* used = import_in(parent);
+               used != nullptr && used->path == import.path && used->name == import.name) {
       found.push_back(parent);
     }
   }

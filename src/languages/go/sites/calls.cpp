@@ -77,10 +77,16 @@ bool is_proved(Code reference) {
 
 void Calls::add_uses(Code reference, std::vector<Use>& uses, int depth) {
   if (std::optional<Use> call = call_of(reference)) {
-    if (!is_proved(reference)) {
+    const Import* import = Names::import_in(reference);
+    if (import != nullptr && import->is_ambiguous) {
+      call->obstacle = fmt::format("{} {}", quote(reference.node), kIsAmbiguous);
+      call->advice = "scan one program at a time, and --exclude the others";
+    } else if (import != nullptr && !is_proved(reference)) {
       call->obstacle = fmt::format("no go.mod or go.work says that {} is the wrapper in this tree",
                                    quote(reference.node));
-      call->advice = "add a `replace` or `use` line for its module";
+      call->advice = import->package != nullptr && import->package->is_vendored
+                         ? "vendor its module again"
+                         : "add a `replace` or `use` line for its module";
     }
     call->left_out = left_out_of(reference.file());
     uses.push_back(std::move(*call));

@@ -92,8 +92,9 @@ class Evaluator {
     if (kind == "call_expression") return call(code, chain);
     const Declaration* declared = code ? names_.declaration_of(code) : nullptr;
     if (declared != nullptr) return with_type(named(code, *declared, chain), code, declared->type);
-    const bool is_name = kind == "identifier" || Names::import_in(code) != nullptr;
-    if (!is_name) return varies(code);
+    const Import* import = Names::import_in(code);
+    if (kind != "identifier" && import == nullptr) return varies(code);
+    if (import != nullptr && import->is_ambiguous) return varies(code, kIsAmbiguous);
     names_.report_unread_mentions(code);
     return varies(code, "is not declared in the code that was read");
   }
