@@ -174,7 +174,7 @@ class Builder {
   size_t bytes_ = 0;
 };
 
-// Compose takes two things that YAML forbids: `[wget, -O, -, url]`, and `"text"#comment`.
+// Compose takes what YAML forbids: `[wget, -O, -, url]`, `"text"#comment` and `*alias: value`.
 bool mend(std::string& text, Position fault) {
   const size_t at = LineIndex(text).offset_of(fault);
   const std::string_view rest = std::string_view(text).substr(at);
@@ -182,6 +182,9 @@ bool mend(std::string& text, Position fault) {
     text.replace(at, 1, "'-'");
   } else if (rest.starts_with('#') && at > 0 && !llvm::isSpace(text[at - 1])) {
     text.insert(at, " ");
+  } else if (const size_t end = text.find_first_of(": \n", at);
+             at > 0 && text[at - 1] == '*' && end != std::string::npos && text[end] == ':') {
+    text.insert(end, " ");
   } else {
     return false;
   }

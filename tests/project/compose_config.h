@@ -44,6 +44,7 @@ inline json comparable(const Build& build) {
           {"dockerfile_inline", comparable(build.dockerfile_inline)},
           {"target", comparable(build.target)},
           {"args", args},
+          {"tags", comparable(build.tags)},
           {"additional_contexts", comparable(build.additional_contexts)}};
 }
 

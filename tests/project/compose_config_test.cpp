@@ -49,6 +49,9 @@ class RandomFiles {
             {"override.yaml", overrides},
             {".env", "SET=one\nEMPTY=\n" + env_file()},
             {"a.env", env_file()},
+            {"a.labels", "A=top\nL=${A}${SET}\n"},
+            {"lib/a.labels", "B=lib\n"},
+            {"part/a.labels", "L=part\n"},
             {"lib/a.env", env_file()},
             {"lib/base.yaml", "services:\n  base:\n    image: base\n" + fields("    ") +
                                   "  derived:\n    extends: base\n" + fields("    ")},
@@ -108,7 +111,9 @@ class RandomFiles {
         {"environment", pairs()},
         {"labels", pairs()},
         {"env_file", pick({"a.env", "[./a.env, {path: gone.env, required: false}]"})},
+        {"label_file", pick({"a.labels", "[a.labels]"})},
         {"build", pick({"..", "{context: ./x/, target: t, args: " + pairs() + "}",
+                        "{context: ., tags: [t, u" + pick({"1", "2"}) + "]}",
                         "{context: ., dockerfile: D, additional_contexts: {l: ../l}}"})},
         {"volumes", pick({"[./a:/a:ro, data:/b]", "[/anonymous, '../${SET}/:/b/', /abs:/c]",
                           "[{type: bind, source: x, target: /a, read_only: true}]"})},
@@ -196,6 +201,39 @@ services:
 ---
 services:
   a: {user: "1"}#either
+)"}});
+}
+
+TEST_F(ComposeConfig, AgreesOnServicesFromSeveralFiles) {
+  if (!fs::exists(current_compose())) GTEST_SKIP() << "needs " << current_compose();
+  expect_agreement({{"one.yaml", "services: {a: {image: one, env_file: [a.env, b.env]}}"},
+                    {"two.yaml", "services: {a: {image: two, user: two}}"},
+                    {"a.env", "A=a"},
+                    {"b.env", "A=b"},
+                    {"lib/base.yaml", "services: {base: {build: {dockerfile: D}}}"},
+                    {"compose.yaml", R"(include: [one.yaml, {path: two.yaml, env_file: /dev/null}]
+services:
+  a: {hostname: own}
+  b: {extends: a, env_file: [a.env, /dev/null]}
+  c: {extends: {file: lib/base.yaml, service: base}}
+  d: {build: {context: ., additional_contexts: {c: "service:c", i: "docker-image://i:1"}}}
+)"}});
+}
+
+TEST_F(ComposeConfig, AgreesOnOddValues) {
+  if (!fs::exists(current_compose())) GTEST_SKIP() << "needs " << current_compose();
+  expect_agreement({{"a.env", "A\vB=1\nC\f=\v2\n\u00a0D\u00a0=\u00a03\u00a0\n\u00a0# a note\n"},
+                    {"compose.yaml", R"(name: _My.Shop
+x-name: &name NAME
+services:
+  a:
+    image: ${COMPOSE_PROJECT_NAME}
+    user: ${OWNER:-}
+    working_dir: ""
+    env_file: a.env
+    environment:
+      *name: ${OPEN:-a{b}
+    command: printf "a\nb" c\td '\n'
 )"}});
 }
 

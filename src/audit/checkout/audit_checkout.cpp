@@ -61,17 +61,20 @@ Finding about_dropped_register(const Container& container) {
   std::vector<std::string> words = {
       !own.empty() && file_name_of(own[0]) == "assertcat" ? own[0] : "/assertcat", "register",
       manifests.empty() ? "/antithesis-manifest" : manifests.front().folder, "--"};
-  for (const std::string& word : given.words) {
-    // Compose would read a variable.
-    words.push_back(llvm::join(llvm::to_vector(llvm::split(word, '$')), "$$"));
+  // Its variables stay variables: one may stand for several words, or for a password.
+  std::string value;
+  if (!given.is_list && llvm::StringRef(llvm::join(given.written, "")).contains('$')) {
+    value = json_string(fmt::format("{} {}", llvm::join(words, " "), given.written.front()));
+  } else {
+    llvm::append_range(words, given.is_list ? given.written : given.words);
+    value = fmt::format("[{}]", llvm::join(llvm::map_range(words, json_string), ", "));
   }
   return {.place = {given.location},
           .message = fmt::format("nothing declares the image's manifest: this {} replaces the one "
                                  "that runs `assertcat register`",
                                  key),
           .help = "Keep `register` in front:",
-          .paste = {fmt::format("{}: [{}]", key,
-                                llvm::join(llvm::map_range(words, json_string), ", "))},
+          .paste = {fmt::format("{}: {}", key, value)},
           .severity = kManifestNotLoaded.severity,
           .rule = &kManifestNotLoaded};
 }

@@ -15,6 +15,35 @@ namespace assertcat {
 using dockerfile::BuildRequest;
 using dockerfile::Plan;
 
+namespace {
+
+constexpr llvm::StringRef kService = "service:";
+
+// Stands for the image that a service builds, since its real names need not be unique.
+std::string name_of_service(llvm::StringRef service, const compose::System& system) {
+  return kService.str() + service.str() + '@' + system.path;
+}
+
+std::vector<std::string> image_names(const compose::Service& service,
+                                     const compose::System& system) {
+  std::vector<std::string> names = {service.image ? service.image->text
+                                                  : system.name + '-' + service.name};
+  llvm::append_range(names,
+                     llvm::map_range(service.build->tags, std::mem_fn(&compose::Value::text)));
+  return names;
+}
+
+// Of a named context that is no folder of the checkout's.
+std::string image_of_context(const compose::Value& context, const compose::System& system) {
+  llvm::StringRef name = context.text;
+  if (context.lacks_variable) return {dockerfile::kAnyText};
+  if (name.consume_front("docker-image://")) return name.str();
+  return name.consume_front(kService) ? name_of_service(name, system)
+                                      : std::string{dockerfile::kAnyText};
+}
+
+}  // namespace
+
 size_t nearness(llvm::StringRef a, llvm::StringRef b) {
   return a.take_front(std::ranges::mismatch(a, b).in1 - a.begin()).count('/');
 }
@@ -31,7 +60,10 @@ Builds::Builds(const Survey& found, std::span<const compose::System> systems,
                join_path(kManifestFolder, kManifestFile)) {
   for (const compose::System& system : systems) {
     for (const compose::Service& service : system.services) {
-      if (const auto build = build_of(service)) declared_.push_back({&service, &system, *build});
+      const std::optional<BuildRequest> build = build_of(service, system);
+      if (!build) continue;
+      declared_.push_back({image_names(service, system), &system, *build});
+      by_service_[name_of_service(service.name, system)] = *build;
     }
   }
 }
@@ -53,11 +85,13 @@ std::string Builds::real_path(const std::string& path) const {
   return real ? real->path : path;
 }
 
-std::optional<BuildRequest> Builds::build_of(const compose::Service& service) const {
+std::optional<BuildRequest> Builds::build_of(const compose::Service& service,
+                                             const compose::System& system) const {
   if (!service.build) return std::nullopt;
   const compose::Build& given = *service.build;
   if (!given.context.text.starts_with('/') || given.context.lacks_variable ||
-      (given.dockerfile && given.dockerfile->lacks_variable)) {
+      (given.dockerfile && given.dockerfile->lacks_variable) ||
+      (given.target && given.target->lacks_variable)) {
     return std::nullopt;
   }
   BuildRequest build{.context = real_path(given.context.text),
@@ -70,8 +104,11 @@ std::optional<BuildRequest> Builds::build_of(const compose::Service& service) co
   }
   for (const auto& [name, folder] : given.additional_contexts) {
     const ErrorOr<Resolved> real = resolve(listing_.files(), folder.text);
-    if (real && !folder.lacks_variable && is_within(real->path, top_))
+    if (real && !folder.lacks_variable && is_within(real->path, top_)) {
       build.named_contexts[name] = real->path;
+    } else {
+      build.named_images[name] = image_of_context(folder, system);
+    }
   }
   // A context that is made or fetched first is not in the checkout.
   if (!listing_.files().status(build.dockerfile) || build.context == "/") return std::nullopt;
@@ -132,7 +169,8 @@ std::vector<BuildRequest> Builds::builds_of(const std::string& path) {
     if (each.build.dockerfile != path) continue;
     plain = {.dockerfile = path,
              .context = each.build.context,
-             .named_contexts = each.build.named_contexts};
+             .named_contexts = each.build.named_contexts,
+             .named_images = each.build.named_images};
     if (!each.build.inline_text.empty() || has_platform_files(each.build))
       builds.insert(each.build);
   }
@@ -161,16 +199,17 @@ std::optional<BuildRequest> Builds::declared_as(const std::string& image,
   std::optional<BuildRequest> best;
   std::pair<bool, size_t> best_rank;
   for (const Declared& each : declared_) {
-    if (!each.service->image || each.build.dockerfile == user) continue;
-    const std::string& name = each.service->image->text;
-    if (image.empty() || dockerfile::repository_of(name) != dockerfile::repository_of(image) ||
-        (name != image && dockerfile::is_public_image(image))) {
-      continue;
-    }
-    const std::pair rank(name == image, nearness(each.system->path, user));
-    if (!best || rank > best_rank) {
-      best = each.build;
-      best_rank = rank;
+    if (each.build.dockerfile == user && each.build.inline_text.empty()) continue;
+    for (const std::string& name : each.names) {
+      if (image.empty() || dockerfile::repository_of(name) != dockerfile::repository_of(image) ||
+          (name != image && dockerfile::is_public_image(image))) {
+        continue;
+      }
+      const std::pair rank(name == image, nearness(each.system->path, user));
+      if (!best || rank > best_rank) {
+        best = each.build;
+        best_rank = rank;
+      }
     }
   }
   return best;
@@ -212,6 +251,8 @@ std::optional<BuildRequest> Builds::named(llvm::function_ref<bool(const std::str
 }
 
 std::optional<BuildRequest> Builds::base_of(const std::string& image, const BuildRequest& user) {
+  if (image.starts_with(kService))
+    return by_service_.contains(image) ? std::optional(by_service_.at(image)) : std::nullopt;
   if (auto build = declared_as(image, user.dockerfile)) return build;
   const std::string name = dockerfile::repository_of(image);
   if (dockerfile::is_public_image(image) || image == "scratch") return std::nullopt;

@@ -40,7 +40,8 @@ class Builds {
   // One Dockerfile may also serve production, by another target or with other arguments.
   std::vector<BuildRequest> builds_of(const std::string& path);
   // By its own `build` key.
-  [[nodiscard]] std::optional<BuildRequest> build_of(const compose::Service& service) const;
+  [[nodiscard]] std::optional<BuildRequest> build_of(const compose::Service& service,
+                                                     const compose::System& system) const;
 
   // The nearest build that a compose file gives this name, with the same tag if there is one.
   [[nodiscard]] std::optional<BuildRequest> declared_as(const std::string& image,
@@ -53,7 +54,7 @@ class Builds {
 
  private:
   struct Declared {
-    const compose::Service* service;
+    std::vector<std::string> names;  // of its image
     const compose::System* system;
     BuildRequest build;
   };
@@ -70,6 +71,7 @@ class Builds {
   dockerfile::Listing& listing_;
   dockerfile::Planner planner_;
   std::vector<Declared> declared_;
+  std::map<std::string, BuildRequest> by_service_;  // see name_of_service()
   std::optional<std::vector<compose::ScriptedBuild>> scripted_;
   std::map<BuildRequest, BuildRequest> likely_builds_;
 };

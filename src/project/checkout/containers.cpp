@@ -7,6 +7,7 @@
 #include "languages/registry.h"
 #include "project/analyze.h"
 #include "project/checkout/planned_facts.h"
+#include "project/compose/shipped.h"
 #include "trees/dockerfile/base_images.h"
 
 namespace assertcat {
@@ -21,12 +22,12 @@ ImageConfig config_of(const Plan& plan, const compose::Service* service) {
     const auto known = [](const compose::Value& value) {
       return value.lacks_variable ? std::string{dockerfile::kAnyText} : value.text;
     };
-    if (service->entrypoint) {
+    if (service->entrypoint && !service->entrypoint->lacks_program) {
       config.entrypoint = service->entrypoint->words;
       if (!config.entrypoint.empty()) config.command.clear();
     }
     // The engine takes an empty command for none, whatever the specification says.
-    if (service->command && !service->command->words.empty())
+    if (service->command && !service->command->words.empty() && !service->command->lacks_program)
       config.command = service->command->words;
     if (service->user) config.user = known(*service->user);
     if (service->working_dir) config.working_directory = known(*service->working_dir);
@@ -153,6 +154,7 @@ void add_containers(const PlannedImages& images, const Workers& workers, Checkou
   for (const auto& [system, indexes] : llvm::zip(checkout.compose_files, images.of_services)) {
     ContainerGroup& group = checkout.groups.emplace_back(ContainerGroup{&system});
     for (const compose::Service& service : system.services) {
+      if (!has_container(system, service)) continue;
       const auto index = indexes.find(service.name);
       if (index == indexes.end()) {
         group.services[service.name] = nullptr;

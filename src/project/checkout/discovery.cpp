@@ -7,6 +7,7 @@
 #include "project/checkout/services.h"
 #include "project/compose/compose.h"
 #include "project/compose/lost_files.h"
+#include "project/compose/references.h"
 #include "project/compose/shipped.h"
 #include "support/text.h"
 #include "trees/path.h"
@@ -68,11 +69,14 @@ class Discoverer {
       const bool is_asked_for = checkout_.is_asked_for(system.path);
       std::map<std::string, BuildRequest> own;
       for (const compose::Service& service : system.services) {
+        if (!has_container(system, service)) continue;
         const std::optional<BuildRequest> build = services.build_started_by(service, system);
         if (!build || !(is_asked_for || checkout_.is_asked_for(build->dockerfile))) continue;
-        if (plan_or_report(*build) == nullptr) continue;
+        const std::shared_ptr<const Plan> plan = plan_or_report(*build);
+        if (plan == nullptr) continue;
         own[service.name] = *build;
-        started.insert(build->dockerfile);
+        // An image that it is built on is judged as a part of it.
+        started.insert({build->dockerfile, plan->base_step->dockerfile});
       }
       if (!is_asked_for && own.empty()) continue;
       discovery.service_builds.push_back(std::move(own));
@@ -174,6 +178,7 @@ class Discoverer {
   [[nodiscard]] compose::System as_shipped(const std::string& path) const {
     compose::System system = compose::read(listing_.files(), {&path, 1});
     drop_what_scripts_supply(scripts_, system);
+    add_broken_references(listing_.files(), scripts_, system);
     const auto matches_gitignore = [&](const std::string& file) {
       return llvm::any_of(found_.ignored,
                           [&](const auto& top) { return is_within(file, top.first); });

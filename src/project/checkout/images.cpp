@@ -55,6 +55,12 @@ class ImagePlanner {
     Mounts mounts;
     if (service == nullptr) return mounts;
     for (const compose::Mount& mount : service->mounts) {
+      if (mount.type == compose::Mount::Type::kConfig) {
+        const bool is_ours = mount.file && !mount.file->lacks_variable &&
+                             is_within(mount.file->text, checkout_.folder);
+        mounts[plan.files.look_up(mount.target).path] =
+            is_ours ? mount.file->text : std::string{dockerfile::kAnyText};
+      }
       const bool is_bind = mount.type == compose::Mount::Type::kBind;
       if (!is_bind && mount.type != compose::Mount::Type::kTmpfs) continue;
       const dockerfile::Lookup target = plan.files.look_up(mount.target);

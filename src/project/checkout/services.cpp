@@ -55,7 +55,7 @@ std::optional<BuildRequest> Services::build_started_by(const compose::Service& s
 
 std::optional<BuildRequest> Services::build_named_by(const compose::Service& service,
                                                      const compose::System& system) {
-  if (service.build || !service.image) return builds_.build_of(service);
+  if (service.build || !service.image) return builds_.build_of(service, system);
   const std::string& image = service.image->text;
   if (auto build = builds_.declared_as(image, system.path)) return build;
   if (dockerfile::is_public_image(image)) return std::nullopt;

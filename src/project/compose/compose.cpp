@@ -1,10 +1,12 @@
 #include "project/compose/compose.h"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "project/compose/resources.h"
 #include "project/compose/service.h"
 #include "project/compose/shipped.h"
 #include "source/line_index.h"
@@ -26,13 +28,35 @@ struct Source {
   bool was_utf16 = false;
 };
 
+struct Document;
+
+struct Definition {
+  const Document* document;
+  const Node* node;
+};
+
+// Of each service, in the order in which they are laid over each other.
+using Definitions = std::map<std::string, std::vector<Definition>>;
+
+struct Document {
+  Fields fields;
+  const Node& root;
+  Definitions included;
+};
+
 // The first files, or those of one `include`: they have their own folder and variables.
 struct Unit {
   std::vector<Value> paths;
   std::string folder;
   Values variables;
-  std::map<std::string, Service> services;
+  Definitions services;
 };
+
+std::string as_project_name(llvm::StringRef text) {
+  std::string name = text.lower();
+  std::erase_if(name, [](char c) { return !llvm::isAlnum(c) && c != '_' && c != '-'; });
+  return llvm::StringRef(name).ltrim("_-").str();
+}
 
 template <class T>
 void sort_unique(std::vector<T>& items) {
@@ -75,41 +99,72 @@ class Reader {
     for (const std::string& path : paths) unit.paths.push_back({path, {.file = path}});
     read_variables(unit.folder);
     unit.variables = system_.variables;
-    const Value folder_name = {llvm::StringRef(file_name_of(unit.folder)).lower()};
+    const Value folder_name = {as_project_name(file_name_of(unit.folder))};
     unit.variables.try_emplace("COMPOSE_PROJECT_NAME", folder_name);
     read_unit(unit);
+    system_.name = unit.variables.at("COMPOSE_PROJECT_NAME").text;
     system_.services.reserve(unit.services.size());
-    for (auto& [name, service] : unit.services) {
-      if (is_started(system_, service)) {
-        add_env_files(unit, service);
-      } else {
-        add_env_files_without_faults(unit, service);
-      }
-      if (service.build) fill_in_bare_names(unit, service.build->args);
-      for (Mount& mount : service.mounts)
-        mount.is_absent = mount.is_relative && !resolve(files_, mount.source);
-      system_.services.push_back(std::move(service));
-    }
-    std::erase_if(system_.passed_variables, [&](const UnsetVariable& variable) {
-      return unit.variables.contains(variable.name);
-    });
+    for (const auto& [name, definitions] : unit.services)
+      system_.services.push_back(service_of(name, definitions, unit.variables));
   }
 
  private:
+  Service service_of(const std::string& name, std::span<const Definition> definitions,
+                     const Values& variables) {
+    const auto [first, node] = definitions.front();
+    Service service{.name = name, .location = first->fields.location_of(*node)};
+    const auto passed_before = std::ssize(system_.passed_variables);
+    for (const auto [document, definition] : definitions) {
+      const Fields& fields = document->fields;
+      extend(*document, *definition, service);
+      fill_in_bare_names(fields.variables, service.environment);
+      if (service.build && service.build->context.text.empty())
+        service.build->context.text = fields.folder;
+    }
+    // A later definition may have given it a value.
+    const auto is_settled = [&](const UnsetVariable& variable) {
+      const auto given = service.environment.find(variable.name);
+      return given == service.environment.end() || given->second;
+    };
+    std::vector<UnsetVariable>& passed = system_.passed_variables;
+    passed.erase(std::remove_if(passed.begin() + passed_before, passed.end(), is_settled),
+                 passed.end());
+    if (is_started(system_, service)) {
+      add_env_files(variables, service);
+    } else {
+      add_env_files_without_faults(variables, service);
+    }
+    if (service.build) fill_in_bare_names(variables, service.build->args);
+    for (Mount& mount : service.mounts) {
+      attach_resource(system_, mount);
+      budget_.spend(mount.source.size() + (mount.file ? mount.file->text.size() : 0),
+                    mount.location);
+      mount.is_absent = mount.is_relative && !resolve(files_, mount.source);
+    }
+    return service;
+  }
+
   // They take the first file's variables, even in a service of an included one.
-  void add_env_files(const Unit& unit, Service& service) {
+  void add_env_files(const Values& variables, Service& service) {
     Values from_files;
     for (const EnvFile& file : service.env_files)
-      read_env_file(file, unit.variables, from_files, service.environment);
+      read_env_file(file, variables, from_files, service.environment);
     for (auto& [key, value] : from_files) service.environment.try_emplace(key, std::move(value));
+
+    // A label file sees only earlier labels, so no shell could set what it lacks.
+    auto unset = std::exchange(system_.unset_variables, {});
+    Values labels;
+    for (const EnvFile& file : service.label_files) read_env_file(file, {}, labels);
+    service.labels.merge(labels);
+    system_.unset_variables = std::move(unset);
   }
 
   // Compose does not open those of a service whose profile is off.
-  void add_env_files_without_faults(const Unit& unit, Service& service) {
+  void add_env_files_without_faults(const Values& variables, Service& service) {
     auto faults = std::exchange(system_.faults, {});
     auto unset = std::exchange(system_.unset_variables, {});
     try {
-      add_env_files(unit, service);
+      add_env_files(variables, service);
     } catch (const Fault& fault) {
       if (fault.type != kInvalid) throw;
     }
@@ -117,10 +172,10 @@ class Reader {
     system_.unset_variables = std::move(unset);
   }
 
-  void fill_in_bare_names(const Unit& unit, OptionalValues& values) {
+  void fill_in_bare_names(const Values& variables, OptionalValues& values) {
     for (auto& [name, value] : values) {
-      const auto found = unit.variables.find(name);
-      if (value || found == unit.variables.end()) continue;
+      const auto found = variables.find(name);
+      if (value || found == variables.end()) continue;
       budget_.spend(found->second.text.size(), found->second.location);
       value = found->second;
     }
@@ -138,7 +193,7 @@ class Reader {
 
   // Null where it cannot be read, which is then a fault unless it is absent and not required.
   Source* open(const Value& path, bool is_required) {
-    if (path.lacks_variable) return nullptr;
+    if (path.lacks_variable || path.text == kNoFile) return nullptr;
     if (const auto known = sources_.find(path.text); known != sources_.end()) return &known->second;
     count_read(path.location);
     const auto give_up = [&](Fault::Type type, std::string_view why) {
@@ -166,6 +221,7 @@ class Reader {
 
   std::span<const Node> documents_of(const Value& path) {
     Source* source = open(path, true);
+    system_.has_all_parts &= source != nullptr;
     if (source == nullptr) return {};
     if (source->lines) return source->documents;
     source->lines.emplace(source->text);
@@ -212,54 +268,56 @@ class Reader {
     for (const Value& path : unit.paths) {
       const Visit visit(open_files_, path.text, path.location, "include");
       const Fields fields{path.text, unit.folder, unit.variables, budget_};
-      for (const Node& document : documents_of(path)) read_document(fields, document, unit);
+      for (const Node& root : documents_of(path))
+        read_document(documents_.emplace_back(Document{fields, root}), unit);
     }
-    for (auto& [name, service] : unit.services) fill_in_bare_names(unit, service.environment);
   }
 
-  void read_document(const Fields& fields, const Node& document, Unit& unit) {
-    const std::optional<Value> project = fields.optional(document.find("name"));
-    if (project && open_files_.size() == 1 && !system_.variables.contains("COMPOSE_PROJECT_NAME"))
+  void read_document(Document& document, Unit& unit) {
+    const Fields& fields = document.fields;
+    const Node& root = document.root;
+    std::optional<Value> project = fields.non_empty(root.find("name"));
+    if (project && open_files_.size() == 1 && !system_.variables.contains("COMPOSE_PROJECT_NAME")) {
+      project->text = as_project_name(project->text);
       unit.variables["COMPOSE_PROJECT_NAME"] = *project;
-    for (const Node& section : fields.members(&document)) {
-      // What an extension holds matters only where an alias has copied it to.
-      if (!section.key.starts_with("x-") && section.key != "services")
+    }
+    for (const Node& section : fields.members(&root)) {
+      if (section.key.starts_with("x-")) {
+        find_required_variables(fields, section);
+      } else if (section.key != "services") {
         find_unset_variables(fields, section, "");
+      }
     }
-    for (const Node& entry : Fields::items(document.find("include"))) include(fields, entry, unit);
-    for (const Node& definition : fields.members(document.find("services"))) {
-      if (replaces(definition)) unit.services.erase(definition.key);
-      if (is_reset(definition)) continue;
-      const Service blank{.name = definition.key, .location = fields.location_of(definition)};
-      extend(fields, document, definition,
-             unit.services.try_emplace(definition.key, blank).first->second);
+    // Of two that define one service, the first wins.
+    const std::span<const Node> includes = Fields::items(root.find("include"));
+    for (const Node& entry : llvm::reverse(includes))
+      append(include(fields, entry, unit), document.included);
+    append(document.included, unit.services);
+    for (const Node& node : fields.members(root.find("services"))) {
+      if (replaces(node)) unit.services.erase(node.key);
+      if (!is_reset(node)) unit.services[node.key].push_back({&document, &node});
     }
-    for (const Node& definition : fields.members(document.find("networks")))
-      merge_network(fields, definition, system_.networks[definition.key]);
-    for (const Node& definition : fields.members(document.find("volumes"))) {
-      const Node* flag = definition.find("external");
-      if (flag != nullptr && (flag->is(kMapping) || fields.flag(flag)))
-        system_.external_volumes[definition.key] = fields.location_of(*flag);
-    }
-    merge_files(fields, document.find("configs"), system_.config_files);
-    merge_files(fields, document.find("secrets"), system_.secret_files);
+    merge_resources(fields, root, system_);
   }
 
-  static void merge_network(const Fields& fields, const Node& definition, Network& network) {
-    if (replaces(definition)) network = {};
-    for (const Node& node : fields.members(&definition)) {
-      if (node.key != "internal" && node.key != "external") continue;
-      std::optional<Location>& flag = node.key == "internal" ? network.internal : network.external;
-      flag.reset();
-      if (node.is(kMapping) || fields.flag(&node)) flag = fields.location_of(node);
+  void append(const Definitions& more, Definitions& all) {
+    for (const auto& [name, definitions] : more) {
+      const auto [document, node] = definitions.front();
+      budget_.spend(definitions.size() * sizeof(Value), document->fields.location_of(*node));
+      llvm::append_range(all[name], definitions);
     }
   }
 
-  static void merge_files(const Fields& fields, const Node* section, Values& paths) {
-    for (const Node& definition : fields.members(section)) {
-      if (const std::optional<Value> file = fields.optional(definition.find("file")))
-        paths[definition.key] = fields.as_path(*file);
-    }
+  // What an extension holds matters only where an alias has copied it to, unless Compose stops.
+  void find_required_variables(const Fields& fields, const Node& node) {
+    auto unset = std::exchange(system_.unset_variables, {});
+    auto given = std::exchange(system_.given_variables, {});
+    find_unset_variables(fields, node, "");
+    const auto is_required = std::mem_fn(&UnsetVariable::is_required);
+    llvm::copy_if(system_.unset_variables, std::back_inserter(unset), is_required);
+    llvm::copy_if(system_.given_variables, std::back_inserter(given), is_required);
+    system_.unset_variables = std::move(unset);
+    system_.given_variables = std::move(given);
   }
 
   void find_unset_variables(const Fields& fields, const Node& node, const std::string& service) {
@@ -308,8 +366,8 @@ class Reader {
     return std::string::npos;
   }
 
-  void extend(const Fields& fields, const Node& document, const Node& definition,
-              Service& service) {
+  void extend(const Document& document, const Node& definition, Service& service) {
+    const Fields& fields = document.fields;
     if (const Node* base = definition.find("extends"); base != nullptr && !base->is(kNull)) {
       const Location location = fields.location_of(*base);
       const Visit visit(open_services_, fields.file + ':' + definition.key, location, "extends");
@@ -318,11 +376,10 @@ class Reader {
       if (const std::optional<Value> file = fields.optional(base->find("file"))) {
         const Value path = fields.as_path(*file);
         const Fields other{path.text, std::string(parent_of(path.text)), fields.variables, budget_};
-        const std::span<const Node> documents = documents_of(path);
-        if (!documents.empty())
-          extend(other, documents.front(), service_named(name, documents.front()), service);
+        const std::span<const Node> roots = documents_of(path);
+        if (!roots.empty()) extend_by_name({other, roots.front()}, name, service);
       } else {
-        extend(fields, document, service_named(name, document), service);
+        extend_by_name(document, name, service);
       }
     }
     find_unset_variables(fields, definition, service.name);
@@ -343,27 +400,30 @@ class Reader {
     }
   }
 
-  const Node& service_named(const Value& name, const Node& document) {
-    const Node* services = document.find("services");
-    const Node* found = services != nullptr ? services->find(name.text) : nullptr;
-    if (found == nullptr) {
-      throw Fault{name.location, name.lacks_variable ? kNotRead : kInvalid,
+  void extend_by_name(const Document& document, const Value& name, Service& service) {
+    const Node* services = document.root.find("services");
+    const Node* own = services != nullptr ? services->find(name.text) : nullptr;
+    budget_.spend(services != nullptr ? services->children.size() : 0, name.location);
+    if (const auto found = document.included.find(name.text); found != document.included.end()) {
+      for (const auto [other, definition] : found->second) extend(*other, *definition, service);
+    } else if (own == nullptr) {
+      throw Fault{name.location,
+                  name.lacks_variable || !system_.has_all_parts ? kNotRead : kInvalid,
                   fmt::format("there is no service {} to extend", in_quotes(name.text))};
     }
-    budget_.spend(services->children.size(), name.location);
-    return *found;
+    if (own != nullptr) extend(document, *own, service);
   }
 
-  void include(const Fields& fields, const Node& entry, Unit& outer) {
+  Definitions include(const Fields& fields, const Node& entry, const Unit& outer) {
     count_read(fields.location_of(entry));
-    Unit unit;
+    Unit& unit = units_.emplace_back();
     for (const Node& path : Fields::items(entry.is(kMapping) ? entry.find("path") : &entry))
       unit.paths.push_back(fields.as_path(fields.value(path)));
     if (unit.paths.empty()) fields.refuse(entry, "text, or a mapping with `path`");
     const std::optional<Value> folder = fields.optional(entry.find("project_directory"));
     unit.folder = folder ? fields.as_path(*folder).text : parent_of(unit.paths.front().text);
     const std::span<const Node> env_files = Fields::items(entry.find("env_file"));
-    if (env_files.empty())
+    if (env_files.empty() && !is_remote(unit.folder))
       read_env_file(default_env_file(unit.folder), outer.variables, unit.variables);
     for (const Node& file : env_files)
       read_env_file({fields.as_path(fields.value(file))}, outer.variables, unit.variables);
@@ -372,7 +432,7 @@ class Reader {
       unit.variables[name] = value;
     }
     read_unit(unit);
-    outer.services.merge(unit.services);
+    return std::move(unit.services);
   }
 
   const FileSystem& files_;
@@ -380,6 +440,8 @@ class Reader {
   Budget budget_;
   size_t reads_ = 0;
   std::map<std::string, Source> sources_;
+  std::deque<Unit> units_;  // that are included
+  std::deque<Document> documents_;
   std::vector<std::string> open_files_;
   std::vector<std::string> open_services_;
 };

@@ -17,6 +17,9 @@ inline constexpr size_t kMaxWorkBytes = size_t{64} << 20;
 
 [[nodiscard]] bool has_yaml_ending(std::string_view path);
 
+// One that Compose looks for when it is given no -f.
+[[nodiscard]] bool has_default_name(std::string_view path);
+
 // Judges by the name and the top-level keys, without parsing, so that a broken one counts too.
 [[nodiscard]] bool is_compose_file(std::string_view path, std::string_view bytes);
 

@@ -33,7 +33,7 @@ std::optional<std::vector<std::string>> split_words(std::string_view text) {
     if (!std::exchange(is_in_word, true)) words.emplace_back();
     if (c == '\\' && quote != '\'') {
       if (++at == text.size()) return std::nullopt;
-      words.back() += text[at];
+      words.back() += text[at] == 'n' ? '\n' : text[at] == 't' ? '\t' : text[at];
     } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';
     } else {
@@ -112,6 +112,12 @@ std::optional<Value> Fields::optional(const Node* node) const {
   return value(*node);
 }
 
+std::optional<Value> Fields::non_empty(const Node* node) const {
+  std::optional<Value> given = optional(node);
+  if (given && given->text.empty() && !given->lacks_variable) given.reset();
+  return given;
+}
+
 Value Fields::required(const Node& mapping, std::string_view key) const {
   const Node* member = mapping.find(key);
   if (member == nullptr) refuse(mapping, fmt::format("text, or a mapping with `{}`", key));
@@ -145,13 +151,15 @@ std::span<const Node> Fields::items(const Node* node) {
 
 std::optional<Words> Fields::words(const Node& node) const {
   if (node.is(kNull) || is_reset(node)) return std::nullopt;
-  Words result{.location = location_of(node)};
+  Words result{.location = location_of(node), .is_list = node.is(kSequence)};
   for (const Node& item : items(&node)) {
     Value word = value(item);
-    result.lacks_variable |= word.lacks_variable;
+    if (result.words.empty())
+      result.lacks_program = word.lacks_variable && llvm::getToken(item.text).first.contains('$');
+    result.written.push_back(item.text);
     result.words.push_back(std::move(word.text));
   }
-  if (node.is(kSequence)) return result;
+  if (result.is_list) return result;
   std::optional<std::vector<std::string>> split = split_words(result.words.front());
   if (!split) refuse(node, "a command whose quotes are closed");
   result.words = std::move(*split);

@@ -19,6 +19,9 @@ namespace assertcat::compose {
 // A URL, or an address of Git's.
 [[nodiscard]] bool is_remote(std::string_view path);
 
+// What people name where Compose wants a file and they have none.
+inline constexpr std::string_view kNoFile = "/dev/null";
+
 // The tags by which an override takes a field away, or replaces it instead of merging.
 [[nodiscard]] inline bool is_reset(const yaml::Node& node) { return node.tag == "!reset"; }
 [[nodiscard]] inline bool replaces(const yaml::Node& node) {
@@ -39,6 +42,8 @@ struct Fields {
   [[nodiscard]] Value value(const yaml::Node& node, std::vector<UnsetVariable>& unset) const;
   [[nodiscard]] Value value(const yaml::Node& node) const;
   [[nodiscard]] std::optional<Value> optional(const yaml::Node* node) const;
+  // Compose takes an empty text for none.
+  [[nodiscard]] std::optional<Value> non_empty(const yaml::Node* node) const;
   [[nodiscard]] Value required(const yaml::Node& mapping, std::string_view key) const;
   [[nodiscard]] bool flag(const yaml::Node* node, bool otherwise = false) const;
   [[nodiscard]] Value as_path(Value value) const;

@@ -36,7 +36,8 @@ class Finder {
         continue;
       }
       for (const Mount& mount : service.mounts) check(mount);
-      for (const EnvFile& file : service.env_files) {
+      for (const EnvFile& file :
+           llvm::concat<const EnvFile>(service.env_files, service.label_files)) {
         if (file.is_required) check(file.path, Use::kVariables);
       }
     }
@@ -55,11 +56,7 @@ class Finder {
  private:
   void check(const Mount& mount) {
     if (mount.is_relative) check({mount.source, mount.location, mount.lacks_variable}, Use::kMount);
-    if (mount.type != Mount::Type::kConfig && mount.type != Mount::Type::kSecret) return;
-    const Values& files =
-        mount.type == Mount::Type::kConfig ? system_.config_files : system_.secret_files;
-    if (const auto file = files.find(mount.source); file != files.end())
-      check(file->second, Use::kMount);
+    if (mount.file) check(*mount.file, Use::kMount);
   }
 
   void check(const Value& path, Use use) {

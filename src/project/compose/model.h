@@ -27,7 +27,9 @@ using OptionalValues = std::map<std::string, std::optional<Value>, std::less<>>;
 struct Words {
   std::vector<std::string> words;  // none: the image's own is taken away
   Location location;
-  bool lacks_variable = false;
+  std::vector<std::string> written;  // with its variables: a list's items, or the one text
+  bool is_list = false;
+  bool lacks_program = false;  // an unset variable stands in the first word
 };
 
 struct Build {
@@ -38,6 +40,7 @@ struct Build {
   std::optional<Value> target;
   OptionalValues args;
   Values additional_contexts;  // paths; a URL or "service:NAME" as written
+  std::vector<Value> tags;     // more names for the image
 };
 
 struct Mount {
@@ -52,12 +55,19 @@ struct Mount {
   bool is_relative = false;  // a bind mount's path was written relative to the compose file
   bool is_absent = false;    // and nothing is there
   bool lacks_variable = false;
+  std::optional<Value> file;  // behind a config or a secret, if there is one
 };
 
 struct EnvFile {
   Value path;
   bool is_required = true;
   bool is_raw = false;
+};
+
+struct Dependency {
+  Location location;
+  bool is_required = true;
+  bool lacks_variable = false;
 };
 
 struct Service {
@@ -75,14 +85,18 @@ struct Service {
   std::optional<Value> pull_policy;
   std::optional<Value> network_mode;
   std::optional<Value> logging_driver;
+  std::optional<Value> replicas;
   OptionalValues environment;  // with what `env_files` add
   std::vector<EnvFile> env_files;
   std::vector<Mount> mounts;  // volumes, tmpfs, configs and secrets
-  Values labels;
+  Values labels;              // with what `label_files` add
+  std::vector<EnvFile> label_files;
+  std::map<std::string, Dependency> depends_on;
   std::vector<Value> profiles;  // with any, a plain `up` does not start it
   // Each that it names, with its aliases there. With none and no `network_mode`, it joins
   // "default".
   std::map<std::string, std::vector<Value>> networks;
+  bool lacks_network = false;  // an unset variable stands in the name of one
 };
 
 struct Network {
@@ -90,6 +104,15 @@ struct Network {
   std::optional<Location> internal;
   std::optional<Location> external;
 };
+
+// One of the top-level `volumes`, `configs` or `secrets`.
+struct Resource {
+  std::optional<Value> path;  // its `file`, or the folder that a volume's `driver_opts` bind
+  bool is_relative = false;   // as that path is written
+  std::optional<Location> external;
+};
+
+using Resources = std::map<std::string, Resource>;
 
 // A use of a variable that `.env` does not set, where no default stands in.
 struct UnsetVariable {
@@ -127,15 +150,14 @@ struct LostFile {
 // A compose file, with its overrides and all that it includes.
 struct System {
   std::string path;                // of the first file
+  std::string name;                // of the project
   std::vector<std::string> files;  // every compose file that was read
   std::vector<Value> parts;        // those that an `include` or `extends` names
+  bool has_all_parts = true;       // false if one of those could not be read
   std::vector<Service> services;   // by name; none if a fault stopped the reading
   std::map<std::string, Network> networks;
-  // The files behind the top-level `configs` and `secrets` that have one.
-  Values config_files;
-  Values secret_files;
+  Resources volumes, configs, secrets;
   Values variables;  // from `.env`
-  std::map<std::string, Location> external_volumes;
   std::vector<UnsetVariable> unset_variables;
   // Names with no value in an `environment`, which `.env` does not set either.
   std::vector<UnsetVariable> passed_variables;

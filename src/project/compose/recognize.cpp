@@ -11,6 +11,12 @@ bool has_yaml_ending(std::string_view path) {
   return path.ends_with(".yaml") || path.ends_with(".yml");
 }
 
+bool has_default_name(std::string_view path) {
+  const std::string_view name = file_name_of(path);
+  const std::string_view stem = name.substr(0, name.rfind('.'));
+  return stem == "compose" || stem == "docker-compose";
+}
+
 bool is_compose_file(std::string_view path, std::string_view bytes) {
   if (!has_yaml_ending(path)) return false;
   const std::string text = yaml::decode(bytes);
@@ -33,9 +39,7 @@ bool is_compose_file(std::string_view path, std::string_view bytes) {
 }
 
 std::string find_override(const FileSystem& files, std::string_view path) {
-  const std::string_view name = file_name_of(path);
-  const std::string_view stem = name.substr(0, name.rfind('.'));
-  if (stem != "compose" && stem != "docker-compose") return "";
+  if (!has_default_name(path)) return "";
   for (const char* other : {"compose.override.yml", "compose.override.yaml",
                             "docker-compose.override.yml", "docker-compose.override.yaml"}) {
     std::string candidate = join_path(parent_of(path), other);

@@ -15,21 +15,34 @@ using yaml::Node;
 using enum Node::Type;
 using enum Mount::Type;
 
+void merge_list(const Fields& fields, const Node* node, std::vector<Value>& values) {
+  if (node != nullptr && replaces(*node)) values.clear();
+  std::set<std::string> seen;
+  for (const Value& value : values) seen.insert(value.text);
+  for (const Node& item : Fields::items(node)) {
+    Value value = fields.value(item);
+    if (seen.insert(value.text).second) values.push_back(std::move(value));
+  }
+}
+
 void merge_build(const Fields& fields, const Node& node, std::optional<Build>& build) {
   if (replaces(node)) build.reset();
   if (is_reset(node) || node.is(kNull)) return;
   const Location location = fields.location_of(node);
-  if (!build) build = Build{.location = location, .context = {fields.folder, location}};
+  if (!build) build = Build{.location = location, .context = {"", location}};
   if (node.is(kScalar)) {
     build->context = fields.as_path(fields.value(node));
     return;
   }
   for (const Node& member : fields.members(&node)) {
-    if (member.key == "context")
-      build->context = fields.as_path(fields.optional(&member).value_or(Value{".", location}));
-    if (member.key == "dockerfile") build->dockerfile = fields.optional(&member);
+    if (member.key == "context") {
+      const std::optional<Value> context = fields.optional(&member);
+      build->context = context ? fields.as_path(*context) : Value{"", location};
+    }
+    if (member.key == "dockerfile") build->dockerfile = fields.non_empty(&member);
     if (member.key == "dockerfile_inline") build->dockerfile_inline = fields.optional(&member);
-    if (member.key == "target") build->target = fields.optional(&member);
+    if (member.key == "target") build->target = fields.non_empty(&member);
+    if (member.key == "tags") merge_list(fields, &member, build->tags);
     if (member.key == "args") fields.merge_pairs(member, build->args);
     if (member.key != "additional_contexts") continue;
     fields.merge_pairs(member, build->additional_contexts);
@@ -106,21 +119,33 @@ void merge_mounts(const Fields& fields, Mount::Type list, const Node& node,
 
 void merge_env_files(const Fields& fields, const Node& node, std::vector<EnvFile>& files) {
   if (replaces(node)) files.clear();
+  std::map<std::string, size_t> by_path;
+  for (size_t index = 0; index < files.size(); ++index) by_path[files[index].path.text] = index;
   for (const Node& item : Fields::items(&node)) {
     const std::optional<Value> format = fields.optional(item.find("format"));
-    files.push_back(
-        {fields.as_path(item.is(kMapping) ? fields.required(item, "path") : fields.value(item)),
-         fields.flag(item.find("required"), true), format && format->text == "raw"});
+    EnvFile file = {
+        fields.as_path(item.is(kMapping) ? fields.required(item, "path") : fields.value(item)),
+        fields.flag(item.find("required"), true), format && format->text == "raw"};
+    if (file.path.text == kNoFile) continue;
+    // One that is named again keeps its first place.
+    const auto [entry, is_new] = by_path.try_emplace(file.path.text, files.size());
+    (is_new ? files.emplace_back() : files[entry->second]) = std::move(file);
   }
 }
 
-void merge_list(const Fields& fields, const Node* node, std::vector<Value>& values) {
-  if (node != nullptr && replaces(*node)) values.clear();
-  std::set<std::string> seen;
-  for (const Value& value : values) seen.insert(value.text);
-  for (const Node& item : Fields::items(node)) {
-    Value value = fields.value(item);
-    if (seen.insert(value.text).second) values.push_back(std::move(value));
+// Of an entry in a mapping or in a list of names.
+Value name_of(const Fields& fields, const Node& all, const Node& entry) {
+  return all.is(kMapping) ? Value{entry.key, fields.location_of(entry)} : fields.value(entry);
+}
+
+void merge_dependencies(const Fields& fields, const Node& node,
+                        std::map<std::string, Dependency>& dependencies) {
+  if (replaces(node)) dependencies.clear();
+  if (is_reset(node)) return;
+  for (const Node& entry : node.children) {
+    const auto [name, location, lacks_variable] = name_of(fields, node, entry);
+    dependencies[name] = {location, fields.flag(entry.find("required"), true), lacks_variable};
+    if (is_reset(entry)) dependencies.erase(name);
   }
 }
 
@@ -128,7 +153,8 @@ void merge_networks(const Fields& fields, const Node& node, Service& service) {
   if (replaces(node)) service.networks.clear();
   if (is_reset(node)) return;
   for (const Node& network : node.children) {
-    const std::string name = node.is(kMapping) ? network.key : fields.value(network).text;
+    const auto [name, location, lacks_variable] = name_of(fields, node, network);
+    service.lacks_network |= lacks_variable;
     if (replaces(network)) service.networks.erase(name);
     if (!is_reset(network)) merge_list(fields, network.find("aliases"), service.networks[name]);
   }
@@ -148,14 +174,19 @@ void merge_service(const Fields& fields, const Node& definition, Service& servic
                                      .Case("platform", &service.platform)
                                      .Case("pull_policy", &service.pull_policy)
                                      .Case("network_mode", &service.network_mode)
+                                     .Case("scale", &service.replicas)
                                      .Default(nullptr);
-    if (text != nullptr) *text = fields.optional(&node);
+    if (text != nullptr) *text = fields.non_empty(&node);
     if (key == "build") merge_build(fields, node, service.build);
     if (key == "entrypoint") service.entrypoint = fields.words(node);
     if (key == "command") service.command = fields.words(node);
     if (key == "environment") fields.merge_pairs(node, service.environment);
     if (key == "env_file") merge_env_files(fields, node, service.env_files);
     if (key == "labels") fields.merge_pairs(node, service.labels);
+    if (key == "label_file") merge_env_files(fields, node, service.label_files);
+    if (key == "depends_on") merge_dependencies(fields, node, service.depends_on);
+    if (key == "deploy" && (replaces(node) || node.find("replicas") != nullptr))
+      service.replicas = is_reset(node) ? std::nullopt : fields.optional(node.find("replicas"));
     if (key == "profiles") merge_list(fields, &node, service.profiles);
     if (key == "networks") merge_networks(fields, node, service);
     if (key == "volumes") merge_mounts(fields, kVolume, node, service.mounts);

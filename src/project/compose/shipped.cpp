@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "project/compose/compose.h"
 #include "support/text.h"
 #include "trees/path.h"
 
@@ -46,7 +47,7 @@ Purpose purpose_of(const System& system, const std::string& root) {
   // The root may be the folder `antithesis` itself.
   const bool is_in_its_folder =
       contains(path, kPlatform) || StringRef(file_name_of(root)).ltrim('.') == kPlatform;
-  if (!name.starts_with("docker-compose.y") && !name.starts_with("compose.y"))
+  if (!has_default_name(name))
     return is_in_its_folder && !is_override ? Purpose::kUnclear : Purpose::kOther;
   return is_in_its_folder || std::ranges::any_of(system.services, names_the_platform)
              ? Purpose::kPlatform
@@ -74,11 +75,19 @@ void drop_what_scripts_supply(const Scripts& scripts, System& system) {
 }
 
 bool is_started(const System& system, const Service& service) {
-  const auto active = system.variables.find("COMPOSE_PROFILES");
-  if (service.profiles.empty() || active == system.variables.end()) return service.profiles.empty();
-  return llvm::any_of(llvm::split(active->second.text, ','), [&](StringRef name) {
-    return name == "*" || std::ranges::count(service.profiles, name.trim().str(), &Value::text) > 0;
-  });
+  const auto given = system.variables.find("COMPOSE_PROFILES");
+  // With none turned on, the profile "" is.
+  const StringRef active = given != system.variables.end() ? StringRef(given->second.text) : "";
+  const auto is_on = [&](const Value& profile) {
+    return llvm::any_of(llvm::split(active, ','), [&](StringRef name) {
+      return name == "*" || (name.trim() == profile.text && !profile.lacks_variable);
+    });
+  };
+  return service.profiles.empty() || std::ranges::any_of(service.profiles, is_on);
+}
+
+bool has_container(const System& system, const Service& service) {
+  return is_started(system, service) && !(service.replicas && service.replicas->text == "0");
 }
 
 }  // namespace assertcat::compose

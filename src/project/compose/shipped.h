@@ -24,4 +24,7 @@ void drop_what_scripts_supply(const Scripts& scripts, System& system);
 // False if it waits for a profile that `.env` does not turn on.
 [[nodiscard]] bool is_started(const System& system, const Service& service);
 
+// It is started, and not scaled to nothing, as one is that only builds a base image.
+[[nodiscard]] bool has_container(const System& system, const Service& service);
+
 }  // namespace assertcat::compose

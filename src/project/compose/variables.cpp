@@ -27,7 +27,12 @@ std::optional<StringRef> take_braced(StringRef& text) {
     text = text.drop_front(at + 1);
     return inside;
   }
-  return std::nullopt;
+  // A default may open more braces than it closes.
+  const size_t last = text.rfind('}');
+  if (last == StringRef::npos) return std::nullopt;
+  const StringRef inside = text.slice(1, last);
+  text = text.drop_front(last + 1);
+  return inside;
 }
 
 class Expansion {
@@ -128,9 +133,23 @@ StringRef take_until(StringRef& text, StringRef ends) {
   return taken;
 }
 
+// Text that is pasted from a web page brings no-break spaces, which Compose takes for blanks.
+constexpr StringRef kNoBreakSpace = "\xC2\xA0";
+constexpr StringRef kBlanks = " \t\v\f\r";
+
+StringRef trim_start(StringRef text) {
+  for (text = text.ltrim(kBlanks); text.consume_front(kNoBreakSpace);) text = text.ltrim(kBlanks);
+  return text;
+}
+
+StringRef trim(StringRef text) {
+  for (text = text.rtrim(); text.consume_back(kNoBreakSpace);) text = text.rtrim();
+  return trim_start(text);
+}
+
 void check_name(StringRef name, const Location& location) {
   const auto is_allowed = [](char c) {
-    return llvm::isAlnum(c) || !llvm::isASCII(c) || StringRef("_.-[]\t").contains(c);
+    return llvm::isAlnum(c) || !llvm::isASCII(c) || StringRef("_.-[]\t\v\f").contains(c);
   };
   if (!llvm::all_of(name, is_allowed)) {
     throw Fault{location, Fault::Type::kInvalid, "this line is not NAME=VALUE, so Compose stops"};
@@ -161,7 +180,8 @@ void Interpolator::read_env_file(const EnvFile& file, std::string_view whole,
   const Interpolator inner{find, budget, unset};
   Location location{.file = file.path.text, .line = 1, .column = 1};
   const char* counted = StringRef(whole).begin();
-  for (StringRef text = StringRef(whole).ltrim(); !text.empty(); text = text.ltrim()) {
+  for (StringRef text = trim_start(whole); !text.empty(); text = trim_start(text)) {
+    if (text.consume_front("\n")) continue;
     location.line += static_cast<int>(std::count(counted, text.begin(), '\n'));
     counted = text.begin();
     if (text.starts_with("#")) {
@@ -170,19 +190,19 @@ void Interpolator::read_env_file(const EnvFile& file, std::string_view whole,
     }
     budget.spend(sizeof(Value), location);
     if (!text.consume_front("export ")) text.consume_front("export\t");
-    const std::string name = take_until(text, file.is_raw ? "=\n" : "=:\n").trim().str();
+    const std::string name = trim(take_until(text, file.is_raw ? "=\n" : "=:\n")).str();
     // Compose lets a last line pass that has no end.
     if (!file.is_raw && !text.empty()) check_name(name, location);
     if (!text.consume_front("=") && !text.consume_front(":")) {
       if (const Value* value = lookup(name)) values[name] = *value;
     } else if (file.is_raw) {
       values[name] = {take_until(text, "\n").str(), location};
-    } else if (text = text.ltrim(" \t"); text.starts_with("'")) {
+    } else if (text = trim_start(text); text.starts_with("'")) {
       values[name] = {take_quoted(text, location), location};
     } else if (text.starts_with("\"")) {
       values[name] = inner.interpolate(take_quoted(text, location), location);
     } else {
-      values[name] = inner.interpolate(take_until(text, "\n").split(" #").first.rtrim(), location);
+      values[name] = inner.interpolate(trim(take_until(text, "\n").split(" #").first), location);
     }
   }
 }

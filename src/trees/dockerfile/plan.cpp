@@ -129,6 +129,12 @@ class Planner::Build {
     if (planner_.depth_ > kMaxStageDepth) {
       throw Fault("stages are built on each other more than 100 deep, the limit", from.line);
     }
+    if (request_.named_images.contains(stage.name)) {
+      const Step* step = add_step(from);
+      Plan& plan = stage.plan.emplace(image_named(stage.name, step));
+      plan.from = plan.last = step;
+      return plan;
+    }
     const Expander expander(globals_, file_.escape);
     const std::string name = expander.word(split_words(from.arguments, file_.escape).front());
     const Step* step = add_step(from);
@@ -151,7 +157,10 @@ class Planner::Build {
     return stage.plan.emplace(std::move(plan));
   }
 
-  Plan image_named(const std::string& name, const Step* step) {
+  Plan image_named(llvm::StringRef written, const Step* step) {
+    const auto named = request_.named_images.find(
+        written.drop_back(written.ends_with(":latest") ? sizeof(":latest") - 1 : 0).str());
+    const std::string name = named != request_.named_images.end() ? named->second : written.str();
     if (const std::optional<BuildRequest> request = planner_.find_image_(name, request_)) {
       if (const std::shared_ptr<const Plan> built = planner_.plan(*request)) {
         Plan plan = *built;

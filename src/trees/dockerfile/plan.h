@@ -28,6 +28,7 @@ struct BuildRequest {
   // value.
   std::optional<std::map<std::string, std::string>> arguments;
   std::map<std::string, std::string> named_contexts;  // folders that `--from` may name
+  std::map<std::string, std::string> named_images;    // each in the place of a stage or an image
   // Where `dockerfile` is a compose file: the instructions in it, each on its line there.
   std::string inline_text;
 

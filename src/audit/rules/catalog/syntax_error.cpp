@@ -34,7 +34,8 @@ constinit const Rule kSyntaxError = {
     .details =
         "Only what is provably broken counts: brackets, strings and indentation. Files that do not "
         "use the SDK are not checked. In a compose file it reports broken YAML, a field of the "
-        "wrong form, and an `include` or `extends` that leads back to itself.",
+        "wrong form, an `include` or `extends` that leads back to itself, and a service, network, "
+        "volume, config or secret that a service needs and the file lacks.",
     .example_language = "python",
     .bad =
         "def pay(:\n"

@@ -41,10 +41,10 @@ bool is_lost_file(const compose::System& system, const compose::Mount& mount) {
 
 void check_mount(const compose::System& system, const compose::Mount& mount, Findings& findings) {
   using enum compose::Mount::Type;
-  if (const auto external = system.external_volumes.find(mount.source);
-      mount.type == kVolume && external != system.external_volumes.end()) {
+  if (const auto volume = system.volumes.find(mount.source);
+      mount.type == kVolume && volume != system.volumes.end() && volume->second.external) {
     findings.push_back(
-        {.place = {external->second},
+        {.place = {*volume->second.external},
          .message = fmt::format("the volume {} is external, and a test has no volume but its own",
                                 in_quotes(mount.source)),
          .help = "Remove `external`, so that Compose makes the volume."});
@@ -60,10 +60,7 @@ void check_mount(const compose::System& system, const compose::Mount& mount, Fin
   }
   if (mount.type == kBind && (mount.is_relative || is_in_a_home(mount.source)))
     check_path(system, {mount.source, mount.location, mount.lacks_variable}, findings);
-  if (mount.type != kConfig && mount.type != kSecret) return;
-  const compose::Values& files = mount.type == kConfig ? system.config_files : system.secret_files;
-  if (const auto file = files.find(mount.source); file != files.end())
-    check_path(system, file->second, findings);
+  if (mount.file) check_path(system, *mount.file, findings);
 }
 
 Finding about(const compose::LostFile& lost) {
@@ -100,7 +97,8 @@ void compare(const Facts& facts, Findings& findings) {
   }
   for_each_service(facts, [&](const compose::System& system, const compose::Service& service) {
     for (const compose::Mount& mount : service.mounts) check_mount(system, mount, findings);
-    for (const compose::EnvFile& file : service.env_files) {
+    for (const compose::EnvFile& file :
+         llvm::concat<const compose::EnvFile>(service.env_files, service.label_files)) {
       const auto is_about_it = [&](const compose::Fault& fault) {
         return fault.path == file.path.text;
       };
