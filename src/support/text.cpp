@@ -64,7 +64,7 @@ bool is_ascii(std::string_view text) {
 
 bool is_utf8(std::string_view text) {
   // By pieces, since LLVM's test is slow, and source code is ASCII nearly everywhere.
-  constexpr size_t kPieceBytes = 256;
+  constexpr size_t kPieceBytes = 64;
   while (!text.empty()) {
     size_t size = std::min(kPieceBytes, text.size());
     while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;

@@ -2,7 +2,7 @@
 // text like any other, so it finds every word that the lexer would, and more.
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -54,11 +54,11 @@ class WordSet {
   [[nodiscard]] bool may_be_in(const WordFilter& text, size_t since) const;
 
  private:
-  static constexpr int kTableBits = 16;
+  static constexpr int kTableBits = 14;
 
   llvm::StringSet<> words_;
   std::vector<uint64_t> hashes_;
-  std::bitset<1 << kTableBits> table_;  // of the hashes' high bits
+  std::array<bool, 1 << kTableBits> table_{};  // of the hashes' high bits
 };
 
 // Those at the start and at the end of the text; empty if there is none.
