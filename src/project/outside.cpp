@@ -22,6 +22,7 @@ class Candidates {
  public:
   Candidates(const Project& found, const Workers& workers)
       : scope_(found.scope), workers_(workers), excluded_(found.excluded) {
+    cataloged_.reserve(found.walk.entries.size());
     for (const WalkEntry& entry : found.walk.entries) {
       if (!entry.ignored || entry.ignored == Ignored::kUnreadable ||
           entry.ignored == Ignored::kOtherType) {

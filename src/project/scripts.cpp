@@ -131,7 +131,7 @@ std::set<std::string> SdkImporters::take() {
 python::SdkPlaces find_python_sdks(const FileSystem& files, const Walk& walked) {
   std::vector<std::string_view> paths = {walked.catalog};
   for (const WalkEntry& entry : walked.entries) {
-    if (entry.target.find("/antithesis") != std::string::npos) paths.push_back(entry.target);
+    if (contains(entry.target, "/antithesis")) paths.push_back(entry.target);
   }
   return python::find_sdk_places(files, paths);
 }

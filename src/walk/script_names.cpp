@@ -17,6 +17,7 @@ bool may_be_script(std::string_view path) {
       .Cases(".gz", ".xz", ".zst", ".zip", ".whl", ".png", ".jpg", ".gif", ".svg", ".ttf", false)
       .Cases(".po", ".pot", ".pxd", ".pxi", ".typed", ".npy", ".npz", ".pkl", ".ini", ".cfg", false)
       .Cases(".f", ".f90", ".kt", ".scala", ".jpeg", ".ico", ".woff", ".woff2", ".rmeta", false)
+      .Cases(".mdx", ".snap", ".scss", ".webp", false)
       // Copies that editors and tools leave beside a script never run.
       .Cases(".bak", ".orig", ".rej", ".swp", ".patch", ".diff", false)
       .Default(!path.ends_with('~'));

@@ -77,9 +77,11 @@ std::string absolute_path(std::string_view folder, std::string_view path) {
 
 void for_each_entry(const Entry& folder, const std::string& path,
                     const std::function<void(const std::string& path, const Entry&)>& visit) {
+  if (folder.children.empty()) return;
+  std::string below = join_path(path, "");
+  const size_t name_start = below.size();
   for (const auto& [name, child] : folder.children) {
-    const std::string below = join_path(path, name);
-    visit(below, *child);
+    visit(below.replace(name_start, below.npos, name), *child);
     for_each_entry(*child, below, visit);
   }
 }

@@ -219,7 +219,7 @@ class Planner::Build {
 
   FileTree files_in(const std::string& folder, const std::string& ignore_file) {
     Listing& listing = planner_.listing_;
-    std::shared_ptr<Entry>& root = contexts_[{folder, ignore_file}];
+    std::shared_ptr<Entry>& root = planner_.contexts_[{folder, ignore_file}];
     if (!root) {
       const ErrorOr<std::string> text = listing.read(ignore_file);
       const IgnoreFile patterns(text ? *text : "", IgnoreFile::Dialect::kDocker);
@@ -472,7 +472,6 @@ class Planner::Build {
   Dockerfile file_;
   Variables globals_;
   std::vector<Stage> stages_;
-  std::map<std::pair<std::string, std::string>, std::shared_ptr<Entry>> contexts_;
   History history_;
 };
 

@@ -122,6 +122,8 @@ class Planner {
   FindImage find_image_;
   std::string manifest_file_;
   std::map<BuildRequest, std::shared_ptr<const Plan>> plans_;
+  // Each folder without what an ignore file leaves out, by their paths.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<Entry>> contexts_;
   int depth_ = 0;
 };
 
