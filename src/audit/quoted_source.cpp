@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "languages/front_end.h"
 #include "source/source_text.h"
 #include "support/text.h"
 
@@ -76,11 +77,10 @@ std::string_view QuotedSource::lines_around(const Location& location) const {
 }
 
 std::vector<std::string_view> ignored_ids_in(std::string_view text) {
-  constexpr std::string_view kMark = "assertcat:";
   constexpr size_t kMaxListBytes = 1024;
   std::vector<std::string_view> ids;
-  for (size_t at = 0; (at = find_bytes(text, kMark, at)) != std::string_view::npos;) {
-    at += kMark.size();
+  for (size_t at = 0; (at = find_bytes(text, kCommentMark, at)) != std::string_view::npos;) {
+    at += kCommentMark.size();
     llvm::StringRef rest = llvm::StringRef(text.substr(at, kMaxListBytes)).ltrim(" \t");
     if (!rest.consume_front("ignore[")) continue;
     for (const llvm::StringRef id :

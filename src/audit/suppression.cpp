@@ -6,6 +6,7 @@
 #include "audit/quoted_source.h"
 #include "audit/reported_file.h"
 #include "audit/rules/rules.h"
+#include "languages/front_end.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
@@ -36,7 +37,7 @@ void add_files_that_assert(const Project& project, std::map<Location, FileFindin
 
 // A suppressed finding loses its rule.
 void apply_comments(const Location& location, ReportedFile file, FileFindings& here) {
-  if (!contains(file.bytes, "assertcat:")) return;
+  if (!contains(file.bytes, kCommentMark)) return;
   QuotedSource text(std::move(file.bytes));
   const std::vector<std::string_view> in_the_file = ignored_ids_in(text.all());
   for (const std::string_view id : in_the_file) {

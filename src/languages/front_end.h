@@ -4,7 +4,6 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "model/catalog.h"
@@ -35,6 +34,9 @@ struct BuildOptions {
   std::vector<DescribedWrapper> wrappers;
 };
 
+// It starts a comment that is meant for us, as in `assertcat: ignore[rule]`.
+inline constexpr std::string_view kCommentMark = "assertcat:";
+
 // What a front end is to read.
 struct Sources {
   const FileSystem& files;
@@ -43,8 +45,9 @@ struct Sources {
   std::string catalog;                 // its real path
   // Of a file or folder, by its reported path or its real one. May be empty.
   std::function<bool(std::string_view)> is_excluded;
-  // Real paths of files that another scan judges. Their calls may be left unresolved, to save time.
-  const std::unordered_set<std::string>* judged_elsewhere = nullptr;
+  // Of a file that another scan judges, by its real path. Its calls may be left unresolved, to save
+  // time. May be empty, and may wait for that scan's plans.
+  std::function<bool(const std::string&)> is_judged_elsewhere;
   BuildOptions build;
   Shortcuts shortcuts = Shortcuts::kOn;
 };

@@ -139,7 +139,7 @@ Catalog extract(const FileSystem& files, const Walk& walked, const ScanOptions& 
                         .others = by_language[nullptr],
                         .catalog = walked.catalog,
                         .is_excluded = exclusion_test(files, walked, options.walk),
-                        .judged_elsewhere = options.judged_elsewhere,
+                        .is_judged_elsewhere = options.is_judged_elsewhere,
                         .build = options.build,
                         .shortcuts = options.shortcuts};
   const auto search_others = [&] { not_read.search_ahead(files, walked, workers); };

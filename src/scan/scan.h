@@ -14,7 +14,7 @@ struct ScanOptions {
   BuildOptions build;
   Shortcuts shortcuts = Shortcuts::kOn;
   std::string image;  // put on every location, where several images are scanned together
-  const std::unordered_set<std::string>* judged_elsewhere = nullptr;  // as in Sources
+  std::function<bool(const std::string&)> is_judged_elsewhere;  // as in Sources
 };
 
 struct Scan {

@@ -35,8 +35,9 @@ FirstPass read_alone(const FileSystem& file_system, File& file, Shortcuts shortc
 
   file.module = std::make_unique<Module>(file.source, decode_source(std::move(*bytes)), shortcuts);
   // A file's `ignore` comments are checked if it has sites, so those must be known.
-  file.is_judged_elsewhere =
-      file.is_judged_elsewhere && !contains(file.module->source().text, "assertcat:");
+  if (file.judged_elsewhere && contains(file.module->source().text, kCommentMark)) {
+    file.judged_elsewhere = {};
+  }
   // Whether a file is the SDK's own depends on the files beside it.
   const bool may_be_sdk = contains(parent_of(file.source.real_path), kSdkPackage) &&
                           file.prefiltered.imports_sdk &&
@@ -62,14 +63,14 @@ class Extraction {
   Extraction(const FileSystem& file_system, Shortcuts shortcuts, const Workers& workers)
       : file_system_(file_system), shortcuts_(shortcuts), workers_(workers) {}
 
-  Catalog run(std::span<const SourceFile> sources, const std::unordered_set<std::string>* judged) {
+  Catalog run(const Sources& sources) {
     std::vector<const SourceFile*> installed;
-    for (const SourceFile& source : sources) {
+    File::Test judged;
+    if (sources.is_judged_elsewhere) judged = sources.is_judged_elsewhere;
+    for (const SourceFile& source : sources.own) {
       const std::string_view package = installed_package_of(source.real_path);
       if (package.empty()) {
-        files_.push_back(
-            {.source = source,
-             .is_judged_elsewhere = judged != nullptr && judged->contains(source.real_path)});
+        files_.push_back({.source = source, .judged_elsewhere = judged});
       } else {
         installed.push_back(&source);
       }
@@ -138,8 +139,7 @@ class Extraction {
 // Most files either have nothing to do with the SDK, or call it with literal messages. Those are
 // settled one by one, on all cores, and forgotten. The rest are then read together.
 Catalog extract(const Sources& sources, const Workers& workers) {
-  return Extraction(sources.files, sources.shortcuts, workers)
-      .run(sources.own, sources.judged_elsewhere);
+  return Extraction(sources.files, sources.shortcuts, workers).run(sources);
 }
 
 // A BOM or a backslash before the shebang's "!" keeps a script from starting, but not from being

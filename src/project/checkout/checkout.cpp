@@ -1,9 +1,11 @@
 #include "project/checkout/checkout.h"
 
 #include <algorithm>
+#include <future>
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "languages/registry.h"
 #include "project/analyze.h"
 #include "project/checkout/containers.h"
 #include "project/compose/compose.h"
@@ -11,6 +13,7 @@
 #include "support/text.h"
 #include "trees/caching_file_system.h"
 #include "trees/read_monitor.h"
+#include "walk/script_names.h"
 
 namespace assertcat {
 namespace {
@@ -107,30 +110,20 @@ class CheckoutAnalyzer {
   bool run(IfNothingFound otherwise, ShippedMessages messages) && {
     const bool plans_choose_sources =
         otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
-    const bool plans_first = plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff;
-    if (plans_first) {
-      run_tasks(workers_, {[&] { plan(); }, [&] { read_ahead(); }});
+    if (plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff) {
+      run_tasks(workers_, {[&] { images_.wait(); }, [&] { read_ahead(); }});
       const bool is_checkout =
           describes_images() || (!scope_.names_templates && !template_folders().empty());
       if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
       choose_sources(is_checkout);
     }
-    std::unordered_set<std::string> shipped;
-    if (messages == ShippedMessages::kLeftToImages && scope_.scan.shortcuts == Shortcuts::kOn) {
-      shipped = shipped_as_they_are(images_);
-    }
     std::optional<Analyzer> sources;
-    const auto analyze_images = [&] {
-      if (!plans_first) plan();
-      add_containers(images_, workers_, checkout_);
-    };
-    run_tasks(workers_,
-              {[&] { sources.emplace(scope_of_sources(shipped), workers_); }, analyze_images});
+    run_tasks(workers_, {[&] { sources.emplace(scope_of_sources(messages), workers_); },
+                         [&] { add_containers(images_.get(), workers_, checkout_); }});
 
     std::vector<std::string> folders = template_folders();
     checkout_.found_templates = !scope_.names_templates && !folders.empty();
     checkout_.sources = std::move(*sources).finish(std::move(folders));
-    checkout_.sources.scope.scan.judged_elsewhere = nullptr;
     keep_what_packing_cannot_change(driver_folders(), checkout_.sources);
     // Its commands need not assert.
     if (checkout_.found_templates) checkout_.sources.has_other_programs = true;
@@ -138,8 +131,8 @@ class CheckoutAnalyzer {
   }
 
  private:
-  void plan() {
-    images_ = plan_images(discover(found_, workers_, checkout_), scope_.scan, checkout_);
+  PlannedImages plan() {
+    return plan_images(discover(found_, workers_, checkout_), scope_.scan, checkout_);
   }
 
   // Planning takes one thread. Meanwhile the others fill the cache for the walk that must wait.
@@ -148,14 +141,16 @@ class CheckoutAnalyzer {
         found_.dockerfiles.empty()) {
       return;
     }
-    llvm::DenseSet<const Entry*> ignored;
-    for (const auto& [path, entry] : found_.ignored) ignored.insert(entry);
-    (void)walk(*listed_files(*checkout_.listing, std::move(ignored)), checkout_.folder,
-               scope_.scan.walk, workers_);
+    workers_.for_each("", found_.files.size(), [&](size_t item, unsigned) {
+      const std::string& path = *found_.files[item];
+      if (language_by_name(path) == nullptr && may_be_script(path)) {
+        (void)scope_.files->read_head(path, FileSystem::kMaxHeadBytes);
+      }
+    });
   }
 
   [[nodiscard]] bool describes_images() const {
-    return !images_.all.empty() || checkout_.describes_images();
+    return !images_.get().all.empty() || checkout_.describes_images();
   }
 
   // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
@@ -178,7 +173,7 @@ class CheckoutAnalyzer {
     std::erase_if(folders, [&](const std::string& folder) {
       // What a step makes of a copy is the image's matter, unless the user asks for the folder.
       return has_command(checkout_, folder, [&](const std::string& path) {
-        return scope_.names_templates ? checkout_.shipped.contains(path) : images_.copy(path);
+        return scope_.names_templates ? checkout_.shipped.contains(path) : images_.get().copy(path);
       });
     });
     return folders;
@@ -186,7 +181,7 @@ class CheckoutAnalyzer {
 
   // What an image copies is read, wherever it lies and even if Git ignores it.
   void choose_sources(bool is_checkout) {
-    for (const PlannedImage& image : images_.all) {
+    for (const PlannedImage& image : images_.get().all) {
       const auto& copied = image.plan->history.copied;
       if (!scope_.parts.empty()) scope_.parts.insert(copied.begin(), copied.end());
     }
@@ -197,7 +192,7 @@ class CheckoutAnalyzer {
   // Hides the topmost entries of which nothing is copied. False if something in `path` is.
   bool hide(const std::string& path, const Entry& entry) {
     if (!entry.is_folder()) {
-      if (images_.copy(path)) return false;
+      if (images_.get().copy(path)) return false;
       ++checkout_.ignored_files;
     }
     const size_t first = hidden_.size();
@@ -211,7 +206,7 @@ class CheckoutAnalyzer {
     return true;
   }
 
-  Scope scope_of_sources(const std::unordered_set<std::string>& shipped) {
+  Scope scope_of_sources(ShippedMessages messages) {
     const Entry* top = checkout_.listing->find(checkout_.folder);
     if (top != nullptr && top->children.contains(".git")) {
       hidden_.push_back(top->children.at(".git").get());
@@ -219,7 +214,11 @@ class CheckoutAnalyzer {
     checkout_.visible_files = listed_files(*checkout_.listing, {hidden_.begin(), hidden_.end()});
     Scope scope = scope_;
     scope.files = checkout_.visible_files.get();
-    scope.scan.judged_elsewhere = &shipped;
+    if (messages == ShippedMessages::kLeftToImages && scope.scan.shortcuts == Shortcuts::kOn) {
+      scope.scan.is_judged_elsewhere = [images = images_](const std::string& path) {
+        return images.get().shipped_as_they_are.contains(path);
+      };
+    }
     return scope;
   }
 
@@ -228,7 +227,9 @@ class CheckoutAnalyzer {
   Checkout& checkout_;
   Survey found_;
   bool is_repository_ = false;
-  PlannedImages images_;
+  // Planned by the first thread that needs them.
+  std::shared_future<PlannedImages> images_ =
+      std::async(std::launch::deferred, &CheckoutAnalyzer::plan, this);
   std::vector<const Entry*> hidden_;
 };
 

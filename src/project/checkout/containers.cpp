@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "languages/registry.h"
 #include "project/analyze.h"
 #include "project/checkout/planned_facts.h"
 #include "project/compose/shipped.h"
@@ -78,7 +77,7 @@ class ContainerMaker {
     workers.for_each("", images.all.size(), [&](size_t item, unsigned) {
       made_[item].front()->project = analyze_image(images.all[item], item + 1, workers);
     });
-    checkout.shipped = shipped_as_they_are(images);
+    checkout.shipped = images.shipped_as_they_are;
     for (const Container& image : checkout.containers) add_shipped(*image.plan, image.project);
   }
 
@@ -133,21 +132,6 @@ class ContainerMaker {
 };
 
 }  // namespace
-
-std::unordered_set<std::string> shipped_as_they_are(const PlannedImages& images) {
-  std::unordered_set<std::string> shipped;
-  for (const PlannedImage& image : images.all) {
-    for_each_entry(image.plan->files.root(), "/", [&](const std::string& path, const Entry& entry) {
-      if (entry.content != Entry::Content::kCheckout || entry.is_folder()) return;
-      const Language* language = language_by_name(path);
-      if (language == nullptr ? language_by_name(entry.data) == nullptr
-                              : language->form == Language::Form::kInterpreted) {
-        shipped.insert(entry.data);
-      }
-    });
-  }
-  return shipped;
-}
 
 void add_containers(const PlannedImages& images, const Workers& workers, Checkout& checkout) {
   ContainerMaker maker(images, workers, checkout);

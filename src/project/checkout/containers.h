@@ -6,9 +6,6 @@
 
 namespace assertcat {
 
-// The checkout's scripts and data that the images hold.
-[[nodiscard]] std::unordered_set<std::string> shipped_as_they_are(const PlannedImages& images);
-
 // Fills in the checkout's `containers`, `groups` and `shipped`.
 void add_containers(const PlannedImages& images, const Workers& workers, Checkout& checkout);
 

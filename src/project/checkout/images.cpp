@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "languages/registry.h"
 #include "support/text.h"
 #include "walk/excludes.h"
 
@@ -46,8 +47,20 @@ class ImagePlanner {
     if (is_new) {
       PlannedImage& image = images_.all.emplace_back(PlannedImage{build, nullptr, options_});
       image.plan = without_excluded(mounted(plan, mounts), image.options.walk.excludes);
+      add_shipped(*image.plan);
     }
     return known->second;
+  }
+
+  void add_shipped(const Plan& plan) {
+    for_each_entry(plan.files.root(), "/", [&](const std::string& path, const Entry& entry) {
+      if (entry.content != Entry::Content::kCheckout || entry.is_folder()) return;
+      const Language* language = language_by_name(path);
+      if (language == nullptr ? language_by_name(entry.data) == nullptr
+                              : language->form == Language::Form::kInterpreted) {
+        images_.shipped_as_they_are.insert(entry.data);
+      }
+    });
   }
 
   // A named volume starts with what the image has there.

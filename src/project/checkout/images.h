@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "project/checkout/checkout.h"
@@ -21,7 +22,8 @@ struct PlannedImages {
   std::vector<PlannedImage> all;  // services with the same build and mounts share one
   // For each of the checkout's compose files, the images of its services, by their names.
   std::vector<std::map<std::string, size_t>> of_services;
-  std::vector<size_t> others;  // that no service starts
+  std::vector<size_t> others;                           // that no service starts
+  std::unordered_set<std::string> shipped_as_they_are;  // the checkout's scripts and data
 
   [[nodiscard]] bool copy(const std::string& path) const;
 };

@@ -81,8 +81,9 @@ class Surveyor {
       if (excludes_.match(std::string_view(path).substr(top_))) continue;
       names_.push_back(name);
       const bool is_left_out = is_ignored(child->is_folder());
-      if (!is_left_out && child->type == FileType::kRegular && compose::may_be_script(name)) {
-        found_.scripts.push_back(path);
+      if (!is_left_out && child->type == FileType::kRegular) {
+        if (compose::may_be_script(name)) found_.scripts.push_back(path);
+        found_.files.push_back(&path);
       }
       if (is_left_out) {
         found_.ignored.emplace_back(path, child.get());

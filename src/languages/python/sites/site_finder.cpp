@@ -105,8 +105,8 @@ class SiteFinder {
 
   void follow(const Node& sdk_call) {
     // Outside a function, it has no callers in other files.
-    if (resolver_.project.file_of(*sdk_call.module).is_judged_elsewhere &&
-        scope_of(sdk_call).function().is_module()) {
+    if (scope_of(sdk_call).function().is_module() &&
+        resolver_.project.file_of(*sdk_call.module).is_judged_elsewhere()) {
       return findings_.add_unresolved(sdk_call, {}, {"another scan judges it"});
     }
     llvm::SmallVector<Chain, 1> pending(1);
