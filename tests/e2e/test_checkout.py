@@ -56,8 +56,6 @@ def test_a_shipped_script_loses_nothing_for_being_proved_only_with_its_image(tmp
         "app/dead.py": asserting("dead").replace("\nreach", "\nfor _ in []: reach")
         + "# assertcat: ignore[none]\n",
         "tool.py": "from app.checks import check\ncheck('not shipped')\n",
-        ".gitignore": "*.log\n",
-        "old.log": "",
     }
     folder = tmp_path / "checkout"
     answer = audit(folder, files)
@@ -155,6 +153,25 @@ def test_what_git_ignores_is_skipped_unless_it_is_copied(tmp_path):
     assert named == {"app/generated_a.py", "tools/kept.old.py", "tools/top.py"}
     assert answer["summary"]["ignored_files"] == 5
     assert ".venv/lib/a.py" in assertcat("list", tmp_path, "-v").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.log", ""),
+        ("state.bin", "\0"),
+        ("tool", "#!/usr/bin/python3\n" + asserting("a") + "def broken(:\n"),
+        ("tool.sh", "echo '{\"antithesis_assert\": {}}' >> $ANTITHESIS_OUTPUT_DIR/sdk.jsonl\n"),
+    ],
+)
+def test_a_single_ignored_file_is_skipped_whatever_it_holds(tmp_path, name, text):
+    folder = "opt/antithesis/test/v1/load"
+    files = {"Dockerfile": APP, "app/main.py": asserting("main")}
+    files[f"{folder}/parallel_driver_a"] = "#!/bin/sh\n"
+    without = audit(tmp_path, files)["findings"]
+    assert audit(tmp_path, {f"{folder}/{name}": text})["findings"] != without
+    answer = audit(tmp_path, {".gitignore": name})
+    assert (answer["findings"], answer["summary"]["ignored_files"]) == (without, 1)
 
 
 def test_the_context_is_the_nearest_folder_that_has_the_sources(tmp_path):

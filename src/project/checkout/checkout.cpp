@@ -13,6 +13,7 @@
 #include "support/text.h"
 #include "trees/caching_file_system.h"
 #include "trees/read_monitor.h"
+#include "walk/likely_reads.h"
 #include "walk/script_names.h"
 
 namespace assertcat {
@@ -109,17 +110,16 @@ class CheckoutAnalyzer {
   // False if it gives up for want of any sign of a checkout.
   bool run(IfNothingFound otherwise, ShippedMessages messages) && {
     const bool plans_choose_sources =
-        otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
-    if (plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff) {
+        otherwise == IfNothingFound::kGiveNull || !scope_.parts.empty() || !ignores_only_data();
+    if (plans_choose_sources) {
       run_tasks(workers_, {[&] { images_.wait(); }, [&] { read_ahead(); }});
-      const bool is_checkout =
-          describes_images() || (!scope_.names_templates && !template_folders().empty());
-      if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
-      choose_sources(is_checkout);
+      if (!is_checkout() && otherwise == IfNothingFound::kGiveNull) return false;
+      choose_sources();
     }
     std::optional<Analyzer> sources;
     run_tasks(workers_, {[&] { sources.emplace(scope_of_sources(messages), workers_); },
                          [&] { add_containers(images_.get(), workers_, checkout_); }});
+    if (!plans_choose_sources) choose_sources();
 
     std::vector<std::string> folders = template_folders();
     checkout_.found_templates = !scope_.names_templates && !folders.empty();
@@ -153,6 +153,22 @@ class CheckoutAnalyzer {
     return !images_.get().all.empty() || checkout_.describes_images();
   }
 
+  [[nodiscard]] bool is_checkout() const {
+    return describes_images() || (!scope_.names_templates && !template_folders().empty());
+  }
+
+  // A scan passes over those files, whether or not they turn out to be hidden.
+  [[nodiscard]] bool ignores_only_data() const {
+    return llvm::all_of(found_.ignored, [&](const auto& ignored) {
+      const auto& [path, entry] = ignored;
+      if (entry->type != FileType::kRegular) return false;
+      const ErrorOr<std::string> head =
+          may_be_script(path) ? scope_.files->read_head(path, FileSystem::kMaxHeadBytes)
+                              : std::string();
+      return head && !is_likely_audited(path, *head, 0);
+    });
+  }
+
   // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
   [[nodiscard]] std::vector<std::string> driver_folders() const {
     std::vector<std::string> folders = found_.driver_folders;
@@ -180,12 +196,12 @@ class CheckoutAnalyzer {
   }
 
   // What an image copies is read, wherever it lies and even if Git ignores it.
-  void choose_sources(bool is_checkout) {
+  void choose_sources() {
     for (const PlannedImage& image : images_.get().all) {
       const auto& copied = image.plan->history.copied;
       if (!scope_.parts.empty()) scope_.parts.insert(copied.begin(), copied.end());
     }
-    if (!is_checkout && !is_repository_) return;
+    if (!is_repository_ && !is_checkout()) return;
     for (const auto& [path, entry] : found_.ignored) hide(path, *entry);
   }
 
@@ -195,23 +211,22 @@ class CheckoutAnalyzer {
       if (images_.get().copy(path)) return false;
       ++checkout_.ignored_files;
     }
-    const size_t first = hidden_.size();
     bool is_whole = true;
     for (const auto& [name, child] : entry.children) {
       is_whole = hide(join_path(path, name), *child) && is_whole;
     }
     if (!is_whole) return false;
-    hidden_.resize(first);
-    hidden_.push_back(&entry);
+    for (const auto& [name, child] : entry.children) checkout_.hidden.erase(child.get());
+    checkout_.hidden.insert(&entry);
     return true;
   }
 
   Scope scope_of_sources(ShippedMessages messages) {
     const Entry* top = checkout_.listing->find(checkout_.folder);
     if (top != nullptr && top->children.contains(".git")) {
-      hidden_.push_back(top->children.at(".git").get());
+      checkout_.hidden.insert(top->children.at(".git").get());
     }
-    checkout_.visible_files = listed_files(*checkout_.listing, {hidden_.begin(), hidden_.end()});
+    checkout_.visible_files = listed_files(*checkout_.listing, checkout_.hidden);
     Scope scope = scope_;
     scope.files = checkout_.visible_files.get();
     if (messages == ShippedMessages::kLeftToImages && scope.scan.shortcuts == Shortcuts::kOn) {
@@ -230,7 +245,6 @@ class CheckoutAnalyzer {
   // Planned by the first thread that needs them.
   std::shared_future<PlannedImages> images_ =
       std::async(std::launch::deferred, &CheckoutAnalyzer::plan, this);
-  std::vector<const Entry*> hidden_;
 };
 
 }  // namespace

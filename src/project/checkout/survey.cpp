@@ -126,8 +126,8 @@ class Surveyor {
 
 class ListedFiles : public ForwardingFileSystem {
  public:
-  ListedFiles(const dockerfile::Listing& listing, llvm::DenseSet<const Entry*> hidden)
-      : ForwardingFileSystem(listing.files()), listing_(listing), hidden_(std::move(hidden)) {}
+  ListedFiles(const dockerfile::Listing& listing, const llvm::DenseSet<const Entry*>& hidden)
+      : ForwardingFileSystem(listing.files()), listing_(listing), hidden_(hidden) {}
 
   [[nodiscard]] ErrorOr<std::vector<DirectoryEntry>> list(const std::string& path) const override {
     const Entry* folder = listing_.find(path);
@@ -143,7 +143,7 @@ class ListedFiles : public ForwardingFileSystem {
 
  private:
   const dockerfile::Listing& listing_;
-  llvm::DenseSet<const Entry*> hidden_;
+  const llvm::DenseSet<const Entry*>& hidden_;
 };
 
 }  // namespace
@@ -171,8 +171,8 @@ std::string name_of_dockerfile(std::string_view path) {
 }
 
 std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
-                                         llvm::DenseSet<const Entry*> hidden) {
-  return std::make_unique<ListedFiles>(listing, std::move(hidden));
+                                         const llvm::DenseSet<const Entry*>& hidden) {
+  return std::make_unique<ListedFiles>(listing, hidden);
 }
 
 }  // namespace assertcat
