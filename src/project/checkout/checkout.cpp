@@ -159,13 +159,13 @@ class CheckoutAnalyzer {
 
   // A scan passes over those files, whether or not they turn out to be hidden.
   [[nodiscard]] bool ignores_only_data() const {
-    return llvm::all_of(found_.ignored, [&](const auto& ignored) {
-      const auto& [path, entry] = ignored;
-      if (entry->type != FileType::kRegular) return false;
+    return llvm::all_of(llvm::make_first_range(found_.ignored), [&](const std::string& path) {
+      const ErrorOr<Resolved> real = resolve(*scope_.files, path);
+      if (!real || real->status.type != FileType::kRegular) return false;
       const ErrorOr<std::string> head =
-          may_be_script(path) ? scope_.files->read_head(path, FileSystem::kMaxHeadBytes)
+          may_be_script(path) ? scope_.files->read_head(real->path, FileSystem::kMaxHeadBytes)
                               : std::string();
-      return head && !is_likely_audited(path, *head, 0);
+      return head && !is_likely_audited(path, *head, 0) && !is_likely_audited(real->path, *head, 0);
     });
   }
 
