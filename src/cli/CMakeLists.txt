@@ -9,6 +9,8 @@ target_compile_options(assertcat PRIVATE ${ASSERTCAT_WARNINGS})
 target_link_libraries(assertcat PRIVATE assertcat_cli)
 set_target_properties(assertcat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT ASSERTCAT_SANITIZE)
-  target_sources(assertcat PRIVATE ${PROJECT_SOURCE_DIR}/src/huge_pages.cpp)
-  target_link_options(assertcat PRIVATE -static)
+  target_sources(assertcat PRIVATE ${PROJECT_SOURCE_DIR}/src/huge_pages.cpp
+                                   ${PROJECT_SOURCE_DIR}/src/unwind_table.cpp)
+  target_link_options(assertcat PRIVATE -static LINKER:--eh-frame-hdr
+                      LINKER:--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 endif()
