@@ -296,6 +296,7 @@ Token::Type Lexer::character_or_lifetime() {
     tokens.push_back(token);
   }
   if (lexer.error()) return {.error = lexer.error()};
+  tokens.shrink_to_fit();  // the next file reuses the room, which is cheaper than fresh memory
   return {std::move(tokens)};
 }
 
