@@ -3,8 +3,10 @@
 
 #include <cstdlib>
 #include <exception>
+#include <optional>
 
 #include "cli/arguments/arguments.h"
+#include "cli/guarded_stream.h"
 #include "cli/replay/replay_command.h"
 #include "run/backends/compose/guest.h"
 #include "support/exhaustion.h"
@@ -21,11 +23,11 @@ Environment read_environment() {
   return environment;
 }
 
-bool is_capable_terminal(const llvm::raw_fd_ostream& stream, const Environment& environment) {
+bool is_capable_terminal(const llvm::raw_ostream& stream, const Environment& environment) {
   return stream.is_displayed() && variable_in(environment, "TERM") != "dumb";
 }
 
-Terminal terminal_for(llvm::raw_fd_ostream& stream, const CommonOptions& options,
+Terminal terminal_for(llvm::raw_ostream& stream, const CommonOptions& options,
                       const Environment& environment) {
   const bool suits = is_capable_terminal(stream, environment) && !environment.contains("NO_COLOR");
   return {stream, options.color == "always" || (options.color == "auto" && suits)};
@@ -43,8 +45,12 @@ ExitCode run_program(std::span<const char* const> arguments,
     Command* command = parse_arguments(arguments, commands, options, out);
     if (command == nullptr) return ExitCode::kDone;
     Progress progress(is_capable_terminal(err, environment) && !options.quiet ? &err : nullptr);
-    Context context{terminal_for(out, options, environment),
-                    terminal_for(err, options, environment),
+    std::optional<GuardedStream> guarded_out;
+    if (options.format == "text") guarded_out.emplace(out);
+    GuardedStream guarded_err(err);
+    Context context{terminal_for(guarded_out ? static_cast<llvm::raw_ostream&>(*guarded_out) : out,
+                                 options, environment),
+                    terminal_for(guarded_err, options, environment),
                     environment,
                     options,
                     progress,

@@ -236,6 +236,19 @@ def test_no_diagnostic_holds_a_workflow_command(shop):
         assert "error]x" in text and "##[" not in text
 
 
+@pytest.mark.parametrize("blank", ["", " ", "\u00a0"])
+def test_no_line_of_text_starts_as_a_workflow_command(tmp_path, blank):
+    # The output fills several buffers.
+    (tmp_path / f"{blank}::error::x.py").write_text(IMPORT + "reachable(input(), {})\n" * 700)
+    for words in (["audit", "-v"], ["list"], ["build", "-o", tmp_path / "manifest"]):
+        done = assertcat(*words, ".", cwd=tmp_path, code=None)
+        text = done.stdout + done.stderr
+        assert f"{blank}:\\x3aerror::x.py:2:1" in text
+        assert not any(line.lstrip().startswith("::") for line in text.splitlines())
+    github = assertcat("audit", ".", "--format", "github", cwd=tmp_path).stdout
+    assert github.startswith("::warning ")
+
+
 def test_each_state_has_its_own_settings(shop):
     shop.write({"assertcat.toml": "exclude = ['parallel_driver_*']\nignore = ['no-driver']\n"})
     assert shop.new() == [("removed-property", DRIVER)] * 2
