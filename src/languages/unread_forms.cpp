@@ -18,8 +18,9 @@
 namespace assertcat {
 namespace {
 
-enum class Comments { kSlashes, kHash, kSemicolon, kDashes, kApostrophe };
-constexpr auto kCommentStarts = std::to_array<std::string_view>({"//", "#", ";", "--", "'"});
+enum class Comments { kSlashes, kHash, kSemicolon, kDashes, kApostrophe, kParenthesis, kPercent };
+constexpr auto kCommentStarts =
+    std::to_array<std::string_view>({"//", "#", ";", "--", "'", "(*", "%"});
 
 // Patterns are POSIX extended regular expressions, each matched against one line of code. The
 // needle is part of every match of `use` if it is kRecord, and else of every match of `context`.
@@ -56,6 +57,8 @@ constexpr std::string_view kSearch =
     R"((^|[^[:alnum:]_])([efz]?grep|rg)( +(-[^ ]+|[0-9]+))* +('[^']*'|"([^"\]|\\.)*"))"
     R"(( +-e +'[^']*')*|)"
     R"((^|[^[:alnum:]_])(sed|g?awk)( +-[^ ]+)* +['"]s?/([^/\]|\\.)*/|^case +\{[^:]*:)";
+// Where an object is no literal of the language's: `"antithesis_assert" .= object [...]`.
+constexpr std::string_view kRecordName = R"(["']antithesis_assert\\?["'])";
 constexpr std::string_view kCamelCall =
     "(^|[^[:alnum:]_])(always|sometimes|reachable|unreachable|rawAssert)[[:alpha:]]* *\\(";
 constexpr std::string_view kPascalCall =
@@ -97,15 +100,18 @@ constexpr auto kForms = std::to_array<Form>({
      R"((from|require|import)[ (]*["'][^"']*antithesis([^h]|hq/[^b]))", kCamelCall,
      "it uses an SDK's assertions, and TypeScript is not read"},
     {kShell, Comments::kHash, kRecord, "", kRecordKey, kByHand},
-    {"#! python .pyx .rb .pl .pm .ex .exs .tcl .jq", Comments::kHash, kRecord, kLogOrWrite,
-     kRecordKey, kByHand},
+    {"#! python .pyx .rb .pl .pm .ex .exs .tcl .jq .jl .nim .cr", Comments::kHash, kRecord,
+     kLogOrWrite, kRecordKey, kByHand},
     {".yaml .yml", Comments::kHash, kRecord, kLog, kRecordKey, kByHand},
     {".lua", Comments::kDashes, kRecord, kLogOrWrite, kRecordKey, kByHand},
+    {".hs", Comments::kDashes, kRecord, kLog, kRecordName, kByHand},
+    {".ml", Comments::kParenthesis, kRecord, kLog, kRecordName, kByHand},
+    {".erl", Comments::kPercent, kRecord, kLog, kRecordName, kByHand},
     {".clj .cljc", Comments::kSemicolon, kRecord, kLogOrWrite, kRecordKey, kByHand},
     {".vb", Comments::kApostrophe, kRecord, kLog, kRecordKey, kByHand},
     {"c cpp .cu .cuh .hip .m .mm .go .rs .java .kt .scala .groovy .cs .fs .js .mjs .cjs .ts .tsx "
      ".mts .cts "
-     ".php .zig .swift",
+     ".php .zig .swift .dart",
      Comments::kSlashes, kRecord, kLog, kRecordKey, kByHand},
 });
 
