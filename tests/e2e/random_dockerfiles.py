@@ -149,6 +149,7 @@ class Stage:
             (f"if [ -d {either} ]; then touch {new}; else mkdir {new}; fi",),
             (f'x={new}; [ -e "$x" ] || touch "${{x%/*}}/{entry[-4:]}"',),
             (f"/install.sh {path}",),
+            (f"echo >&2 a b && >{new} echo c && echo >>{new} d e && mkdir 2>&1 -p {path}",),
             # These are not followed, or not decided.
             (f"find {folder} -type f -exec chmod +x {{}} +",),
             (f"sed -i 's/\\r$//' {file}",),

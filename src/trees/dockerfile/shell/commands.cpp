@@ -51,19 +51,18 @@ void Interpreter::run_program_text(const std::string& text, Words words) {
   run_text(text);
 }
 
-Status Interpreter::run_command(Node command) {
+Status Interpreter::run_command(Node command, std::span<const Node> more_words) {
   if (command.field("name").text() == "test" && uses_a_default(command)) return Status::kUnknown;
   std::vector<Node> parts;
   std::optional<Variables> own;
   for (const Node child : command.children()) {
     if (child.is("variable_assignment")) {
       assign(child, own ? *own : own.emplace(state_.variables));
-    } else if (child.is("file_redirect") && contains(child.text(), ">")) {
-      return stop("it starts with a redirection");
     } else if (!child.kind().ends_with("redirect")) {
       parts.push_back(child);
     }
   }
+  llvm::append_range(parts, more_words);
   const std::vector<std::string> words = expand(parts);
   if (!own) return start(words);
   const llvm::SaveAndRestore restore(state_.variables, std::move(*own));

@@ -63,7 +63,8 @@ class Interpreter {
 
   // commands.cpp
 
-  Status run_command(Node command);
+  // `more_words` are those that follow a redirection, to which the grammar gives them.
+  Status run_command(Node command, std::span<const Node> more_words = {});
   std::optional<Status> run_builtin(const Process& process);
   void source(Words words);
   void start_shell(Words words);

@@ -26,7 +26,8 @@ Status Interpreter::run_pipeline(std::span<const Node> parts, std::span<const No
 
 Status Interpreter::run_redirected(Node body, std::span<const Node> redirects) {
   const llvm::SaveAndRestore keep_input(input_);
-  std::vector<Node> files;
+  std::vector<Node> files = body.is("command") ? body.fields("redirect") : std::vector<Node>{};
+  std::erase_if(files, [](Node redirect) { return !redirect.is("file_redirect"); });
   Node heredoc;
   for (const Node redirect : redirects) {
     if (redirect.is("file_redirect")) files.push_back(redirect);
@@ -37,19 +38,28 @@ Status Interpreter::run_redirected(Node body, std::span<const Node> redirects) {
   }
   Status status = Status::kTrue;
   const std::string folder = state_.folder;
+  std::vector<Node> more_words;
+  for (const Node file : files) {
+    const std::vector<Node> words = file.fields("destination");
+    if (!words.empty()) llvm::append_range(more_words, llvm::drop_begin(words));
+  }
   std::string output = capture([&] {
-    const bool has_more_words =
-        llvm::any_of(files, [](Node file) { return file.fields("destination").size() > 1; });
-    status = has_more_words ? stop("it has words after a redirection") : run(body);
+    status = body.is("command")   ? run_command(body, more_words)
+             : more_words.empty() ? run(body)
+                                  : stop("it has words after a redirection");
   });
+  bool goes_to_stderr = false;
   for (const Node file : files) {
     const llvm::StringRef text = file.text();
     const llvm::StringRef sign = text.drop_while(llvm::isDigit);
-    if (sign.starts_with("<") || sign.starts_with(">&")) continue;
     const bool is_output = text.starts_with(">") || text.starts_with("1>");
+    goes_to_stderr = goes_to_stderr || (is_output && sign.starts_with(">&2"));
+    if (sign.starts_with("<") || sign.starts_with(">&")) continue;
     write(absolute_word(folder, expander().word(file.field("destination").text())),
           is_output ? std::exchange(output, "") : std::string{kAnyText}, sign.contains(">>"));
   }
+  // An outer redirection may send that to a file.
+  if (goes_to_stderr && !output.empty()) output = {kAnyText};
   for (const Node child : heredoc.children()) {
     if (!child.is("pipeline")) continue;
     input_ = std::exchange(output, "");

@@ -41,7 +41,8 @@ Status Interpreter::run(Node node, std::span<const Node> redirects) {
   if (++statements_ > kMaxStatements) return stop("it runs over 20,000 commands");
   if (node.is("list")) return run_list(node, redirects);
   if (node.is("pipeline")) return run_pipeline(node.children(), redirects);
-  if (!redirects.empty()) return run_redirected(node, redirects);
+  if (!redirects.empty() || (node.is("command") && node.field("redirect").is("file_redirect")))
+    return run_redirected(node, redirects);
   if (node.is("redirected_statement")) {
     std::vector<Node> own = node.children();
     std::erase(own, node.field("body"));
