@@ -29,6 +29,8 @@ Findings apply_rule(const Rule& rule, const Facts& facts) {
   for (Finding& finding : findings) {
     finding.rule = &rule;
     if (!finding.severity) finding.severity = rule.severity;
+    if (!finding.premise) finding.premise = rule.premise;
+    if (!finding.about) finding.about = rule.about;
   }
   return findings;
 }

@@ -57,16 +57,17 @@ std::string CatalogLinks::line_for(const std::string& target) {
   return line;
 }
 
+std::string exec_form(const std::vector<std::string>& words) {
+  return '[' + llvm::join(llvm::map_range(words, json_string), ", ") + ']';
+}
+
 std::vector<std::string> lines_to_register(const std::string& folder, const ImageConfig& config) {
-  const auto instruction = [](std::string_view name, const std::vector<std::string>& words) {
-    return std::string(name) + " [" + llvm::join(llvm::map_range(words, json_string), ", ") + "]";
-  };
   std::vector<std::string> entry_point = {"/assertcat", "register", folder, "--"};
   llvm::append_range(entry_point, config.entrypoint);
   std::vector<std::string> lines = {"COPY --from=assertcat /assertcat /assertcat",
-                                    instruction("ENTRYPOINT", entry_point)};
+                                    "ENTRYPOINT " + exec_form(entry_point)};
   // ENTRYPOINT forgets the command of a base image.
-  if (!config.command.empty()) lines.push_back(instruction("CMD", config.command));
+  if (!config.command.empty()) lines.push_back("CMD " + exec_form(config.command));
   return lines;
 }
 

@@ -29,6 +29,9 @@ class CatalogLinks {
   std::map<std::string, std::string> lines_;
 };
 
+// A command as a Dockerfile and a compose file both take it: ["sleep", "9"].
+[[nodiscard]] std::string exec_form(const std::vector<std::string>& words);
+
 // The Dockerfile lines that have a container declare the manifest in `folder` when it starts. They
 // keep what an image with this configuration starts.
 [[nodiscard]] std::vector<std::string> lines_to_register(const std::string& folder,

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <fmt/core.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,26 +12,6 @@
 #include "trees/read_monitor.h"
 
 namespace assertcat::audit {
-namespace {
-
-llvm::StringRef without_comment(llvm::StringRef line) {
-  char quote = 0;
-  for (size_t at = 0; at < line.size(); ++at) {
-    const char c = line[at];
-    if (c == '\\' && quote != '\'') {
-      ++at;
-    } else if (quote != 0) {
-      if (c == quote) quote = 0;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else if (c == '#' && (at == 0 || llvm::isSpace(line[at - 1]))) {
-      return line.take_front(at);
-    }
-  }
-  return line;
-}
-
-}  // namespace
 
 std::vector<const Observation*> observations_of(const Project& project, Observation::Type type) {
   std::vector<const Observation*> found;
@@ -141,22 +122,12 @@ std::vector<LostFile> lost_files(const Facts& facts, const Project& project) {
   return files;
 }
 
-std::vector<ShellLine> shell_lines_of(const CommandFacts& command) {
-  std::vector<ShellLine> lines;
-  if (!command.shebang) return lines;
-  const std::string program = command.shebang->program();
-  if (!program.ends_with("sh") && !program.ends_with("busybox")) return lines;
-  int number = 0;
-  bool goes_on = false;
-  for (const llvm::StringRef raw : llvm::split(command.text, '\n')) {
-    ++number;
-    llvm::StringRef line = without_comment(raw).trim();
-    if (line.empty()) continue;
-    if (!goes_on) lines.push_back({number});
-    goes_on = line.consume_back("\\") || line.ends_with("&&") || line.ends_with("||");
-    lines.back().text += line.str() + (goes_on ? " " : "");
-  }
-  return lines;
+Finding about_unparsed_script(const CommandFacts& facts, int line, std::string_view subject) {
+  return {.place = {{.file = facts.command.path, .line = line}},
+          .message = fmt::format(
+              "its use of {} was not checked: this shell syntax is not understood", subject),
+          .help = "Check it by hand, or move this line to a helper.",
+          .severity = Severity::kNote};
 }
 
 }  // namespace assertcat::audit

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "audit/facts.h"
+#include "audit/finding.h"
 
 namespace assertcat::audit {
 
@@ -41,13 +42,8 @@ struct LostFile {
 
 [[nodiscard]] std::vector<LostFile> lost_files(const Facts& facts, const Project& project);
 
-// A shell script's lines, each with its number, without comments or blank lines. A line that
-// goes on after a backslash, `&&` or `||` is joined with the next. Empty for all but shell scripts.
-struct ShellLine {
-  int number = 0;
-  std::string text;
-};
-
-[[nodiscard]] std::vector<ShellLine> shell_lines_of(const CommandFacts& command);
+// The note that a rule could not judge a command, whose shell syntax stops the parser at `line`.
+[[nodiscard]] Finding about_unparsed_script(const CommandFacts& facts, int line,
+                                            std::string_view subject);
 
 }  // namespace assertcat::audit

@@ -22,6 +22,8 @@ struct Rule {
   Severity severity;
   Topic topic;
   Suppression suppression = Suppression::kOnTheCall;
+  Premise premise = Premise::kSource;
+  About about = About::kFile;
   std::string_view summary;  // one line
   std::string_view why;      // a sentence or two, printed with the finding
   std::string_view details;  // exactly when it fires, in Markdown

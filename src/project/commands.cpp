@@ -37,6 +37,7 @@ class Inspector {
         facts.read_error = text.getError().message();
       }
       facts.why_no_interpreter = why_no_interpreter(*facts.shebang);
+      facts.shell = read_shell_facts(*facts.shebang, facts.text);
     }
     facts.why_not_executable = why_not_executable(facts);
     facts.is_entry_point = is_entry_point(command);

@@ -11,6 +11,7 @@
 #include "model/catalog.h"
 #include "project/program_facts.h"
 #include "project/scope.h"
+#include "project/shell_facts.h"
 #include "project/templates.h"
 #include "trees/shebang.h"
 
@@ -44,6 +45,7 @@ struct CommandFacts {
   std::string why_no_interpreter;
   std::string closed_folder;          // the one that keeps it from running, if that is the cause
   std::vector<Location> setup_calls;  // in Python
+  ShellFacts shell;
   bool is_entry_point = false;
 };
 

@@ -166,7 +166,7 @@ def test_misses_and_phantoms_are_those_of_the_real_instrumentor(tmp_path):
     findings = assertcat_json("audit", module, code=None)["findings"]
     said = "\n".join(f["message"] for f in findings if f["rule"] == "platform-misses")
     missed = set(re.findall(r'misses "(.*?)": ', said))
-    phantoms = set(re.findall(r'declares "(.*)", which', said))
+    phantoms = set(re.findall(r'declares? "(.*)", which', said))
     assert missed == real - declared and len(missed) == 14
     assert phantoms == declared - real - {"variable"} and len(phantoms) == 9
 

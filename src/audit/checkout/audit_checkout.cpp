@@ -5,15 +5,13 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "audit/audit.h"
 #include "audit/checkout/places.h"
 #include "audit/checkout/uncertainty.h"
 #include "audit/rules/rules.h"
 #include "languages/registry.h"
-#include "project/entry_point.h"
-#include "support/json_writer.h"
 #include "support/text.h"
 
 namespace assertcat::audit {
@@ -52,33 +50,6 @@ bool is_built_by(const ContainerGroup& group, const std::string& path) {
          });
 }
 
-Finding about_dropped_register(const Container& container) {
-  const compose::Words given =
-      container.entrypoint.value_or(container.command.value_or(compose::Words{}));
-  const std::string_view key = container.entrypoint ? "entrypoint" : "command";
-  const std::vector<ManifestFacts>& manifests = container.project.manifests;
-  const std::vector<std::string> own = exact_arguments_of(container.plan->config);
-  std::vector<std::string> words = {
-      !own.empty() && file_name_of(own[0]) == "assertcat" ? own[0] : "/assertcat", "register",
-      manifests.empty() ? "/antithesis-manifest" : manifests.front().folder, "--"};
-  // Its variables stay variables: one may stand for several words, or for a password.
-  std::string value;
-  if (!given.is_list && llvm::StringRef(llvm::join(given.written, "")).contains('$')) {
-    value = json_string(fmt::format("{} {}", llvm::join(words, " "), given.written.front()));
-  } else {
-    llvm::append_range(words, given.is_list ? given.written : given.words);
-    value = fmt::format("[{}]", llvm::join(llvm::map_range(words, json_string), ", "));
-  }
-  return {.place = {given.location},
-          .message = fmt::format("nothing declares the image's manifest: this {} replaces the one "
-                                 "that runs `assertcat register`",
-                                 key),
-          .help = "Keep `register` in front:",
-          .paste = {fmt::format("{}: {}", key, value)},
-          .severity = kManifestNotLoaded.severity,
-          .rule = &kManifestNotLoaded};
-}
-
 class Auditor {
  public:
   Auditor(const Rules& rules, const Checkout& checkout) : checkout_(checkout) {
@@ -102,9 +73,6 @@ class Auditor {
     Project built = part_of(checkout_, std::bind_front(is_built_by, std::cref(group)));
     for (const Container* container : group.containers) {
       facts.projects.push_back(container->project);
-      if (container->drops_register && llvm::is_contained(rules_, &kManifestNotLoaded)) {
-        findings_.push_back(about_dropped_register(*container));
-      }
       if (!container->project.manifests.empty()) {
         built.manifests = {{.declarations = declarations_of(built.catalog.sites)}};
       }

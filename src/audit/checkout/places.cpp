@@ -1,9 +1,7 @@
 #include "audit/checkout/places.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringRef.h>
 
-#include "audit/rules/rules.h"
 #include "support/text.h"
 #include "trees/dockerfile/mode.h"
 
@@ -44,18 +42,27 @@ std::string move(Location& location, FollowLast follow, const Checkout& checkout
 }
 
 void say_where_to_paste(Finding& finding, const Plan& plan, const Checkout& checkout) {
-  const llvm::StringRef first = finding.paste.empty() ? "" : llvm::StringRef(finding.paste.front());
-  const bool runs = first.starts_with("RUN ");
-  if (!runs && !first.starts_with("COPY ") && !first.starts_with("ENTRYPOINT ")) return;
+  if (finding.paste.empty() || finding.paste_into == PasteInto::kPlaceInHelp) return;
   const std::string file = shown_path(checkout, plan.last->dockerfile);
-  if (runs && dockerfile::owner_named(plan.config.user) != 0 &&
-      dockerfile::is_known(plan.config.user)) {
+  if (finding.paste_into == PasteInto::kDockerfileAsRoot &&
+      dockerfile::owner_named(plan.config.user) != 0 && dockerfile::is_known(plan.config.user)) {
     finding.help = "Add to the Dockerfile:";
     finding.paste.insert(finding.paste.begin(), "USER root");
     finding.paste.push_back("USER " + plan.config.user);
   }
   finding.paste.insert(finding.paste.begin(),
                        fmt::format("# {}, after line {}", file, plan.last->last_line));
+}
+
+// False if no step surely sets it.
+bool move_to_variable(Finding& finding, const Plan& plan, const Checkout& checkout) {
+  const auto set = plan.set_variables.find(finding.subjects.front());
+  if (set == plan.set_variables.end() ||
+      dockerfile::find_unknown(plan.config.environment.at(set->first)) == 0) {
+    return false;
+  }
+  finding.place.location = location_of(*set->second, checkout);
+  return true;
 }
 
 }  // namespace
@@ -71,24 +78,20 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
   if (finding.first) move(finding.first->location, FollowLast::kYes, checkout);
   if (container == nullptr) return true;
   const Plan& plan = *container->plan;
-  // What a step builds is reported at that step.
-  if (location.line > 0 && finding.rule->topic == Topic::kPrograms &&
-      finding.rule->suppression == Suppression::kNever) {
+  if (finding.about == About::kProgram && location.line > 0) {
     location = {.file = shown_path(checkout, location.file), .line = location.line};
     return true;
   }
-  const bool is_about_start =
-      finding.rule == &kCommandAsEntrypoint ||
-      (finding.rule == &kManifestNotLoaded && container->project.registration &&
-       !container->project.registration->fault.empty());
   if (const auto& words = container->entrypoint ? container->entrypoint : container->command;
-      is_about_start && words && (container->entrypoint || finding.rule == &kCommandAsEntrypoint)) {
+      words && (finding.about == About::kStart ||
+                (finding.about == About::kEntryPoint && container->entrypoint))) {
     location = words->location;
-    if (finding.rule == &kCommandAsEntrypoint) {
+    if (finding.about == About::kStart) {
       finding.paste = {fmt::format(R"({}: ["sleep", "infinity"])",
                                    container->entrypoint ? "entrypoint" : "command")};
+    } else {
+      say_where_to_paste(finding, plan, checkout);
     }
-    say_where_to_paste(finding, plan, checkout);
     return true;
   }
   say_where_to_paste(finding, plan, checkout);
@@ -96,27 +99,14 @@ bool move_to_checkout(Finding& finding, const Checkout& checkout) {
     finding.culprit->image = location.image;
     move(*finding.culprit, FollowLast::kYes, checkout);
   }
-  if (finding.rule == &kPlatformVariable) {
-    for (const auto& [name, step] : plan.set_variables) {
-      if (finding.subjects == std::vector{name} &&
-          dockerfile::find_unknown(plan.config.environment.at(name)) != 0) {
-        location = location_of(*step, checkout);
-        return true;
-      }
-    }
-    return false;
-  }
-  if (is_about_start && (plan.entry_point_step != nullptr || plan.command_step != nullptr)) {
-    location = location_of(
-        *(plan.entry_point_step != nullptr ? plan.entry_point_step : plan.command_step), checkout);
+  if (finding.about == About::kVariable) return move_to_variable(finding, plan, checkout);
+  const Step* start = plan.entry_point_step != nullptr ? plan.entry_point_step : plan.command_step;
+  if ((finding.about == About::kStart || finding.about == About::kEntryPoint) && start != nullptr) {
+    location = location_of(*start, checkout);
     return true;
   }
-  const bool is_about_link = finding.rule == &kBrokenEntry || finding.rule == &kDanglingLink ||
-                             finding.rule == &kHiddenAssertions ||
-                             finding.rule == &kBrokenCommand || finding.rule == &kUnknownPrefix ||
-                             finding.rule == &kMisplacedCommand;
   const std::string path =
-      move(location, is_about_link ? FollowLast::kNo : FollowLast::kYes, checkout);
+      move(location, finding.about == About::kLink ? FollowLast::kNo : FollowLast::kYes, checkout);
   if (!path.empty() && path != kDefaultCatalog && path != "/") {
     finding.message = fmt::format("{}: {}", path, finding.message);
   }

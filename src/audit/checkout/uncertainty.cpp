@@ -5,7 +5,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "audit/rules/rules.h"
 #include "trees/dockerfile/base_images.h"
 
 namespace assertcat::audit {
@@ -159,6 +158,19 @@ Result about_drivers(const std::string& path, const ContainerGroup& group,
   return std::nullopt;
 }
 
+Result about_missing_catalog(const FileTree& files, const Project& project,
+                             const std::string& path) {
+  const auto is_there = [&](const auto& site) {
+    return files.look_up(site.location.file).uncertainty.step == nullptr;
+  };
+  if (const Result uncertainty = about_existence(files.look_up(path))) return uncertainty;
+  if (llvm::any_of(project.outside.sites, is_there) ||
+      llvm::any_of(project.outside.unresolved, is_there) || project.outside.sites.empty()) {
+    return std::nullopt;
+  }
+  return by(files.look_up(project.outside.sites.front().location.file).uncertainty);
+}
+
 }  // namespace
 
 std::optional<Uncertainty> uncertainty_about(const Finding& finding, const Container& container,
@@ -167,55 +179,38 @@ std::optional<Uncertainty> uncertainty_about(const Finding& finding, const Conta
   const Project& project = container.project;
   const FileTree& files = container.plan->files;
   const std::string path = join_path(project.scope.catalog, finding.place.location.file);
-  const auto is_of = [&](std::initializer_list<const Rule*> rules) {
-    return llvm::is_contained(rules, finding.rule);
-  };
-  if (is_of({&kMissingCatalog})) {
-    // As a note it says that nothing needs one, which the plan cannot know.
-    if (finding.severity == Severity::kNote) return Uncertainty{};
-    const auto is_there = [&](const auto& site) {
-      return files.look_up(site.location.file).uncertainty.step == nullptr;
-    };
-    if (const Result uncertainty = about_existence(files.look_up(path))) return uncertainty;
-    if (llvm::any_of(project.outside.sites, is_there) ||
-        llvm::any_of(project.outside.unresolved, is_there) || project.outside.sites.empty()) {
-      return std::nullopt;
-    }
-    return by(files.look_up(project.outside.sites.front().location.file).uncertainty);
+  switch (finding.premise.value_or(Premise::kSource)) {
+    case Premise::kSource:
+      break;
+    case Premise::kBytes:
+      if (const Lookup found = files.look_up(path);
+          found.entry && !found.entry->has_known_content())
+        return Uncertainty{};
+      break;
+    case Premise::kContent:
+      return about_content(files.look_up(path));
+    case Premise::kMode:
+      return about_permission(files, path, project);
+    case Premise::kEntry:
+      return about_existence(files.look_up(path, FollowLast::kNo));
+    case Premise::kTarget:
+      return about_existence(look_up_beside_the_system(*container.plan, path));
+    case Premise::kNoCatalog:
+      // As a note it says that nothing needs one, which the plan cannot know.
+      if (finding.severity == Severity::kNote) return Uncertainty{};
+      return about_missing_catalog(files, project, path);
+    case Premise::kEmptyCatalog:
+      // What it would lack is told of each file.
+      if (about_catalog(files, project, Addition::kAnyFile)) return Uncertainty{};
+      break;
+    case Premise::kOutsideCatalog:
+      // The missing catalog is the one cause.
+      return project.missing_catalog ? Uncertainty{} : about_lost_file(files, project, path);
+    case Premise::kCatalogPaths:
+      return about_lost_file(files, project, path);
+    case Premise::kNoDriver:
+      return about_drivers(path, group, checkout);
   }
-  if (is_of({&kEmptyCatalog})) {
-    // What it would lack is told of each file.
-    return about_catalog(files, project, Addition::kAnyFile) ? Result(Uncertainty{}) : std::nullopt;
-  }
-  if (is_of({&kUncatalogedFile})) {
-    // The missing catalog is the one cause.
-    return project.missing_catalog ? Uncertainty{} : about_lost_file(files, project, path);
-  }
-  if (is_of({&kHiddenAssertions})) return about_lost_file(files, project, path);
-  if (is_of({&kBrokenEntry, &kDanglingLink, &kBrokenCommand})) {
-    return about_existence(look_up_beside_the_system(*container.plan, path));
-  }
-  if (is_of({&kUnknownPrefix, &kMisplacedCommand})) {
-    return about_existence(files.look_up(path, FollowLast::kNo));
-  }
-  if (is_of({&kNotExecutable})) return about_permission(files, path, project);
-  if (is_of({&kMissingShebang, &kBadInterpreter, &kStopFaultsGuard, &kSetupCompleteInCommand,
-             &kBadImport, &kSdkMissing, &kPythonTooOld})) {
-    return about_content(files.look_up(path));
-  }
-  if (is_of({&kPlatformMisses})) {
-    // The scanner may come to the file by another path.
-    const bool is_for_its_path = llvm::any_of(project.catalog.sites, [&](const Site& site) {
-      return site.location.file == finding.place.location.file &&
-             site.location.line == finding.place.location.line && site.platform_miss.empty();
-    });
-    if (is_for_its_path) return about_lost_file(files, project, path);
-  }
-  if (is_of({&kNoDriver})) return about_drivers(path, group, checkout);
-  // Such as a JAR that a step makes. What is said of a source of the checkout's holds anyway.
-  const Lookup found = files.look_up(path);
-  if (is_of({&kUnreadableSource}) && found.entry && !found.entry->has_known_content())
-    return Uncertainty{};
   return std::nullopt;
 }
 

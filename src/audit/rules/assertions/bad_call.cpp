@@ -30,6 +30,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                         .message = fmt::format("this call raises on {}: {}", where, seen->detail),
                         .help = "Change the call, or install a newer SDK:",
                         .paste = {"RUN pip install 'antithesis>=0.4.0'"},
+                        .paste_into = PasteInto::kDockerfileAsRoot,
                         .severity = newer == sdks.end() ? Severity::kError : Severity::kWarning});
   }
 }

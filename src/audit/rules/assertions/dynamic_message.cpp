@@ -10,18 +10,29 @@
 namespace assertcat::audit {
 namespace {
 
-Finding finding_for(const UnresolvedSite& site) {
+// Its macros take only constant messages, and declare them. A raw call does neither.
+bool program_declares(const UnresolvedSite& site) {
+  return site.language->declarer == Language::Declarer::kProgram &&
+         !llvm::StringRef(site.call).contains_insensitive("raw");
+}
+
+Finding finding_for(const UnresolvedSite& site, const Facts& facts) {
   const llvm::StringRef advice =
       site.advice.empty() ? site.language->advice : std::string_view(site.advice);
   Finding finding{
       .place = {site.location},
       .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
       .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
+  if (facts.checkout != nullptr && program_declares(site)) {
+    finding.message = fmt::format("this call of {} declares itself, but was not checked: {}",
+                                  site.call, site.reason);
+    finding.severity = Severity::kNote;
+  }
   if (!site.culprit.file.empty()) finding.culprit = site.culprit;
   return finding;
 }
 
-void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
+void check(const Facts& facts, const Project& project, Findings& findings) {
   if (project.catalog.unresolved.empty() && project.outside.unresolved.empty()) return;
   // The first site of a message decides its kind in a manifest.
   llvm::DenseMap<llvm::StringRef, Kind> declared;
@@ -37,7 +48,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
     for (const UnresolvedSite& site : catalog->unresolved) {
       if (site.left_out != LeftOut::kNo || bad_calls.contains(site.location)) continue;
       if (site.possible.empty() || !std::ranges::all_of(site.possible, is_declared))
-        findings.push_back(finding_for(site));
+        findings.push_back(finding_for(site, facts));
     }
   }
 }
@@ -50,8 +61,8 @@ constinit const Rule kDynamicMessage = {
     .topic = Topic::kAssertions,
     .summary = "An assertion's message cannot be known without running it",
     .why =
-        "No catalog can declare this assertion, so nothing fails if it is never reached. Each "
-        "different message also becomes a property of its own.",
+        "No catalog can declare this assertion. Unless the program does, nothing fails if it is "
+        "never reached. Each different message also becomes a property of its own.",
     .details =
         "Constants, simple string operations, loops over literals and wrappers are followed. The "
         "message says what stopped that here. Calls that one condition or one wrapper stops are "
@@ -60,7 +71,8 @@ constinit const Rule kDynamicMessage = {
         "same "
         "kind, or if it is in code that no program is built from, such as a Go test. `assertcat "
         "list` "
-        "shows them all.",
+        "shows them all. In a checkout it is a note for the macros of C, C++ and Rust, which the "
+        "program declares.",
     .example_language = "python",
     .bad = "always(ok, f\"order {order.id} was paid\", {})",
     .good = "always(ok, \"every order was paid\", {\"order\": order.id})",

@@ -101,11 +101,12 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                        "`hit` false."
                      : fmt::format("{}, or declare it with `assertcat build` and `register`.",
                                    miss.fix)});
+    if (site.platform_miss.empty()) findings.back().premise = Premise::kCatalogPaths;
   }
   for (const auto& [location, phantom] : phantoms) {
     findings.push_back(
         {.place = {location},
-         .message = fmt::format("the platform's {} declares {}",
+         .message = fmt::format("the platform's {} would declare {}",
                                 language_by_name(location.file)->platform_tool, phantom->detail),
          .help = "Give this call a literal message, or declare the assertions with `assertcat "
                  "build` and `register` instead."});

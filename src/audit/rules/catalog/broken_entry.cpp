@@ -18,6 +18,7 @@ Finding link_to_link(const Project& project, const WalkEntry& entry) {
     finding.paste = {fmt::format("{}ln -sfn {} {}", project.scope.is_plain_folder ? "" : "RUN ",
                                  shell_word(link->real_target),
                                  shell_word(join_path(project.scope.catalog, entry.path)))};
+    finding.paste_into = PasteInto::kDockerfileAsRoot;
   }
   return finding;
 }
@@ -59,6 +60,8 @@ constinit const Rule kBrokenEntry = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .premise = Premise::kTarget,
+    .about = About::kLink,
     .summary = "An entry of the catalog dangles, loops or links to a link",
     .why =
         "The platform follows one link from the catalog and no more. Whatever this entry was meant "

@@ -31,6 +31,7 @@ Finding nothing_asserts(const Facts& facts, const Project& project) {
       !files.empty() && files.front().link == nullptr) {
     finding.help = "Bring in the code that asserts. Add to the Dockerfile:";
     finding.paste = {CatalogLinks(project).line_for(files.front())};
+    finding.paste_into = PasteInto::kDockerfileAsRoot;
   }
   return finding;
 }
@@ -97,6 +98,7 @@ constexpr Rule kRule = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .premise = Premise::kEmptyCatalog,
     .summary = "Nothing in the catalog asserts",
     .why =
         "An empty catalog declares no property. Usually it was filled from the wrong folder, or "

@@ -28,6 +28,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
                                 lost.first.line),
          .help = "Give its target an entry of its own in the catalog:",
          .paste = {links.line_for(link->real_target)},
+         .paste_into = PasteInto::kDockerfileAsRoot,
          .subjects = lost.subjects});
   }
 }
@@ -39,6 +40,8 @@ constinit const Rule kHiddenAssertions = {
     .severity = Severity::kWarning,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .premise = Premise::kCatalogPaths,
+    .about = About::kLink,
     .summary = "An ignored link leads to assertions that the catalog lacks",
     .why =
         "A path from the catalog may cross one link. This is a second, so the platform never sees "

@@ -1,10 +1,13 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/dockerfile_lines.h"
 #include "audit/rules/rules.h"
 #include "languages/registry.h"
+#include "project/checkout/checkout.h"
+#include "project/entry_point.h"
 #include "scan/not_read.h"
 #include "support/json_writer.h"
 #include "support/text.h"
@@ -12,6 +15,8 @@
 
 namespace assertcat::audit {
 namespace {
+
+constexpr std::string_view kUsualManifestFolder = "/antithesis-manifest";
 
 using Property = std::pair<std::string_view, Kind>;
 
@@ -92,7 +97,8 @@ void check_registration(const Project& project, const Registration& registration
     findings.push_back(
         {.place = {{.file = registration.manifest}},
          .message = "`assertcat register` will not start the command: " + registration.fault,
-         .help = "Put \"--\" between the manifest and the command."});
+         .help = "Put \"--\" between the manifest and the command.",
+         .about = About::kEntryPoint});
   } else if (!registration.fault.empty()) {
     const std::string folder =
         project.manifests.empty() ? registration.manifest : project.manifests.front().folder;
@@ -103,7 +109,9 @@ void check_registration(const Project& project, const Registration& registration
                  "nothing else. Name both by absolute paths that the image's user may read:",
          .paste = {"COPY --from=assertcat /assertcat /assertcat",
                    fmt::format(R"(RUN ["/assertcat", "build", "-o", {}])",
-                               json_string(folder.empty() ? "/antithesis-manifest" : folder))}});
+                               json_string(folder.empty() ? kUsualManifestFolder : folder))},
+         .paste_into = PasteInto::kDockerfile,
+         .about = About::kEntryPoint});
   }
   if (registration.is_run) return;
   for (const ManifestFacts& manifest : project.manifests) {
@@ -112,7 +120,8 @@ void check_registration(const Project& project, const Registration& registration
         {.place = {{.file = manifest.file}},
          .message = "nothing declares this manifest: the image does not run `assertcat register`",
          .help = "Add to the Dockerfile:",
-         .paste = lines_to_register(manifest.folder, *project.scope.config)});
+         .paste = lines_to_register(manifest.folder, *project.scope.config),
+         .paste_into = PasteInto::kDockerfile});
   }
 }
 
@@ -125,6 +134,40 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
         {.place = {{.file = manifest.file}},
          .message = std::move(cause),
          .help = "Run `assertcat build` after the last step that changes the code."});
+  }
+}
+
+Finding about_dropped_register(const Container& container) {
+  const compose::Words given =
+      container.entrypoint.value_or(container.command.value_or(compose::Words{}));
+  const std::string_view key = container.entrypoint ? "entrypoint" : "command";
+  const std::vector<ManifestFacts>& manifests = container.project.manifests;
+  const std::vector<std::string> own = exact_arguments_of(container.plan->config);
+  std::vector<std::string> words = {
+      !own.empty() && file_name_of(own[0]) == "assertcat" ? own[0] : "/assertcat", "register",
+      manifests.empty() ? std::string(kUsualManifestFolder) : manifests.front().folder, "--"};
+  // Its variables stay variables: one may stand for several words, or for a password.
+  std::string value;
+  if (!given.is_list && llvm::StringRef(llvm::join(given.written, "")).contains('$')) {
+    value = json_string(fmt::format("{} {}", llvm::join(words, " "), given.written.front()));
+  } else {
+    llvm::append_range(words, given.is_list ? given.written : given.words);
+    value = exec_form(words);
+  }
+  return {.place = {given.location},
+          .message = fmt::format("nothing declares the image's manifest: this {} replaces the one "
+                                 "that runs `assertcat register`",
+                                 key),
+          .help = "Keep `register` in front:",
+          .paste = {fmt::format("{}: {}", key, value)}};
+}
+
+void check_services(const Facts& facts, Findings& findings) {
+  if (facts.checkout == nullptr) return;
+  for (const Project& project : facts.projects) {
+    const Container* container = facts.checkout->container_named(project.scope.scan.image);
+    if (container != nullptr && container->drops_register)
+      findings.push_back(about_dropped_register(*container));
   }
 }
 
@@ -157,6 +200,7 @@ constinit const Rule kManifestNotLoaded = {
         "RUN [\"/assertcat\", \"build\", \"-o\", \"/antithesis-manifest\"]\n"
         "ENTRYPOINT [\"/assertcat\", \"register\", \"/antithesis-manifest\", \"--\"]",
     .check = check,
+    .compare = check_services,
 };
 
 }  // namespace assertcat::audit

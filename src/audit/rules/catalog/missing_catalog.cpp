@@ -39,6 +39,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
     return;
   }
   CatalogLinks links(project);
+  finding.paste_into = PasteInto::kDockerfileAsRoot;
   for (const LostFile& file : files) {
     llvm::append_range(finding.subjects, file.subjects);
     std::string line = links.line_for(file);
@@ -62,6 +63,7 @@ constinit const Rule kMissingCatalog = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .premise = Premise::kNoCatalog,
     .summary = "The image has no catalog folder",
     .why =
         "The platform looks for Python, Java and .NET assertions only in the catalog. One that it "

@@ -22,6 +22,7 @@ Finding about_the_manifest_variable(const Project& project) {
   if (named != project.manifests.end() && !(project.registration && project.registration->is_run)) {
     finding.help = "Remove that ENV line, and declare the manifest when the container starts:";
     finding.paste = lines_to_register(named->folder, *project.scope.config);
+    finding.paste_into = PasteInto::kDockerfile;
   }
   return finding;
 }
@@ -64,6 +65,7 @@ constinit const Rule kPlatformVariable = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .about = About::kVariable,
     .summary = "An image or a service sets a variable that the platform sets",
     .why =
         "If your value wins, what the platform meant to pass is lost without a word. If the "

@@ -19,6 +19,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
                                                file.subjects.size() == 1 ? "is" : "are"),
                         .help = "Add to the Dockerfile:",
                         .paste = {links.line_for(file)},
+                        .paste_into = PasteInto::kDockerfileAsRoot,
                         .subjects = file.subjects});
   }
 }
@@ -30,6 +31,7 @@ constinit const Rule kUncatalogedFile = {
     .severity = Severity::kWarning,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kOutsideCatalog,
     .summary = "A file outside the catalog has assertions that the catalog lacks",
     .why =
         "The platform learns of these assertions only when they are hit. If the code is never "

@@ -20,6 +20,7 @@ constinit const Rule kUnreadableSource = {
     .severity = Severity::kError,
     .topic = Topic::kCatalog,
     .suppression = Suppression::kNever,
+    .premise = Premise::kBytes,
     .summary = "A file or folder in the catalog cannot be read",
     .why = "Any assertions in it are missing from the catalog.",
     .details =

@@ -78,6 +78,7 @@ constinit const Rule kBadInterpreter = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kContent,
     .summary = "A test command's `#!` line cannot work",
     .why =
         "Linux takes the first word of the line as a path, and all the rest as one argument. If "

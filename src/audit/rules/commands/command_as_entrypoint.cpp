@@ -11,7 +11,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
          .message = "the container starts with this test command",
          .help =
              "The platform runs commands itself. Start with something that keeps running, such as:",
-         .paste = {R"(ENTRYPOINT ["sleep", "infinity"])"}});
+         .paste = {R"(ENTRYPOINT ["sleep", "infinity"])"},
+         .paste_into = PasteInto::kDockerfile});
   }
 }
 
@@ -22,6 +23,7 @@ constinit const Rule kCommandAsEntrypoint = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .about = About::kStart,
     .summary = "The image's entry point is a test command",
     .why =
         "The command then runs at start-up, before setup is complete and outside the schedule, and "

@@ -35,6 +35,8 @@ constinit const Rule kMisplacedCommand = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kEntry,
+    .about = About::kLink,
     .summary = "A test command is not directly in a template",
     .why =
         "The platform looks for commands only at /opt/antithesis/test/v1/TEMPLATE/COMMAND, so this "

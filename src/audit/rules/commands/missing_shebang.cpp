@@ -52,6 +52,7 @@ constinit const Rule kMissingShebang = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kContent,
     .summary = "A test command is neither a Linux program nor a script that starts with `#!`",
     .why =
         "The platform starts the file itself, not through a shell. Linux runs a script only if its "

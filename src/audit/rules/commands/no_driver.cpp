@@ -34,6 +34,7 @@ constinit const Rule kNoDriver = {
     .severity = Severity::kWarning,
     .topic = Topic::kCommands,
     .suppression = Suppression::kNever,
+    .premise = Premise::kNoDriver,
     .summary = "A test template has no driver or `anytime_` command",
     .why =
         "Drivers and `anytime_` commands are all that runs while faults are injected. Without one, "

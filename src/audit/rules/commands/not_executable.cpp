@@ -18,7 +18,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                      ? "Add to the Dockerfile:"
                      : "Add to the Dockerfile, before USER:",
          .paste = {fmt::format("{}chmod a+rx {}", project.scope.is_whole_system ? "RUN " : "",
-                               shell_word(is_folder ? facts.closed_folder : facts.command.path))}});
+                               shell_word(is_folder ? facts.closed_folder : facts.command.path))},
+         .paste_into = PasteInto::kDockerfileAsRoot});
   }
 }
 
@@ -29,6 +30,7 @@ constinit const Rule kNotExecutable = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kMode,
     .summary = "A test command lacks the permission to run",
     .why = "The platform starts the file itself, as the image's default user, and that fails.",
     .details =

@@ -43,7 +43,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
     const std::string suggestion = corrected(name);
     findings.push_back(
         {.place = {{.file = stray.path}},
-         .message = "its name starts with no known prefix, so it never runs",
+         .message = "its name starts with no known prefix, so the platform never runs it",
          .help = suggestion.empty()
                      ? fmt::format("If it is a command, give it a prefix such as parallel_driver_. "
                                    "If not, rename it to helper_{} or move it out.",
@@ -59,6 +59,8 @@ constinit const Rule kUnknownPrefix = {
     .severity = Severity::kError,
     .topic = Topic::kCommands,
     .suppression = Suppression::kInTheFile,
+    .premise = Premise::kEntry,
+    .about = About::kLink,
     .summary = "A file in a test template has none of the commands' prefixes",
     .why =
         "The prefix says when a command runs. A file without one never does, and makes the "

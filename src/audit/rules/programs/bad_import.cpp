@@ -41,7 +41,8 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
                                                  project.python_sdks.sdks.front().version,
                                                  fault.subject, fault.module),
                           .help = "Install a newer one:",
-                          .paste = {fmt::format("RUN pip install 'antithesis>={}'", fault.needs)}});
+                          .paste = {fmt::format("RUN pip install 'antithesis>={}'", fault.needs)},
+                          .paste_into = PasteInto::kDockerfileAsRoot});
     }
   }
 }
@@ -52,6 +53,7 @@ constinit const Rule kBadImport = {
     .id = "bad-import",
     .severity = Severity::kError,
     .topic = Topic::kPrograms,
+    .premise = Premise::kContent,
     .summary = "The Python SDK has no such name or module",
     .why =
         "The import raises. Under `except ImportError` the stand-ins then take over, and every "

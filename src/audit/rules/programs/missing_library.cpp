@@ -41,6 +41,8 @@ Finding advise(const Project& project, const LoadFault& fault) {
             .paste = {fault.found_at.empty()
                           ? "COPY libvoidstar.so /usr/lib/libvoidstar.so"
                           : fmt::format("RUN cp {} /usr/lib/", shell_word(fault.found_at))},
+            .paste_into =
+                fault.found_at.empty() ? PasteInto::kDockerfile : PasteInto::kDockerfileAsRoot,
             .severity = Severity::kWarning};
   }
   if (fault.type == Type::kNoLoader) {
@@ -52,10 +54,13 @@ Finding advise(const Project& project, const LoadFault& fault) {
   if (fault.type == Type::kNoLibrary) {
     return {.help = "Install what is missing, or copy it from the stage that built the program."};
   }
-  Finding finding{.help = "Add to the Dockerfile:", .paste = {"RUN ldconfig"}};
+  Finding finding{.help = "Add to the Dockerfile:",
+                  .paste = {"RUN ldconfig"},
+                  .paste_into = PasteInto::kDockerfileAsRoot};
   if (fault.type == Type::kNotSearched) {
     finding.paste = {fmt::format("ENV LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
                                  shell_word(parent_of(fault.found_at)))};
+    finding.paste_into = PasteInto::kDockerfile;
   }
   if (!project.scope.config) {
     finding.help = "A folder does not show LD_LIBRARY_PATH. Unless that names it, add:";
@@ -98,6 +103,7 @@ constinit const Rule kMissingLibrary = {
     .severity = Severity::kError,
     .topic = Topic::kPrograms,
     .suppression = Suppression::kNever,
+    .about = About::kProgram,
     .summary = "A program's loader, or a library that it needs, is not in the image",
     .why =
         "The program never starts, so none of its assertions is declared. Without its loader, the "

@@ -59,6 +59,7 @@ void check(const Facts& facts, const Project& project, Findings& findings) {
                       .message = message(native),
                       .help = "Link the unstripped program there, or copy its debug file:",
                       .paste = {line + " /symbols/"},
+                      .paste_into = PasteInto::kDockerfileAsRoot,
                       .subjects = subjects_of(native)});
 }
 
@@ -69,6 +70,7 @@ constinit const Rule kMissingSymbols = {
     .severity = Severity::kWarning,
     .topic = Topic::kPrograms,
     .suppression = Suppression::kNever,
+    .about = About::kProgram,
     .summary = "An instrumented program has nothing in /symbols",
     .why =
         "The platform needs the symbols to tell which source lines the program's coverage stands "

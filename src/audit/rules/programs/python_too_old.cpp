@@ -29,6 +29,7 @@ constinit const Rule kPythonTooOld = {
     .id = "python-too-old",
     .severity = Severity::kError,
     .topic = Topic::kPrograms,
+    .premise = Premise::kContent,
     .summary = "A file's syntax is newer than the Python that would run it",
     .why = "Python refuses the whole file, so nothing in it runs, nor anything that imports it.",
     .details =

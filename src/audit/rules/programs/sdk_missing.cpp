@@ -24,6 +24,7 @@ void check(const Facts& /*facts*/, const Project& project, Findings& findings) {
         .help = "Install it for that Python:",
         .paste = {fmt::format("RUN PIP_BREAK_SYSTEM_PACKAGES=1 {} -m pip install antithesis",
                               name.starts_with('/') ? shell_word(name) : "python3")},
+        .paste_into = PasteInto::kDockerfileAsRoot,
         .subjects = {std::string(name)}};
     if (faults.size() > 1) {
       finding.message += fmt::format(", here and in {}", counted(faults.size() - 1, "more file"));
@@ -47,6 +48,7 @@ constinit const Rule kSdkMissing = {
     .id = "sdk-missing",
     .severity = Severity::kError,
     .topic = Topic::kPrograms,
+    .premise = Premise::kContent,
     .summary = "The image's Python cannot import the SDK",
     .why =
         "The script dies at its import or, under `except ImportError`, runs with every assertion "

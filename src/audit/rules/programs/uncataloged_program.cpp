@@ -79,6 +79,7 @@ constinit const Rule kUncatalogedProgram = {
     .severity = Severity::kWarning,
     .topic = Topic::kPrograms,
     .suppression = Suppression::kNever,
+    .about = About::kProgram,
     .summary = "A Go or Rust program asserts, and nothing declares its assertions",
     .why =
         "The platform learns of such an assertion only when it is hit. One that is never reached "

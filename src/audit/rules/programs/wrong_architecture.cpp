@@ -40,6 +40,7 @@ constinit const Rule kWrongArchitecture = {
     .severity = Severity::kError,
     .topic = Topic::kPrograms,
     .suppression = Suppression::kNever,
+    .about = About::kProgram,
     .summary = "An image, a command or an entry point is not amd64",
     .why =
         "Antithesis runs only amd64 and emulates nothing else. A build on an ARM machine works "
