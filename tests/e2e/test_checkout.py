@@ -124,6 +124,7 @@ def test_the_summary_says_what_was_and_was_not_judged(tmp_path):
             }
         ],
         "templates": ["more"],
+        "left_alone": [],
         "cataloged": 1,
         "uncataloged": 1,
         "commands": 1,

@@ -1,6 +1,7 @@
 """`audit` on a checkout: which builds and compose files count, and what leads to them."""
 
 import pytest
+from harness import assertcat
 from random_dockerfiles import asserting
 from test_checkout import APP, BASE, DRIVER, REGISTER, audit, places
 
@@ -171,3 +172,123 @@ def test_a_repository_with_no_dockerfile_skips_what_git_ignores(tmp_path):
     files = {".git/HEAD": "", ".gitignore": ".venv\n", ".venv/b.py": asserting("b") + "def ("}
     answer = audit(tmp_path, files | SOURCES)
     assert (answer["findings"], answer["summary"]["ignored_files"]) == ([], 1)
+
+
+def images(answer):
+    return [(each["dockerfile"], each.get("target")) for each in answer["summary"]["images"]]
+
+
+def test_a_file_for_the_platform_is_judged_though_another_includes_it(tmp_path):
+    files = {
+        "antithesis/compose.yaml": SERVICE.format("redis", "hostname: a_b"),
+        "compose.local.yaml": "include: [antithesis/compose.yaml]\n",
+    }
+    answer = audit(tmp_path, files)
+    assert places(answer) == [("compose-hostname", "antithesis/compose.yaml", 4)]
+    assert answer["summary"]["left_alone"] == ["compose.local.yaml"]
+
+
+@pytest.mark.parametrize("other", ["a.yaml", "z.yaml"])
+def test_an_include_cycle_is_a_finding_whichever_file_comes_first(tmp_path, other):
+    files = {
+        "antithesis/compose.yaml": f"include: [{other}]\n" + SERVICE.format("redis", ""),
+        f"antithesis/{other}": "include: [compose.yaml]\nservices:\n  b:\n    image: redis\n",
+    }
+    assert rules(audit(tmp_path, files)) == ["syntax-error"]
+    assert (
+        "Compose file antithesis/compose.yaml: not read"
+        in assertcat("audit", tmp_path, code=1).stdout
+    )
+
+
+STAGES = """\
+FROM python:3.12 AS antithesis
+RUN pip install antithesis && mkdir /opt/antithesis
+COPY app /app
+FROM debian:12 AS server
+"""
+
+
+@pytest.mark.parametrize("last", ["", "RUN touch /usr/lib/libvoidstar.so\n"])
+def test_a_stage_for_the_platform_is_judged_though_a_service_starts_another(tmp_path, last):
+    files = {
+        "Dockerfile": STAGES + last,
+        "antithesis/compose.yaml": SERVICE.format("a", "build: .."),
+    }
+    answer = audit(tmp_path, files | SOURCES)
+    assert images(answer) == [("Dockerfile", None), ("Dockerfile", "antithesis")]
+    assert rules(answer) == ["missing-catalog"]
+
+
+def test_an_images_tag_may_name_its_stage(tmp_path):
+    files = {
+        "Dockerfile": STAGES,
+        "compose.dev.yaml": SERVICE.format("acme/shop:latest", "build: ."),
+        "antithesis/compose.yaml": SERVICE.format("acme/shop:main-antithesis", ""),
+    }
+    [image] = audit(tmp_path, files | SOURCES)["summary"]["images"]
+    assert (image["target"], image["services"]) == ("antithesis", ["web"])
+
+
+@pytest.mark.parametrize(("image", "is_matched"), [("wizard:1", True), ("acme/wizard", False)])
+def test_a_dockerfile_that_is_started_need_not_name_the_platform(tmp_path, image, is_matched):
+    files = {
+        "wizard/Dockerfile": "FROM --platform=linux/arm64 debian:12\n",
+        "antithesis/compose.yaml": SERVICE.format(image, ""),
+    }
+    answer = audit(tmp_path, files)
+    assert rules(answer) == ["wrong-architecture"] * is_matched
+    assert answer["summary"]["left_alone"] == ["wizard/Dockerfile"] * (not is_matched)
+
+
+def test_a_twin_that_builds_for_local_runs_is_left_alone(tmp_path):
+    local = "services:\n  web:\n    build: {context: ., dockerfile: Dockerfile.load}\n"
+    files = {"antithesis/Dockerfile.load": LOAD, "antithesis/anytime_a": DRIVER}
+    assert rules(audit(tmp_path, files | {"antithesis/compose.yaml": local})) == ["compose-image"]
+    answer = audit(tmp_path, {"antithesis/net/compose.yaml": SERVICE.format("x/shop-load", "")})
+    assert (rules(answer), answer["summary"]["left_alone"]) == ([], ["antithesis/compose.yaml"])
+
+
+def test_the_summary_says_what_was_left_alone_and_what_is_not_known(tmp_path):
+    files = {
+        "base/Dockerfile": "FROM acme/private\n",
+        "Makefile": "all:\n\tdocker build -t base base\n",
+        "Dockerfile.load": LOAD.replace("debian:12", "base"),
+        "anytime_a": DRIVER,
+        "Dockerfile": "FROM debian:12\n",
+        "compose.prod.yaml": SERVICE.format("redis", ""),
+    }
+    summary = audit(tmp_path, files)["summary"]
+    assert summary["left_alone"] == ["Dockerfile", "compose.prod.yaml"]
+    assert summary["images"][0]["unfollowed"] == [
+        {"file": "base/Dockerfile", "line": 1, "cause": "its base image is not known"}
+    ]
+    assert "Left alone 2 Dockerfiles or compose files" in assertcat("audit", tmp_path).stdout
+    assert "\n  compose.prod.yaml\n" in assertcat("audit", tmp_path, "-v").stdout
+
+
+def test_an_image_that_one_file_builds_and_another_names_is_counted_once(tmp_path):
+    files = {
+        "antithesis/Dockerfile.tool": "FROM debian:12\n",
+        "antithesis/a/compose.yaml": SERVICE.format(
+            "one", "build: {context: .., dockerfile: Dockerfile.tool}"
+        ),
+        "antithesis/compose.yaml": SERVICE.format("tool", ""),
+    }
+    assert images(audit(tmp_path, files)) == [("antithesis/Dockerfile.tool", None)]
+
+
+def test_a_macro_that_its_program_declares_is_no_lost_assertion(tmp_path):
+    source = (
+        '#include <antithesis_sdk.h>\n#include "absent.h"\n'
+        '#if VERSION > 2\nvoid f() { REACHABLE("new"); }\n#endif\n'
+    )
+    files = {"Dockerfile": LOAD, "anytime_a": DRIVER, "a.cpp": source}
+    [finding] = audit(tmp_path, files)["findings"]
+    assert (finding["rule"], finding["severity"]) == ("dynamic-message", "note")
+
+
+@pytest.mark.parametrize("step", ["echo >&2 no such machine", ">&2 echo no such machine"])
+def test_a_redirection_among_the_words_is_followed(tmp_path, step):
+    answer = audit(tmp_path, {"Dockerfile": f"{BARE}RUN {step}\n"} | SOURCES)
+    assert rules(answer) == ["missing-catalog"]

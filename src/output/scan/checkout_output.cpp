@@ -49,6 +49,17 @@ void add_image(const CheckoutSummary::Image& image, const Checkout& checkout, Fo
   }
 }
 
+void add_left_alone(const Checkout& checkout, Fold fold, std::vector<std::string>& lines) {
+  if (checkout.left_alone.empty()) return;
+  lines.push_back(fmt::format("Left alone {} taken to be for another use{}",
+                              counted(checkout.left_alone.size(), "Dockerfile or compose file",
+                                      "Dockerfiles or compose files"),
+                              fold == Fold::kRepeats ? "; -v has the list" : ""));
+  if (fold == Fold::kRepeats) return;
+  for (const std::string& path : checkout.left_alone)
+    lines.push_back("  " + shown_path(checkout, path));
+}
+
 void write_counts(JsonWriter& json, const AssertionCounts& counts) {
   json.attribute("cataloged", counts.cataloged);
   json.attribute("uncataloged", counts.outside);
@@ -98,7 +109,9 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
     if (!is_judged(group.compose_file, checkout)) continue;
     lines.push_back(fmt::format("Compose file {}: {}",
                                 shown_path(checkout, group.compose_file->path),
-                                counted(group.services.size(), "service")));
+                                group.services.empty() && !group.compose_file->faults.empty()
+                                    ? "not read"
+                                    : counted(group.services.size(), "service")));
     std::vector<std::string> unseen;
     for (const auto& [name, container] : group.services) {
       if (container == nullptr) unseen.push_back(name);
@@ -111,6 +124,7 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
                                 shown_path(checkout, folder.path),
                                 counted(folder.commands.size(), "test command")));
   }
+  add_left_alone(checkout, fold, lines);
   if (checkout.ignored_files > 0) {
     lines.push_back(fmt::format("Skipped {} that Git ignores and no Dockerfile copies",
                                 counted(checkout.ignored_files, "file")));
@@ -145,6 +159,10 @@ void write_checkout(JsonWriter& json, const Checkout& checkout) {
       for (const TestTemplate& folder : checkout.sources.templates.templates) {
         json.value(valid_utf8(shown_path(checkout, folder.path)));
       }
+    });
+    json.attributeArray("left_alone", [&] {
+      for (const std::string& path : checkout.left_alone)
+        json.value(valid_utf8(shown_path(checkout, path)));
     });
     write_counts(json, summary.counts);
     json.attribute("other_assertions", summary.other_assertions);

@@ -174,11 +174,18 @@ std::vector<BuildRequest> Builds::builds_of(const std::string& path) {
     if (!each.build.inline_text.empty() || has_platform_files(each.build))
       builds.insert(each.build);
   }
-  if (!builds.empty()) return {builds.begin(), builds.end()};
+  const bool is_declared = !builds.empty();
+  if (is_declared && !builds.begin()->inline_text.empty()) return {builds.begin(), builds.end()};
   if (!plain) plain = with_likely_context({path});
-  const std::shared_ptr<const Plan> last = try_plan(*plain);
+  const std::shared_ptr<const Plan> last = try_plan(is_declared ? *builds.begin() : *plain);
   if (last == nullptr) return {*plain};
   std::set<std::string> unused = last->history.unused_stages;
+  const auto mark_used = [&](const Plan& plan) {
+    std::erase_if(unused, [&](auto& stage) { return !plan.history.unused_stages.contains(stage); });
+  };
+  for (const BuildRequest& build : builds) {
+    if (const std::shared_ptr<const Plan> plan = try_plan(build)) mark_used(*plan);
+  }
   for (const std::string& stage : llvm::reverse(last->stages)) {
     if (!unused.contains(stage)) continue;
     BuildRequest build = *plain;
@@ -187,10 +194,9 @@ std::vector<BuildRequest> Builds::builds_of(const std::string& path) {
     const std::shared_ptr<const Plan> plan = try_plan(build);
     if (plan == nullptr || !(contains(stage, "antithesis") || has_platform_files(build))) continue;
     builds.insert(build);
-    std::erase_if(unused,
-                  [&](auto& other) { return !plan->history.unused_stages.contains(other); });
+    mark_used(*plan);
   }
-  if (builds.empty() || has_platform_files(*plain)) builds.insert(*plain);
+  if (builds.empty() || (!is_declared && has_platform_files(*plain))) builds.insert(*plain);
   return {builds.begin(), builds.end()};
 }
 
@@ -250,7 +256,18 @@ std::optional<BuildRequest> Builds::named(llvm::function_ref<bool(const std::str
   return builds_of(real_path(by_nearness.rbegin()->second.front())).front();
 }
 
+void Builds::erase_with_bases(const std::string& dockerfile, std::set<std::string>& paths) const {
+  if (paths.erase(dockerfile) == 0 || !bases_.contains(dockerfile)) return;
+  for (const std::string& base : bases_.at(dockerfile)) erase_with_bases(base, paths);
+}
+
 std::optional<BuildRequest> Builds::base_of(const std::string& image, const BuildRequest& user) {
+  std::optional<BuildRequest> base = find_base(image, user);
+  if (base) bases_[user.dockerfile].insert(base->dockerfile);
+  return base;
+}
+
+std::optional<BuildRequest> Builds::find_base(const std::string& image, const BuildRequest& user) {
   if (image.starts_with(kService))
     return by_service_.contains(image) ? std::optional(by_service_.at(image)) : std::nullopt;
   if (auto build = declared_as(image, user.dockerfile)) return build;

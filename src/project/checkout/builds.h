@@ -35,6 +35,7 @@ class Builds {
   std::shared_ptr<const Plan> try_plan(const BuildRequest& build);
   bool has_platform_files(const BuildRequest& build);
 
+  [[nodiscard]] std::string real_path(const std::string& path) const;
   // The real paths of those that were found, and of those that compose files name.
   [[nodiscard]] std::set<std::string> dockerfiles() const;
   // One Dockerfile may also serve production, by another target or with other arguments.
@@ -52,6 +53,9 @@ class Builds {
   std::optional<BuildRequest> named(llvm::function_ref<bool(const std::string&)> fits,
                                     const std::string& user);
 
+  // Takes a Dockerfile out of `paths`, with those of the images that it was seen to build on.
+  void erase_with_bases(const std::string& dockerfile, std::set<std::string>& paths) const;
+
  private:
   struct Declared {
     std::vector<std::string> names;  // of its image
@@ -59,10 +63,10 @@ class Builds {
     BuildRequest build;
   };
 
-  [[nodiscard]] std::string real_path(const std::string& path) const;
   const std::vector<compose::ScriptedBuild>& scripted_builds();
   BuildRequest with_likely_context(BuildRequest build);
   std::optional<BuildRequest> base_of(const std::string& image, const BuildRequest& user);
+  std::optional<BuildRequest> find_base(const std::string& image, const BuildRequest& user);
 
   const Survey& found_;
   const compose::Scripts& scripts_;
@@ -74,6 +78,7 @@ class Builds {
   std::map<std::string, BuildRequest> by_service_;  // see name_of_service()
   std::optional<std::vector<compose::ScriptedBuild>> scripted_;
   std::map<BuildRequest, BuildRequest> likely_builds_;
+  std::map<std::string, std::set<std::string>> bases_;  // by Dockerfile
 };
 
 }  // namespace assertcat

@@ -50,6 +50,8 @@ struct Checkout {
   std::vector<ContainerGroup> groups;
   // The checkout's files that are judged as part of an image, and not where they lie.
   std::unordered_set<std::string> shipped;
+  // Dockerfiles and compose files that were taken not to concern Antithesis.
+  std::set<std::string> left_alone;
   size_t ignored_files = 0;  // by Git, and copied by no Dockerfile
   bool found_templates = false;
 

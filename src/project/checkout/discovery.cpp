@@ -18,10 +18,28 @@ namespace {
 using dockerfile::BuildRequest;
 using dockerfile::Plan;
 
-// Without those that are only parts of others.
+// Of two that include each other, one stays.
+void drop_parts(
+    std::vector<compose::System>& systems,
+    llvm::function_ref<bool(const compose::System& part, const compose::System& whole)> stays) {
+  std::map<std::string_view, const compose::System*> by_path;
+  for (const compose::System& system : systems) by_path[system.path] = &system;
+  std::set<std::string> parts;
+  for (const compose::System& whole : systems) {
+    if (parts.contains(whole.path)) continue;
+    for (const std::string& path : whole.files) {
+      const auto part = by_path.find(path);
+      if (part != by_path.end() && path != whole.path && !stays(*part->second, whole))
+        parts.insert(path);
+    }
+  }
+  std::erase_if(systems, [&](const auto& system) { return parts.contains(system.path); });
+}
+
+// Without those that are only parts of others, unless just the part is for the platform.
 std::vector<compose::System> read_compose_files(const Survey& found,
                                                 const dockerfile::Listing& listing,
-                                                const Concerns& concerns) {
+                                                const Concerns& concerns, const std::string& top) {
   std::map<std::string, std::string> overrides;
   for (const std::string& path : found.yaml_files) {
     const ErrorOr<std::string> text = listing.read(path);
@@ -30,18 +48,14 @@ std::vector<compose::System> read_compose_files(const Survey& found,
     }
   }
   std::vector<compose::System> systems;
-  std::set<std::string> parts;
   for (const auto& [path, other] : overrides) {
     std::vector<std::string> paths = {path};
     if (!other.empty()) paths.push_back(other);
     systems.push_back(compose::read(listing.files(), paths));
-    for (const std::string& part : systems.back().files) {
-      // Of two that include each other, one stays.
-      if (part != path && !parts.contains(path)) parts.insert(part);
-    }
   }
-  std::erase_if(systems, [&](const auto& system) {
-    return parts.contains(system.path) && !concerns.is_named(system.path);
+  drop_parts(systems, [&](const compose::System& part, const compose::System& whole) {
+    return concerns.is_named(part.path) || (purpose_of(part, top) == compose::Purpose::kPlatform &&
+                                            purpose_of(whole, top) != compose::Purpose::kPlatform);
   });
   return systems;
 }
@@ -55,7 +69,7 @@ class Discoverer {
         top_(top_of_repository(listing_.files(), checkout.folder).value_or(checkout.folder)),
         scripts_(listing_.files(), top_, found.scripts, workers),
         concerns_(checkout, top_),
-        systems_(read_compose_files(found, listing_, concerns_)),
+        systems_(read_compose_files(found, listing_, concerns_, top_)),
         builds_(found, systems_, scripts_, concerns_, top_, checkout) {}
 
   Discovery run() && {
@@ -63,7 +77,7 @@ class Discoverer {
     Services services(found_, systems_, builds, std::bind_front(&Discoverer::is_for_platform, this),
                       concerns_, builds_);
     Discovery discovery;
-    std::set<std::string> started;
+    std::set<BuildRequest> started;
     for (const compose::System& system : systems_that_concern_it(builds, services)) {
       // Another still tells how the images that are asked for are started.
       const bool is_asked_for = checkout_.is_asked_for(system.path);
@@ -72,20 +86,20 @@ class Discoverer {
         if (!has_container(system, service)) continue;
         const std::optional<BuildRequest> build = services.build_started_by(service, system);
         if (!build || !(is_asked_for || checkout_.is_asked_for(build->dockerfile))) continue;
-        const std::shared_ptr<const Plan> plan = plan_or_report(*build);
-        if (plan == nullptr) continue;
+        if (plan_or_report(*build) == nullptr) continue;
         own[service.name] = *build;
-        // An image that it is built on is judged as a part of it.
-        started.insert({build->dockerfile, plan->base_step->dockerfile});
+        started.insert(*build);
       }
       if (!is_asked_for && own.empty()) continue;
       discovery.service_builds.push_back(std::move(own));
       checkout_.compose_files.push_back(system);
     }
     for (BuildRequest& build : builds) {
-      if (!started.contains(build.dockerfile) && checkout_.is_asked_for(build.dockerfile))
+      if (checkout_.is_asked_for(build.dockerfile) && !is_judged_with(started, build))
         discovery.other_builds.push_back(std::move(build));
     }
+    started.insert(discovery.other_builds.begin(), discovery.other_builds.end());
+    note_what_is_left_alone(started);
     discovery.plans = std::move(plans_);
     return discovery;
   }
@@ -103,6 +117,36 @@ class Discoverer {
       checkout_.faults.push_back(fault);
       return nullptr;
     }
+  }
+
+  // A service's own build of a Dockerfile stands for its others, unless their stage is no part of
+  // that one, and is made for the platform.
+  bool is_judged_with(const std::set<BuildRequest>& started, const BuildRequest& build) {
+    const std::string& stage = build.target;
+    return llvm::any_of(started, [&](const BuildRequest& other) {
+      // An image that it is built on is judged as a part of it.
+      if (other.dockerfile != build.dockerfile)
+        return plans_.at(other)->base_step->dockerfile == build.dockerfile;
+      if (stage.empty()) {
+        return plans_.at(other)->from->line == plans_.at(build)->from->line ||
+               !builds_.has_platform_files(build);
+      }
+      return !plans_.at(other)->history.unused_stages.contains(stage);
+    });
+  }
+
+  void note_what_is_left_alone(const std::set<BuildRequest>& judged) {
+    std::set<std::string>& rest = checkout_.left_alone;
+    rest = builds_.dockerfiles();
+    for (const compose::System& system : systems_) rest.insert(system.path);
+    for (const BuildRequest& build : judged) builds_.erase_with_bases(build.dockerfile, rest);
+    for (const auto& plan : config_images_) rest.erase(plan->from->dockerfile);
+    for (const dockerfile::Fault& fault : checkout_.faults) rest.erase(fault.file);
+    for (const compose::System& system : checkout_.compose_files) {
+      rest.erase(system.path);
+      for (const std::string& path : system.files) rest.erase(path);
+    }
+    std::erase_if(rest, [&](const std::string& path) { return !checkout_.is_asked_for(path); });
   }
 
   // Then it is no mere twin, for production, of those that are made for the platform.
@@ -164,8 +208,11 @@ class Discoverer {
   }
 
   bool is_for_platform(const compose::System& system) {
-    if (purpose_of(system, top_) == compose::Purpose::kPlatform || carried_.contains(system.path))
-      return true;
+    return purpose_of(system, top_) == compose::Purpose::kPlatform || is_shipped(system);
+  }
+
+  bool is_shipped(const compose::System& system) {
+    if (carried_.contains(system.path)) return true;
     if (!shipped_by_scripts_) {
       std::vector<std::string> paths;
       llvm::append_range(paths, llvm::map_range(systems_, std::mem_fn(&compose::System::path)));
@@ -188,6 +235,30 @@ class Discoverer {
     return system;
   }
 
+  // It builds, under no name, what another compose file for the platform starts by name.
+  bool is_local_twin(const compose::System& system, Services& services) {
+    const auto has_image = [](const compose::Service& service) {
+      return service.image.has_value();
+    };
+    std::set<std::string> dockerfiles;
+    for (const compose::Service& service : system.services) {
+      const std::optional<BuildRequest> build = builds_.build_of(service, system);
+      if (build && has_image(service)) return false;
+      if (build) dockerfiles.insert(build->dockerfile);
+    }
+    if (dockerfiles.empty() || concerns_.is_named(system.path)) return false;
+    const auto starts_them = [&](const compose::System& other) {
+      if (!llvm::all_of(other.services, has_image) || !is_for_platform(other)) return false;
+      std::set<std::string> rest = dockerfiles;
+      for (const compose::Service& service : other.services) {
+        if (const auto build = services.build_started_by(service, other))
+          rest.erase(build->dockerfile);
+      }
+      return rest.empty();
+    };
+    return llvm::any_of(systems_, starts_them) && !is_shipped(system);
+  }
+
   // One of unclear purpose counts if it alone starts an image that is made for the platform.
   std::vector<compose::System> systems_that_concern_it(const std::vector<BuildRequest>& builds,
                                                        Services& services) {
@@ -200,6 +271,7 @@ class Discoverer {
                             ? compose::Purpose::kPlatform
                             : purpose_of(system, top_)))
           continue;
+        if (is_local_twin(system, services)) continue;
         bool counts = purpose == compose::Purpose::kPlatform;
         for (const compose::Service& service : system.services) {
           const std::optional<BuildRequest> build = services.build_started_by(service, system);
@@ -217,6 +289,9 @@ class Discoverer {
         chosen.push_back(as_shipped(system.path));
       }
     }
+    drop_parts(chosen, [&](const compose::System& part, const compose::System& /*whole*/) {
+      return concerns_.is_named(part.path);
+    });
     return chosen;
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "support/text.h"
 #include "trees/dockerfile/base_images.h"
@@ -10,6 +11,15 @@
 namespace assertcat {
 
 using dockerfile::BuildRequest;
+
+namespace {
+
+bool is_teams_own(const std::string& image) {
+  return !dockerfile::is_public_image(image) &&
+         (!contains(image, "/") || contains(image, "antithesis"));
+}
+
+}  // namespace
 
 // No other compose file that concerns Antithesis lies nearer to the Dockerfile.
 bool Services::belongs_to(const compose::System& system, const std::string& path) {
@@ -26,10 +36,7 @@ std::map<std::string, BuildRequest> Services::match_what_is_left(const compose::
   for (const compose::Service& service : system.services) {
     // Then a build that is left may be the base of that one.
     if (build_named_by(service, system)) return {};
-    if (service.image && !dockerfile::is_public_image(service.image->text) &&
-        (!contains(service.image->text, "/") || contains(service.image->text, "antithesis"))) {
-      images.insert(service.image->text);
-    }
+    if (service.image && is_teams_own(service.image->text)) images.insert(service.image->text);
   }
   std::map<size_t, std::vector<BuildRequest>> by_nearness;
   for (const BuildRequest& build : chosen_) {
@@ -46,11 +53,34 @@ std::map<std::string, BuildRequest> Services::match_what_is_left(const compose::
 std::optional<BuildRequest> Services::build_started_by(const compose::Service& service,
                                                        const compose::System& system) {
   std::optional<BuildRequest> build = build_named_by(service, system);
-  if (build || service.build || !service.image) return build;
+  if (service.build || !service.image) return build;
+  if (build) return with_target_in_name(*build, service.image->text);
   if (!left_over_.contains(system.path)) left_over_[system.path] = match_what_is_left(system);
   const auto found = left_over_[system.path].find(service.image->text);
-  if (found != left_over_[system.path].end()) build = found->second;
-  return build;
+  if (found != left_over_[system.path].end()) return found->second;
+  return only_namesake(service.image->text, system);
+}
+
+// shop:main-antithesis is the stage `antithesis`, where the match names none.
+BuildRequest Services::with_target_in_name(const BuildRequest& build, const std::string& image) {
+  if (!build.target.empty()) return build;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(file_name_of(image), words, ":-_.");
+  const auto found = std::ranges::find_if(chosen_, [&](const BuildRequest& other) {
+    return other.dockerfile == build.dockerfile && llvm::is_contained(words, other.target);
+  });
+  return found == chosen_.end() ? build : *found;
+}
+
+// Its Dockerfile need not mention Antithesis.
+std::optional<BuildRequest> Services::only_namesake(const std::string& image,
+                                                    const compose::System& system) {
+  const std::string name(file_name_of(dockerfile::repository_of(image)));
+  const auto fits = [&](const std::string& path) { return name_of_dockerfile(path) == name; };
+  if (!is_teams_own(image) || llvm::count_if(found_.dockerfiles, fits) != 1) return std::nullopt;
+  const std::string& path = *llvm::find_if(found_.dockerfiles, fits);
+  if (!belongs_to(system, path)) return std::nullopt;
+  return builds_.builds_of(builds_.real_path(path)).front();
 }
 
 std::optional<BuildRequest> Services::build_named_by(const compose::Service& service,

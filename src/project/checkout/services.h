@@ -36,6 +36,9 @@ class Services {
   std::map<std::string, BuildRequest> match_what_is_left(const compose::System& system);
   std::optional<BuildRequest> build_named_by(const compose::Service& service,
                                              const compose::System& system);
+  BuildRequest with_target_in_name(const BuildRequest& build, const std::string& image);
+  std::optional<BuildRequest> only_namesake(const std::string& image,
+                                            const compose::System& system);
 
   const Survey& found_;
   std::span<const compose::System> systems_;

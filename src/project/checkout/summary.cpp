@@ -61,13 +61,24 @@ class Counter {
   std::set<std::pair<std::string, std::string>> commands_;
 };
 
+std::vector<dockerfile::Unfollowed> unfollowed_in(const dockerfile::Plan& plan) {
+  std::vector<dockerfile::Unfollowed> steps = plan.history.unfollowed;
+  if (!plan.knows_base)
+    steps.insert(steps.begin(), {plan.base_step, "its base image is not known"});
+  return steps;
+}
+
 }  // namespace
 
 CheckoutSummary summarize_checkout(const Checkout& checkout) {
   std::map<dockerfile::BuildRequest, std::vector<const Container*>> by_build;
   for (const ContainerGroup& group : checkout.groups) {
-    for (const Container* container : group.containers)
-      by_build[container->build].push_back(container);
+    for (const Container* container : group.containers) {
+      // A compose file's build with no arguments is the one that another guesses by its name.
+      dockerfile::BuildRequest build = container->build;
+      if (build.arguments && build.arguments->empty()) build.arguments.reset();
+      by_build[std::move(build)].push_back(container);
+    }
   }
   CheckoutSummary summary;
   Counter all(checkout);
@@ -82,7 +93,7 @@ CheckoutSummary summarize_checkout(const Checkout& checkout) {
     summary.images.push_back({build,
                               {services.begin(), services.end()},
                               own.counts(),
-                              containers.front()->plan->history.unfollowed});
+                              unfollowed_in(*containers.front()->plan)});
   }
   summary.counts = all.counts();
   summary.counts.commands += checkout.sources.commands.size();
