@@ -159,8 +159,9 @@ void note_setup_calls(const RealPaths& real_paths, Project& found) {
   }
 }
 
-// Whatever is wrong with a copy is said of the cataloged file.
-void drop_copies(const FileSystem& files, const RealPaths& real_paths, Catalog& outside) {
+// Whatever is wrong with a copy is said of the cataloged file, unless only the copy can be read.
+void drop_copies(const FileSystem& files, const RealPaths& real_paths, const Catalog& catalog,
+                 Catalog& outside) {
   const auto hash_of = [&](std::string_view path) -> std::optional<uint64_t> {
     const ErrorOr<std::string> text = files.read(std::string(path), kMaxTextBytes);
     if (!text) return std::nullopt;
@@ -171,10 +172,21 @@ void drop_copies(const FileSystem& files, const RealPaths& real_paths, Catalog& 
     if (!hashes.contains(file)) hashes[file] = hash_of(file);
   });
   if (hashes.empty()) return;
+  std::set<std::string_view> unread_files;
+  for (const Observation& seen : catalog.observations) {
+    if (seen.type == Type::kNotRead) unread_files.insert(seen.location.file);
+  }
+  for (const Site& site : catalog.sites) unread_files.erase(site.location.file);
   std::set<std::optional<uint64_t>> cataloged;
-  for (const auto& [path, real_path] : real_paths) cataloged.insert(hash_of(real_path));
-  cataloged.erase(std::nullopt);
+  std::set<std::optional<uint64_t>> unread;
+  for (const auto& [path, real_path] : real_paths) {
+    if (const auto hash = hash_of(real_path))
+      (unread_files.contains(path) ? unread : cataloged).insert(hash);
+  }
   drop_files(outside, [&](const std::string& file) { return cataloged.contains(hashes[file]); });
+  std::erase_if(outside.observations, [&](const Observation& seen) {
+    return unread.contains(hashes[seen.location.file]);
+  });
 }
 
 // The faults of a test command outside the catalog are no gaps in a manifest.
@@ -246,7 +258,7 @@ void add_outside(const Walk& system, const Workers& workers, Project& found) {
   }
   const RealPaths real_paths = real_paths_of(found);
   note_setup_calls(real_paths, found);
-  drop_copies(*scope.files, real_paths, found.outside);
+  drop_copies(*scope.files, real_paths, found.catalog, found.outside);
 }
 
 }  // namespace assertcat
