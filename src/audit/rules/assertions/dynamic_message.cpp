@@ -10,9 +10,10 @@
 namespace assertcat::audit {
 namespace {
 
-// Its macros take only constant messages, and declare them. A raw call does neither.
-bool program_declares(const UnresolvedSite& site) {
-  return site.language->declarer == Language::Declarer::kProgram &&
+// The macros of C, C++ and Rust take only constant messages, and compile a declaration in.
+bool compiler_declares(const UnresolvedSite& site) {
+  return site.language->form == Language::Form::kBuilt &&
+         site.language->declarer != Language::Declarer::kInstrumentor &&
          !llvm::StringRef(site.call).contains_insensitive("raw");
 }
 
@@ -23,9 +24,8 @@ Finding finding_for(const UnresolvedSite& site, const Facts& facts) {
       .place = {site.location},
       .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
       .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
-  if (facts.checkout != nullptr && program_declares(site)) {
-    finding.message = fmt::format("this call of {} declares itself, but was not checked: {}",
-                                  site.call, site.reason);
+  if (facts.checkout != nullptr && compiler_declares(site)) {
+    finding.message = fmt::format("this call of {} was not checked: {}", site.call, site.reason);
     finding.severity = Severity::kNote;
   }
   if (!site.culprit.file.empty()) finding.culprit = site.culprit;
@@ -61,8 +61,8 @@ constinit const Rule kDynamicMessage = {
     .topic = Topic::kAssertions,
     .summary = "An assertion's message cannot be known without running it",
     .why =
-        "No catalog can declare this assertion. Unless the program does, nothing fails if it is "
-        "never reached. Each different message also becomes a property of its own.",
+        "Unless it is a macro of C, C++ or Rust, no catalog can declare this assertion, so nothing "
+        "fails if it is never reached. Each different message also becomes a property of its own.",
     .details =
         "Constants, simple string operations, loops over literals and wrappers are followed. The "
         "message says what stopped that here. Calls that one condition or one wrapper stops are "
@@ -71,8 +71,7 @@ constinit const Rule kDynamicMessage = {
         "same "
         "kind, or if it is in code that no program is built from, such as a Go test. `assertcat "
         "list` "
-        "shows them all. In a checkout it is a note for the macros of C, C++ and Rust, which the "
-        "program declares.",
+        "shows them all. In a checkout it is a note for the macros of C, C++ and Rust.",
     .example_language = "python",
     .bad = "always(ok, f\"order {order.id} was paid\", {})",
     .good = "always(ok, \"every order was paid\", {\"order\": order.id})",

@@ -3,6 +3,7 @@
 #include "audit/program_groups.h"
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
+#include "languages/registry.h"
 
 namespace assertcat::audit {
 namespace {
@@ -39,7 +40,8 @@ bool may_declare_go(const Project& image) {
   if (image.scope.plan != nullptr) return !image.manifests.empty();
   return image.scope.is_whole_system &&
          llvm::any_of(declared_by_manifest(image), [](const Declaration* declared) {
-           return declared->location.file.ends_with(".go");
+           const Language* language = language_by_name(declared->location.file);
+           return language != nullptr && language->declarer == Language::Declarer::kInstrumentor;
          });
 }
 
