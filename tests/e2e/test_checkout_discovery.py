@@ -1,7 +1,9 @@
 """`audit` on a checkout: which builds and compose files count, and what leads to them."""
 
+import subprocess
+
 import pytest
-from harness import assertcat
+from harness import assertcat, write_tree
 from random_dockerfiles import asserting
 from test_checkout import APP, BASE, DRIVER, REGISTER, audit, places
 
@@ -278,12 +280,14 @@ def test_an_image_that_one_file_builds_and_another_names_is_counted_once(tmp_pat
     assert images(audit(tmp_path, files)) == [("antithesis/Dockerfile.tool", None)]
 
 
-def test_a_macro_that_its_program_declares_is_no_lost_assertion(tmp_path):
-    source = (
-        '#include <antithesis_sdk.h>\n#include "absent.h"\n'
-        '#if VERSION > 2\nvoid f() { REACHABLE("new"); }\n#endif\n'
-    )
-    files = {"Dockerfile": LOAD, "anytime_a": DRIVER, "a.cpp": source}
+@pytest.mark.parametrize(
+    ("name", "header", "call"),
+    [("a.cpp", "sdk", 'REACHABLE("new")'), ("a.c", "sdk_c", 'ANTITHESIS_REACHABLE("new", 0)')],
+)
+def test_a_macro_that_is_compiled_is_no_lost_assertion(tmp_path, name, header, call):
+    source = f'#include <antithesis_{header}.h>\n#include "absent.h"\n'
+    source += f"#if VERSION > 2\nvoid f() {{ {call}; }}\n#endif\n"
+    files = {"Dockerfile": LOAD, "anytime_a": DRIVER, name: source}
     [finding] = audit(tmp_path, files)["findings"]
     assert (finding["rule"], finding["severity"]) == ("dynamic-message", "note")
 
@@ -292,3 +296,60 @@ def test_a_macro_that_its_program_declares_is_no_lost_assertion(tmp_path):
 def test_a_redirection_among_the_words_is_followed(tmp_path, step):
     answer = audit(tmp_path, {"Dockerfile": f"{BARE}RUN {step}\n"} | SOURCES)
     assert rules(answer) == ["missing-catalog"]
+
+
+def test_a_config_image_need_not_name_the_platform(tmp_path):
+    mounts = "volumes: ['./a.conf:/a.conf', './data:/data']"
+    files = {
+        "ship/Dockerfile": "FROM scratch\nCOPY docker-compose.yaml /\n",
+        "ship/docker-compose.yaml": SERVICE.format("redis", mounts),
+        "ship/a.conf": "a",
+        "ship/data/KEEP": "",
+        "tool/Dockerfile": 'FROM scratch\nCOPY docker-compose.yaml /\nCMD ["/tool"]\n',
+        "tool/docker-compose.yaml": SERVICE.format("redis", "hostname: a_b"),
+    }
+    answer = audit(tmp_path, files)
+    assert places(answer) == [("compose-mount", "ship/docker-compose.yaml", 4)]
+    assert "a.conf" in answer["findings"][0]["message"]
+    assert answer["summary"]["left_alone"] == ["tool/Dockerfile", "tool/docker-compose.yaml"]
+
+
+def test_a_folder_that_is_taken_for_a_catalog_says_that_no_image_was_judged(tmp_path):
+    write_tree(tmp_path, {"ci/Dockerfile": "FROM debian:12\n"} | SOURCES)
+    note = assertcat("audit", tmp_path).stderr
+    assert "note: no image was judged" in note and "ci/Dockerfile" in note
+
+
+def test_the_summary_names_the_services_that_are_not_started(tmp_path):
+    write_tree(tmp_path, {"antithesis/compose.yaml": SERVICE.format("redis", "profiles: [a]")})
+    assert "not started, so not judged: web\n" in assertcat("audit", tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "then", "folder"),
+    [
+        ("", "true", "."),
+        ("", "git add -N .gitignore.new", "."),
+        ("", "git update-index --index-version 4", "."),
+        ("--object-format=sha256", "true", "."),
+        ("", "git -c user.name=a -c user.email=a commit -qm a && git worktree add -q ../b", "../b"),
+    ],
+    ids=["plain", "more flags", "compressed", "sha256", "work tree"],
+)
+def test_a_tracked_file_is_judged_whatever_git_ignores(tmp_path, options, then, folder):
+    broken = SERVICE.format("redis", "hostname: a_b")
+    files = {".gitignore": "var/\n", "antithesis/var/compose.yaml": broken, "a" * 200: ""}
+    shop = write_tree(tmp_path / "shop", files)
+    script = f"git init -q {options} && git add -f . && touch .gitignore.new && {then}"
+    subprocess.run(script, shell=True, cwd=shop, check=True)
+    answer = audit((shop / folder).resolve(), {"antithesis/var/old/compose.yaml": broken})
+    assert places(answer) == [("compose-hostname", "antithesis/var/compose.yaml", 4)]
+    assert answer["summary"]["ignored_files"] == 1
+
+
+def test_a_damaged_index_tracks_nothing(tmp_path):
+    write_tree(tmp_path, {".gitignore": "*.py\n", "a.py": asserting("a"), "b.py": ""})
+    subprocess.run("git init -q && git add -f .", shell=True, cwd=tmp_path, check=True)
+    index = (tmp_path / ".git/index").read_bytes()
+    for size in (0, 11, 40, 75, 150):
+        assert audit(tmp_path, {".git/index": index[:size]})["summary"]["ignored_files"] == 2

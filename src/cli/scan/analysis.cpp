@@ -6,6 +6,7 @@
 #include <llvm/Support/Path.h>
 
 #include "audit/checkout/audit_checkout.h"
+#include "audit/checkout/places.h"
 #include "audit/queries.h"
 #include "audit/rules/rules.h"
 #include "output/scan/findings_text.h"
@@ -137,6 +138,12 @@ audit::Findings Analysis::find_each(const audit::Rules& rules) const {
 }
 
 void Analysis::print_notes() const {
+  if (checkout_ && checkout() == nullptr && !checkout_->left_alone.empty()) {
+    context_.note(
+        fmt::format("no image was judged: no Dockerfile or compose file, such as {}, shows that it "
+                    "is for Antithesis; name one to have it judged",
+                    audit::shown_path(*checkout_, *checkout_->left_alone.begin())));
+  }
   for (const Project& project : facts_.projects) {
     const std::string image =
         project.scope.scan.image.empty() ? "" : project.scope.scan.image + ": ";

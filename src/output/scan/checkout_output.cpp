@@ -118,6 +118,11 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
     }
     if (!unseen.empty())
       lines.push_back("  no Dockerfile is known for " + llvm::join(unseen, ", "));
+    std::vector<std::string> idle;
+    for (const compose::Service& service : group.compose_file->services) {
+      if (!group.services.contains(service.name)) idle.push_back(service.name);
+    }
+    if (!idle.empty()) lines.push_back("  not started, so not judged: " + llvm::join(idle, ", "));
   }
   for (const TestTemplate& folder : checkout.sources.templates.templates) {
     lines.push_back(fmt::format("Template {}, which no Dockerfile copies: {}",

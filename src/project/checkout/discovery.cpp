@@ -182,7 +182,7 @@ class Discoverer {
               checkout_.is_asked_for(path) ? plan_or_report(build) : builds_.try_plan(build);
           if (plan == nullptr) continue;
           if (is_config_image(*plan)) {
-            config_images_.push_back(plan);
+            add_config_image(plan);
             const auto& copied = plan->history.copied;
             if (concerns_.is_named(path)) checkout_.asked_for.insert(copied.begin(), copied.end());
             continue;
@@ -192,19 +192,43 @@ class Discoverer {
         }
       }
     }
+    if (!builds.empty() ||
+        llvm::any_of(systems_, std::bind_front(&Discoverer::is_for_platform, this))) {
+      for (const std::string& path : paths) add_if_plain_config_image(path);
+    }
     return builds;
   }
 
-  // It only carries the compose file to the platform.
-  bool is_config_image(const Plan& plan) {
-    const auto& entries = plan.files.root().children;
-    if (plan.base != "scratch" || entries.contains("opt") ||
-        !(llvm::any_of(llvm::make_first_range(entries), compose::has_yaml_ending) ||
-          entries.contains("manifests"))) {
-      return false;
+  // The usual one has no word of Antithesis: `FROM scratch`, and a COPY of the compose file.
+  void add_if_plain_config_image(const std::string& path) {
+    const auto is_its_plan = [&](const auto& plan) { return plan->from->dockerfile == path; };
+    const ErrorOr<std::string> text = listing_.read(path);
+    if (!text || !contains(*text, "scratch") || llvm::any_of(config_images_, is_its_plan)) return;
+    const BuildRequest build = builds_.builds_of(path).front();
+    const std::shared_ptr<const Plan> plan = builds_.try_plan(build);
+    if (plan == nullptr || !is_config_image(*plan) || plan->entry_point_step != nullptr ||
+        plan->command_step != nullptr) {
+      return;
     }
-    carried_.insert(plan.history.copied.begin(), plan.history.copied.end());
-    return true;
+    const auto is_what_the_platform_reads = [](llvm::StringRef name) {
+      return name == "manifests" || name.starts_with("docker-compose.y");
+    };
+    if (llvm::any_of(llvm::make_first_range(plan->files.root().children),
+                     is_what_the_platform_reads))
+      add_config_image(checkout_.is_asked_for(path) ? plan_or_report(build) : plan);
+  }
+
+  // It only carries the compose file to the platform.
+  static bool is_config_image(const Plan& plan) {
+    const auto& entries = plan.files.root().children;
+    return plan.base == "scratch" && !entries.contains("opt") &&
+           (llvm::any_of(llvm::make_first_range(entries), compose::has_yaml_ending) ||
+            entries.contains("manifests"));
+  }
+
+  void add_config_image(const std::shared_ptr<const Plan>& plan) {
+    config_images_.push_back(plan);
+    carried_.insert(plan->history.copied.begin(), plan->history.copied.end());
   }
 
   bool is_for_platform(const compose::System& system) {

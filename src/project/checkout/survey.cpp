@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "languages/registry.h"
 #include "project/compose/compose.h"
@@ -9,6 +10,7 @@
 #include "project/templates.h"
 #include "support/text.h"
 #include "trees/forwarding_file_system.h"
+#include "trees/git/tracked_paths.h"
 #include "walk/excludes.h"
 
 namespace assertcat {
@@ -44,6 +46,7 @@ class Surveyor {
       : listing_(listing), excludes_(excludes) {}
 
   Survey run(const std::string& folder, const std::set<std::string, std::less<>>& parts) && {
+    folder_ = folder;
     top_ = join_path(folder, "").size();
     if (parts.empty()) visit(*listing_.folder(folder), false);
     for (const std::string& part : parts) visit(*listing_.folder(part), false);
@@ -59,6 +62,14 @@ class Surveyor {
       }
     }
     return false;
+  }
+
+  bool is_tracked(const std::string& path) {
+    if (!tracked_) {
+      const FileSystem& files = listing_.files();
+      tracked_.emplace(files, top_of_repository(files, folder_).value_or(folder_));
+    }
+    return tracked_->has(path);
   }
 
   void visit(const Entry& folder, bool is_in_templates) {
@@ -80,7 +91,9 @@ class Surveyor {
       const std::string& path = is_link ? link_path : child->data;
       if (excludes_.match(std::string_view(path).substr(top_))) continue;
       names_.push_back(name);
-      const bool is_left_out = is_ignored(child->is_folder());
+      const llvm::SaveAndRestore matches(is_in_ignored_,
+                                         is_in_ignored_ || is_ignored(child->is_folder()));
+      const bool is_left_out = is_in_ignored_ && !is_tracked(path);
       if (!is_left_out && child->type == FileType::kRegular) {
         if (compose::may_be_script(name)) found_.scripts.push_back(path);
         found_.files.push_back(&path);
@@ -118,7 +131,10 @@ class Surveyor {
 
   dockerfile::Listing& listing_;
   Excludes excludes_;
+  std::string folder_;
   size_t top_ = 0;
+  bool is_in_ignored_ = false;  // a pattern matches the current entry, or a folder above it
+  std::optional<git::TrackedPaths> tracked_;
   std::vector<std::string> names_;
   std::vector<std::pair<size_t, IgnoreFile>> ignore_files_;  // each with its folder's depth
   Survey found_;

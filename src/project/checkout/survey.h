@@ -21,7 +21,8 @@ struct Survey {
   std::vector<std::string> template_roots;  // named test/v1, as the platform's folder is
   std::vector<std::string> driver_folders;  // any other that holds a driver
   std::vector<const std::string*> files;    // all regular ones, as the listing holds them
-  // What .gitignore files leave out, each by its topmost entry. Nothing above lies in these.
+  // What .gitignore files leave out and Git does not track, each by its topmost entry. Nothing
+  // above lies in these.
   std::vector<std::pair<std::string, const dockerfile::Entry*>> ignored;
 };
 

@@ -7,6 +7,7 @@
 
 #include "project/compose/shipped.h"
 #include "support/text.h"
+#include "trees/git/tracked_paths.h"
 #include "trees/path.h"
 
 namespace assertcat::compose {
@@ -93,25 +94,23 @@ class Finder {
   [[nodiscard]] bool is_for_output(const Resolved& source) const {
     if (source.status.type != FileType::kDirectory) return false;
     const auto entries = shipping_.files.list(source.path);
+    const auto is_placeholder_or_output = [&](const DirectoryEntry& entry) {
+      const std::string path = join_path(source.path, entry.name);
+      const ErrorOr<FileStatus> status = shipping_.files.status(path);
+      // Such as KEEP, which only lets Git track the folder.
+      const bool is_placeholder = extension_of(entry.name).empty() && status &&
+                                  status->type == FileType::kRegular && status->size == 0;
+      return entry.name.starts_with('.') || is_placeholder || shipping_.matches_gitignore(path);
+    };
     return !entries || shipping_.matches_gitignore(source.path) ||
-           llvm::all_of(*entries, [&](const DirectoryEntry& entry) {
-             return entry.name.starts_with('.') ||
-                    shipping_.matches_gitignore(join_path(source.path, entry.name));
-           });
+           llvm::all_of(*entries, is_placeholder_or_output);
   }
 
-  // `git add -f` overrules .gitignore. Up to version 3, the index spells out each path.
+  // `git add -f` overrules .gitignore.
   [[nodiscard]] bool is_surely_untracked(const std::string& path) const {
-    constexpr uint64_t kMaxIndexBytes = uint64_t{256} << 20;
-    constexpr size_t kVersionByte = 7;
-    const ErrorOr<std::string> index =
-        shipping_.files.read(join_path(shipping_.root, ".git/index"), kMaxIndexBytes);
-    const auto lists = [&](const std::string& file) {
-      return contains(*index, file.substr(join_path(shipping_.root, "").size()) + '\0');
-    };
+    const git::TrackedPaths tracked(shipping_.files, shipping_.root);
     // Where it lacks the compose file too, that belongs to a submodule or to another index.
-    return index && index->size() > kVersionByte && (*index)[kVersionByte] <= 3 &&
-           lists(system_.path) && !lists(path);
+    return tracked.has(system_.path) && !tracked.has(path);
   }
 
   const System& system_;
