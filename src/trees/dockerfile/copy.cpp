@@ -33,6 +33,10 @@ class Copier {
       disturb_word(to_, destination_, {copy_.step, Reach::kAnything}, {});
       return;
     }
+    if (copy_.keeps_parents && !copy_.sources.empty()) {
+      to_.make_folder(target_of(""));
+      unsettle_folders_to(target_of(""));
+    }
     for (const Heredoc& text : copy_.texts) {
       place(text.name,
             to_.new_entry(FileType::kRegular,
@@ -52,9 +56,15 @@ class Copier {
     } else if (source.find_first_of("*?[") == std::string::npos) {
       add_path(source);
     } else {
-      const FileTree::Matches matches =
-          from_.glob(source, copy_.keeps_parents ? FileTree::Wildcards::kDockerWithParents
-                                                 : FileTree::Wildcards::kDocker);
+      const FileTree::Matches matches = from_.glob(
+          absolute_path("/", source), copy_.keeps_parents ? FileTree::Wildcards::kDockerWithParents
+                                                          : FileTree::Wildcards::kDocker);
+      if (matches.paths.size() > 1 && !from_.look_up(matches.paths[0]).is_folder() &&
+          !goes_into_folder() && to_.look_up(destination_).uncertainty.step == nullptr) {
+        history_.add_unfollowed(copy_.step,
+                                "its destination lacks a final slash, so BuildKit makes it one "
+                                "file, and Buildah a folder");
+      }
       is_into_folder_ = is_into_folder_ || matches.paths.size() > 1;
       if (matches.paths.empty() && matches.more.step == nullptr) ++history_.missing_operands;
       const size_t pivot = source.find("/./");
@@ -96,6 +106,9 @@ class Copier {
       const size_t pivot = source.find("/./");
       name = absolute_path("/", pivot == std::string::npos ? path : source.substr(pivot + 2))
                  .substr(1);
+      // Nor does the filter look through one.
+      const Lookup top = from_.look_up(pivot == std::string::npos ? "" : source.substr(0, pivot));
+      if (found.entry && !name.empty() && found.path != join_path(top.path, name)) return;
     }
     const bool unpacks =
         copy_.unpacks.value_or(copy_.is_add) && !found.is_folder() && is_archive(name);
@@ -143,13 +156,16 @@ class Copier {
 
   [[nodiscard]] bool goes_into_folder() const {
     const Lookup there = to_.look_up(destination_);
-    return is_into_folder_ || copy_.keeps_parents ||
+    return is_into_folder_ || (copy_.keeps_parents && !copy_.sources.empty()) ||
            (!copy_.is_layer_of_its_own && (there.is_folder() || is_package_folder(there)));
   }
 
   [[nodiscard]] std::string target_of(const std::string& name) const {
     const std::string path = goes_into_folder() ? absolute_path(destination_, name) : destination_;
-    return copy_.is_layer_of_its_own ? path : to_.look_up(path).path;
+    const bool replaces_link = !name.empty() && goes_into_folder();
+    return copy_.is_layer_of_its_own
+               ? path
+               : to_.look_up(path, replaces_link ? FollowLast::kNo : FollowLast::kYes).path;
   }
 
   // It may be a file of that name, or a folder whose entries are copied. With no name, only those.
@@ -176,7 +192,8 @@ class Copier {
     const bool may_lie_inside = !source.is_folder() && !goes_into_folder() && !there.entry &&
                                 there.uncertainty.reaches_anything() &&
                                 extension_of(there.path).empty();
-    to_.merge(target_of(name), source, [&](Entry& entry, std::string_view below) {
+    const std::string target = target_of(name);
+    to_.merge(target, source, [&](Entry& entry, std::string_view below) {
       if (may_lie_inside) entry.changes.add({.removal = there.uncertainty.step});
       if (copy_.is_from_context && entry.content == Entry::Content::kCheckout &&
           !entry.is_folder()) {
@@ -191,6 +208,23 @@ class Copier {
         entry.changes.add({.mode = copy_.step});
       }
     });
+    if (copy_.mode || copy_.keeps_parents || copy_.is_layer_of_its_own) unsettle_folders_to(target);
+  }
+
+  // BuildKit gives those that it makes the copy's mode or the source's, and a layer of its own
+  // brings them all anew.
+  void unsettle_folders_to(std::string_view path) {
+    const size_t top = target_of("").size();
+    for (; path.size() > 1; path = parent_of(path)) {
+      to_.update(path, FileTree::Depth::kEntry, [&](Entry& entry) {
+        if (!entry.is_folder()) return;
+        const bool is_reset = copy_.is_layer_of_its_own && (copy_.owner || entry.owner != 0 ||
+                                                            to_.permissions_of(entry) != 0755);
+        if (is_reset || (entry.made_by == copy_.step && copy_.mode) ||
+            (copy_.keeps_parents && path.size() > top))
+          entry.changes.add({.mode = copy_.step});
+      });
+    }
   }
 
   const Copy& copy_;

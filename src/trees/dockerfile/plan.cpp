@@ -369,7 +369,9 @@ class Planner::Build {
           {text.name, text.expands ? Expander(variables, '\\').body(text.body) : text.body});
     }
     for (const auto& [name, value] : next.flags) {
-      if (name == "exclude") copy.excludes += expander.word(value) + '\n';
+      // Unlike in an ignore file, a pattern that starts with a slash matches nothing.
+      if (name == "exclude" && !value.starts_with('/'))
+        copy.excludes += expander.word(value) + '\n';
     }
     const FileTree from = files_from(next.flag("from").value_or(""), plan.last);
     const size_t missing = history_.missing_sources;

@@ -83,6 +83,10 @@ std::string Interpreter::body_of(Node redirect) {
     const size_t start = all.rfind('\n', child.begin() - redirect.begin() - 1) + 1;
     body = all.substr(start, child.end() - redirect.begin() - start);
   }
+  if (llvm::StringRef(redirect.text()).drop_while(llvm::isDigit).starts_with("<<-")) {
+    const auto untabbed = [](llvm::StringRef line) { return line.ltrim('\t'); };
+    body = llvm::join(llvm::to_vector(llvm::map_range(llvm::split(body, '\n'), untabbed)), "\n");
+  }
   return expands ? expander().body(body) : body;
 }
 
