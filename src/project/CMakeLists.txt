@@ -1,2 +1,1 @@
 assertcat_library(assertcat_manifest assertcat_scan assertcat_programs)
-target_link_libraries(assertcat_project PRIVATE tree_sitter_bash)

@@ -3,10 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "source/syntax_tree.h"
 #include "support/text.h"
-
-extern "C" const TSLanguage* tree_sitter_bash();
+#include "trees/shell_script.h"
 
 namespace assertcat {
 namespace {
@@ -135,12 +133,12 @@ ShellFacts read_shell_facts(const Shebang& shebang, std::string_view script) {
   const bool mentions_setup = contains(script, kRecordKey) || contains(script, kPythonCall);
   const bool mentions_guard = contains(script, kStopFaults);
   if (!mentions_setup && !mentions_guard) return {};
-  const std::string text = std::string(script) + '\n';
+  Parser parser(shell_grammar());
+  const ShellScript tree(parser, script);
+  const StringRef text = tree.text();
   const auto line_at = [&](size_t offset) {
-    return static_cast<int>(StringRef(script).take_front(offset).count('\n')) + 1;
+    return static_cast<int>(text.take_front(offset).count('\n')) + 1;
   };
-  Parser parser(tree_sitter_bash());
-  const SyntaxTree tree(parser, text, 0, text.size());
   ShellFacts facts;
   if (const std::optional<size_t> error = tree.error_offset()) {
     if (mentions_setup) facts.hides_setup = line_at(*error);

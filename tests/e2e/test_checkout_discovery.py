@@ -353,3 +353,14 @@ def test_a_damaged_index_tracks_nothing(tmp_path):
     index = (tmp_path / ".git/index").read_bytes()
     for size in (0, 11, 40, 75, 150):
         assert audit(tmp_path, {".git/index": index[:size]})["summary"]["ignored_files"] == 2
+
+
+@pytest.mark.parametrize("ending", [" && true", " > /dev/null", "\ntrue || true"])
+@pytest.mark.parametrize(
+    "pipes", ["echo | cat | cat\n", "echo | cat | cat \\\n -  # c\n" * 40], ids=["one", "many"]
+)
+def test_a_line_after_a_long_pipeline_is_a_command_of_its_own(tmp_path, pipes, ending):
+    link = "ln -s /app /opt/antithesis/catalog"
+    steps = f"RUN mkdir /opt/antithesis\nRUN <<END\n{pipes}{link}{ending}\nEND\n"
+    answer = audit(tmp_path, {"Dockerfile": BARE + steps} | SOURCES)
+    assert (answer["findings"], answer["summary"]["cataloged"]) == ([], 1)

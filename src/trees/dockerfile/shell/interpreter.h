@@ -10,8 +10,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "source/syntax_tree.h"
 #include "trees/dockerfile/process.h"
+#include "trees/shell_script.h"
 
 namespace assertcat::dockerfile::shell {
 
@@ -91,8 +91,7 @@ class Interpreter {
   Workspace& stage_;
   Parser parser_;
   // Functions point into these.
-  std::deque<std::string> texts_;
-  std::deque<SyntaxTree> trees_;
+  std::deque<ShellScript> scripts_;
   std::map<std::string_view, Node> functions_;
   State state_;
   std::string input_ = {kAnyText};

@@ -9,8 +9,6 @@
 #include "trees/dockerfile/shell/builtins.h"
 #include "trees/dockerfile/shell/interpreter.h"
 
-extern "C" const TSLanguage* tree_sitter_bash();
-
 namespace assertcat::dockerfile::shell {
 namespace {
 
@@ -20,12 +18,11 @@ constexpr size_t kMaxStatements = 20'000;
 }  // namespace
 
 Interpreter::Interpreter(Workspace& stage, Variables variables, std::string folder)
-    : stage_(stage), parser_(tree_sitter_bash()), state_{std::move(variables), std::move(folder)} {}
+    : stage_(stage), parser_(shell_grammar()), state_{std::move(variables), std::move(folder)} {}
 
 Status Interpreter::run_text(std::string_view text) {
-  const std::string& kept = texts_.emplace_back(std::string(text) + '\n');
   if (++statements_ > kMaxStatements) return stop("it runs over 20,000 commands");
-  const Node root = trees_.emplace_back(parser_, kept, 0, kept.size()).root();
+  const Node root = scripts_.emplace_back(parser_, text).root();
   return root ? run(root) : stop("its shell syntax is not understood");
 }
 
@@ -136,7 +133,7 @@ bool Interpreter::is_last(Node node) const {
     node = node.parent();
     if (node.is("list") && !node.children_and_tokens()[1].is("&&")) return false;
   }
-  return node.parent() == trees_.front().root() && node.parent().children().back() == node;
+  return node.parent() == scripts_.front().root() && node.parent().children().back() == node;
 }
 
 Status Interpreter::run_if(std::vector<Node> parts) {
