@@ -218,3 +218,45 @@ def test_the_replace_lines_of_a_module_hold_only_for_its_own_programs(checkout):
     checkout.write({"store/tool/main.go": 'package main\nimport _ "x.test/store"\n'})
     assert checkout.listed() == checkout.linked("a", "store/tool", mode=MOD)
     assert len(checkout.listed()) == 2
+
+
+def test_a_workspace_vendors_for_members_that_require_different_versions(checkout):
+    if minor_version() < 22:
+        pytest.skip("`go work vendor` needs Go 1.22")
+    checkout.write(program("a", "raft", RAFT) | program("b", "raft", NEWER_RAFT))
+    checkout.write({"go.work": "go 1.22\nuse ./a\nuse ./b\n"})
+    checkout.go(".", "work", "vendor")
+    assert checkout.listed() == checkout.linked("a") == {("1.1", "vendor/x.test/raft/raft.go")}
+
+
+def test_a_vendor_folder_with_no_list_of_modules_counts(checkout):
+    checkout.write(program("app", "raft", RAFT, go="1.13"))
+    checkout.vendor("app")
+    (checkout.tree / "app/vendor/modules.txt").unlink()
+    built = checkout.linked("app", mode=["-mod=vendor"])
+    assert checkout.listed() == built == {("1.0", "app/vendor/x.test/raft/raft.go")}
+
+
+@pytest.mark.parametrize("workspace", [False, True])
+def test_the_vendor_folder_of_a_library_stands_for_what_a_program_downloads(checkout, workspace):
+    checkout.write(program("app", "store", STORE, RAFT) | store())
+    checkout.vendor("store")
+    if workspace:
+        checkout.write({"go.work": "go 1.19\nuse ./app\nuse ./store\n"})
+    mode = [] if workspace else MOD
+    assert checkout.linked("app", mode=mode) == {("1.0", "cache")}
+    assert checkout.listed() == {("1.0", "store/vendor/x.test/raft/raft.go")}
+    checkout.write(program("app", "store", STORE, NEWER_RAFT))
+    assert checkout.linked("app", mode=mode) == {("1.1", "cache")}
+    assert checkout.listed() == set()
+
+
+def test_a_shared_module_may_call_a_wrapper_that_each_program_vendors(checkout):
+    checkout.write(program("a", "store", STORE) | program("b", "store", STORE) | store())
+    uses = 'package store\nimport "x.test/raft"\nfunc f() { raft.Saw("shared") }\n'
+    checkout.write({"store/uses.go": uses})
+    checkout.vendor("a")
+    checkout.vendor("b")
+    assert {message for message, _ in checkout.listed()} == {"1.0", "shared"}
+    rows = assertcat_json("list", checkout.tree)["unresolved"]
+    assert rows == []

@@ -109,17 +109,6 @@ std::map<std::string, std::string> sources_in(const FileSystem& files, const std
 
 }  // namespace
 
-bool BuildList::has_stale_copy(std::string_view import_path) const {
-  for (std::string_view path = import_path; path.size() > 1; path = parent_of(path)) {
-    const auto copy = vendored.find(path);
-    const auto wanted = downloads.find(path);
-    // An older go.mod leaves out what it needs only indirectly.
-    if (wanted != downloads.end()) return copy == vendored.end() || copy->second != wanted->second;
-    if (copy != vendored.end()) return false;
-  }
-  return false;
-}
-
 std::vector<Modules::Directive> Modules::read(const std::string& folder,
                                               std::string_view name) const {
   const ErrorOr<Resolved> file = resolve(files_, join_path(folder, name));
@@ -160,16 +149,24 @@ void Modules::add_replacements(const std::vector<Directive>& directives, const s
   }
 }
 
-bool Modules::set_vendor_folder(const std::string& folder, BuildList& list) const {
-  list.vendor_folder = folder;
-  list.vendored.clear();
-  if (folder.empty()) return false;
-  const std::vector<Directive> lines = read(folder, "modules.txt");
-  for (const Directive& words : lines) {
-    if (words[0] == "#" && words.size() >= 3)
-      list.vendored.try_emplace(words[1], download_in(words));
+const Modules::VendorList& Modules::vendor_list_in(const std::string& folder) {
+  const auto [entry, is_new] = vendor_lists_.try_emplace(folder);
+  VendorList& list = entry->second;
+  if (!is_new || folder.empty()) return list;
+  for (const Directive& words : read(folder, "modules.txt")) {
+    if (words[0] == "#" && words.size() >= 3) list.downloads[words[1]].insert(download_in(words));
+    list.is_for_workspace |= words == Directive{"##", "workspace"};
   }
-  return !lines.empty() && lines[0] == Directive{"##", "workspace"};
+  return list;
+}
+
+void Modules::add_vendor_folders(const std::string& own, BuildList& list) {
+  if (!own.empty()) list.vendor_folders.push_back(own);
+  if (list.is_in_vendor_mode) return;
+  for (const std::string& module : llvm::make_second_range(list.local_modules)) {
+    const std::string& folder = real_folder(join_path(module, "vendor"));
+    if (!folder.empty() && folder != own) list.vendor_folders.push_back(folder);
+  }
 }
 
 // Null if there is no go.work.
@@ -192,7 +189,9 @@ const BuildList* Modules::workspace_in(const std::string& folder) {
   add_replacements(directives, folder, versions, list);
   for (const auto& [used, member] : members) add_replacements(member, used, versions, list);
   add_downloads(versions, list);
-  list.is_in_vendor_mode = set_vendor_folder(real_folder(join_path(folder, "vendor")), list);
+  const std::string& vendor_folder = real_folder(join_path(folder, "vendor"));
+  list.is_in_vendor_mode = vendor_list_in(vendor_folder).is_for_workspace;
+  add_vendor_folders(vendor_folder, list);
   return entry->second = &list;
 }
 
@@ -213,16 +212,17 @@ const BuildList* Modules::build_list_of(const Module& module,
   if (const BuildList* workspace = workspace_of(module)) {
     if (workspace->is_in_vendor_mode || module.vendor_folder.empty()) return workspace;
     BuildList& list = build_lists_.emplace_back(*workspace);
-    set_vendor_folder(module.vendor_folder, list);
+    list.vendor_folders.insert(list.vendor_folders.begin(), module.vendor_folder);
     return &list;
   }
   BuildList& list = build_lists_.emplace_back();
   list.local_modules[module.path] = module.folder;
   add_replacements(directives, module.folder, versions, list);
   add_downloads(versions, list);
-  const bool is_for_workspace = set_vendor_folder(module.vendor_folder, list);
+  const VendorList& vendored = vendor_list_in(module.vendor_folder);
   list.is_in_vendor_mode =
-      !list.vendored.empty() && !is_for_workspace && may_use_vendor(directives);
+      !vendored.downloads.empty() && !vendored.is_for_workspace && may_use_vendor(directives);
+  add_vendor_folders(module.vendor_folder, list);
   return &list;
 }
 
@@ -275,11 +275,39 @@ std::vector<const BuildList*> Modules::build_lists_of(const Module& module) cons
   return lists;
 }
 
+bool Modules::is_stale(std::string_view import_path, const std::string& vendor_folder,
+                       const BuildList& list) {
+  const auto& vendored = vendor_list_in(vendor_folder).downloads;
+  if (vendored.empty()) return false;  // other tools write no modules.txt
+  for (std::string_view path = import_path; path.size() > 1; path = parent_of(path)) {
+    const auto copies = vendored.find(path);
+    const auto wanted = list.downloads.find(path);
+    if (wanted != list.downloads.end())
+      return copies == vendored.end() || !copies->second.contains(wanted->second);
+    // An older go.mod leaves out what it needs only indirectly.
+    if (copies != vendored.end()) return false;
+  }
+  return false;
+}
+
+bool Modules::have_same_code(const std::string& one, const std::string& other) {
+  const auto [entry, is_new] = same_code_.try_emplace({one, other});
+  if (is_new) entry->second = one == other || sources_in(files_, one) == sources_in(files_, other);
+  return entry->second;
+}
+
+std::string Modules::vendored_copy(std::string_view import_path, const BuildList& list) {
+  for (const std::string& vendor_folder : list.vendor_folders) {
+    if (is_stale(import_path, vendor_folder, list)) continue;
+    const std::string& copy = real_folder(join_path(vendor_folder, import_path));
+    if (!copy.empty()) return copy;
+  }
+  return "";
+}
+
 std::string Modules::folder_of(std::string_view import_path, const BuildList& list) {
   if (import_path.starts_with('/') || contains(import_path, "..")) return "";
-  std::string copy = list.vendor_folder.empty() || list.has_stale_copy(import_path)
-                         ? ""
-                         : real_folder(join_path(list.vendor_folder, import_path));
+  std::string copy = vendored_copy(import_path, list);
   for (std::string_view path = import_path; !path.empty(); path = parent_of(path)) {
     const auto local = list.local_modules.find(path);
     if (local == list.local_modules.end()) continue;
@@ -288,9 +316,7 @@ std::string Modules::folder_of(std::string_view import_path, const BuildList& li
     if (folder.empty()) continue;
     if (!list.is_in_vendor_mode || copy.empty()) return folder;
     // Go builds the copy. While the two are the same, the user wants to hear of the original.
-    const bool is_same =
-        is_within(folder, catalog_) && sources_in(files_, folder) == sources_in(files_, copy);
-    return is_same ? folder : copy;
+    return is_within(folder, catalog_) && have_same_code(folder, copy) ? folder : copy;
   }
   return copy;
 }

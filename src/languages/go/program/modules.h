@@ -22,13 +22,10 @@ struct BuildList {
   std::map<std::string, std::string, std::less<>> local_modules;
   // The path and version that each module is downloaded by, or "" if a folder replaces it.
   std::map<std::string, std::string, std::less<>> downloads;
-  std::string vendor_folder;
-  std::map<std::string, std::string, std::less<>> vendored;  // as `downloads`, by modules.txt
-  // Otherwise Go ignores the vendor folder, whose copies only stand for what it downloads.
+  // Its own first. Outside vendor mode also those of its local modules.
+  std::vector<std::string> vendor_folders;
+  // Otherwise Go ignores vendor folders, whose copies only stand for what it downloads.
   bool is_in_vendor_mode = false;
-
-  // Whether the vendor folder is for another version of the package than the build uses.
-  [[nodiscard]] bool has_stale_copy(std::string_view import_path) const;
 };
 
 struct Module {
@@ -54,8 +51,19 @@ class Modules {
 
   // The real folder, or "" for a package that the tree does not hold.
   [[nodiscard]] std::string folder_of(std::string_view import_path, const BuildList& list);
+  // Whether the vendor folder is for another version of the package than the build uses.
+  [[nodiscard]] bool is_stale(std::string_view import_path, const std::string& vendor_folder,
+                              const BuildList& list);
+  // Of two folders, by the files that `go mod vendor` copies.
+  [[nodiscard]] bool have_same_code(const std::string& one, const std::string& other);
 
  private:
+  // A modules.txt. That of a workspace has a line for each version that a member requires.
+  struct VendorList {
+    std::map<std::string, std::set<std::string>, std::less<>> downloads;  // as in BuildList
+    bool is_for_workspace = false;
+  };
+
   // The words of one line, with the verb first also where it stands before a block.
   using Directive = std::vector<std::string>;
 
@@ -63,8 +71,9 @@ class Modules {
   const std::string& real_folder(const std::string& path);
   void add_replacements(const std::vector<Directive>& directives, const std::string& folder,
                         const std::map<std::string, std::string>& versions, BuildList& list);
-  // Says whether `go work vendor` made it.
-  bool set_vendor_folder(const std::string& folder, BuildList& list) const;
+  const VendorList& vendor_list_in(const std::string& folder);
+  void add_vendor_folders(const std::string& own, BuildList& list);
+  std::string vendored_copy(std::string_view import_path, const BuildList& list);
   const BuildList* workspace_in(const std::string& folder);
   const BuildList* workspace_of(const Module& module);
   const BuildList* build_list_of(const Module& module, const std::vector<Directive>& directives,
@@ -77,6 +86,8 @@ class Modules {
   std::map<std::string, const BuildList*> workspaces_;
   std::map<std::string, const Module*> owners_;
   llvm::StringMap<std::string> real_folders_;
+  llvm::StringMap<VendorList> vendor_lists_;
+  std::map<std::pair<std::string, std::string>, bool> same_code_;
   std::set<const BuildList*> programs_;  // those with a main package
   std::multimap<std::string, const BuildList*> programs_by_module_folder_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/text.h"
@@ -48,10 +48,6 @@ std::string import_path_of(const Package& package) {
   std::string below = StringRef(package.folder).drop_front(top.size()).ltrim('/').str();
   if (package.is_vendored) return below;
   return below.empty() ? module->path : join_path(module->path, below);
-}
-
-bool is_stale_copy(const Package& package) {
-  return package.is_vendored && package.module->build_list->has_stale_copy(import_path_of(package));
 }
 
 }  // namespace
@@ -208,6 +204,12 @@ Package* Program::importable_in(const std::string& folder) {
   return unbuilt;
 }
 
+bool Program::is_stale_copy(const Package& package) {
+  return package.is_vendored && !package.is_linked() &&
+         modules_.is_stale(import_path_of(package), package.module->vendor_folder,
+                           *package.module->build_list);
+}
+
 void Program::index_packages() {
   for (const auto& [folder, packages] : packages_) {
     Package* package = importable_[folder] = importable_in(folder);
@@ -224,16 +226,22 @@ void Program::index_packages() {
 void Program::add_import(File& file, const ImportSpec& spec,
                          std::span<const BuildList* const> lists) {
   const auto& [name, path] = spec;
-  llvm::SmallSetVector<Package*, 2> found;
+  llvm::SmallVector<Package*, 2> found;
   for (const BuildList* list : lists) {
-    if (Package* package = importable_.lookup(folder_of(path, *list))) found.insert(package);
+    Package* package = importable_.lookup(folder_of(path, *list));
+    // Programs that each vendor a module mostly hold the same code.
+    const auto is_alike = [&](const Package* other) {
+      return modules_.have_same_code(package->folder, other->folder);
+    };
+    if (package != nullptr && llvm::none_of(found, is_alike)) found.push_back(package);
     if (!found.empty() && left_out_of(file) != LeftOut::kNo) break;
   }
   const bool is_found = !found.empty();
   if (!is_found) {
     Package* lookalike = lookalikes_.lookup(path);
-    found.insert(lookalike != nullptr ? lookalike
-                                      : lookalikes_.lookup("/" + std::string(file_name_of(path))));
+    found.push_back(lookalike != nullptr
+                        ? lookalike
+                        : lookalikes_.lookup("/" + std::string(file_name_of(path))));
   }
   for (Package* package : found) {
     Import import{.name = name,

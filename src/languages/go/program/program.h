@@ -84,6 +84,7 @@ class Program {
   const std::string& folder_of(const std::string& import_path, const BuildList& list);
   [[nodiscard]] std::vector<const BuildList*> build_lists_of(const Package& package) const;
   Package* importable_in(const std::string& folder);
+  bool is_stale_copy(const Package& package);
   void index_packages();
   void add_import(File& file, const ImportSpec& spec, std::span<const BuildList* const> lists);
   void resolve_imports();
