@@ -20,7 +20,7 @@ bool is_read_by_name(std::string_view path) {
       .Cases("passwd", "group", "METADATA", "PKG-INFO", true)
       .Cases("compile_commands.json", "assertion_catalog.json", true)
       .Cases("go.mod", "go.work", "modules.txt", true)
-      .Cases("Cargo.toml", "config.toml", true)
+      .Cases("Cargo.toml", "Cargo.lock", "config.toml", true)
       .Default(path.ends_with(".def") || path.ends_with(".rsp") ||
                path.ends_with("/.cargo/config"));
 }

@@ -128,6 +128,15 @@ TREES = {
         | raft("theirs")
     ),
 }
+VERSIONS = ["0.0.3", "0.0.4", "0.6.0", "0.7.1", "1.2.3", "1.3.0"]
+MANY = {"app/.cargo/config.toml": source("vendored", "vendor")} | sdk_in("app/vendor")
+for version in VERSIONS:
+    MANY |= downloaded(raft(f"app/vendor/raft-{version}", version=version))
+for wanted in [">= 0.5, < 0.7", "<=0.7", ">0.7", "0", "0.0.3", "~1.2", "1.2.*", "=1.2.3", "1.2"]:
+    TREES[f"vendored versions and {wanted}"] = program("app", "raft", f'raft = "{wanted}"') | MANY
+TREES["a patch that is too old"] = (
+    program("app", "raft", 'raft = "1.2"\n' + patch("../ours")) | raft("ours") | MANY
+)
 ASKERS = {
     "a build dependency": f"[build-dependencies]\n{CHAOS}",
     "what one depends on": '[build-dependencies]\ntool = { path = "../tool" }',
@@ -141,26 +150,42 @@ for asker, lines in ASKERS.items():
     TREES[f"resolver 2 and {asker}"] = with_features("2021", lines)
 
 
+def cargo(tmp_path, folder, *arguments):
+    settings = {"CARGO_HOME": str(tmp_path / "home"), "CARGO_TARGET_DIR": str(tmp_path / "target")}
+    return subprocess.check_output(
+        ["cargo", *arguments, "-q", "--offline"],
+        cwd=folder,
+        env=os.environ | settings | {"CARGO_INCREMENTAL": "0"},
+        text=True,
+    )
+
+
 @pytest.mark.parametrize("name", TREES)
 def test_the_manifest_holds_what_cargo_builds(name, tmp_path):
     tree = write_tree(tmp_path / "tree", TREES[name])
     write_tree(tmp_path, REGISTRY | {"home/config.toml": source("registry", "registry")})
     built = set()
     for main in tree.glob("*/src/main.rs"):
-        done = subprocess.run(
-            ["cargo", "run", "-q", "--offline", "--target-dir", tmp_path / "target"],
-            cwd=main.parent.parent,
-            env=os.environ | {"CARGO_HOME": str(tmp_path / "home"), "CARGO_INCREMENTAL": "0"},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0 and done.stdout, done.stderr
-        built |= {line for line in done.stdout.split() if not line.startswith("registry/")}
+        lines = cargo(tmp_path, main.parent.parent, "run").split()
+        assert lines
+        built |= {line for line in lines if not line.startswith("registry/")}
     answer = assertcat_json("list", tree)
     assert answer == assertcat_json("list", tree, "--no-shortcuts")
     assert (answer["unresolved"], answer["unread"]) == ([], [])
     listed = [site["message"] for site in answer["assertions"] if site["in_manifest"]]
     assert sorted(listed) == sorted(built)
+
+
+@pytest.mark.parametrize("is_configured", [True, False])
+def test_the_lock_chooses_among_compatible_copies(tmp_path, is_configured):
+    app = write_tree(tmp_path / "tree", program("app", "raft", 'raft = "=1.2.3"') | MANY) / "app"
+    cargo(tmp_path, app, "generate-lockfile")
+    write_tree(app.parent, APP)
+    built = cargo(tmp_path, app, "run").split()
+    if not is_configured:
+        (app / ".cargo/config.toml").unlink()
+    listed = [site["message"] for site in assertcat_json("list", app)["assertions"]]
+    assert listed == built == ["app/vendor/raft-1.2.3"]
 
 
 def test_a_vendor_folder_outside_the_catalog_is_read_for_its_macros(tmp_path):

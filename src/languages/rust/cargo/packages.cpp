@@ -1,6 +1,7 @@
 #include "languages/rust/cargo/packages.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include <fmt/core.h>
@@ -66,6 +67,25 @@ std::vector<std::string> patch_paths(Node root) {
     }
   }
   return paths;
+}
+
+Lock read_lock(const toml::table& file) {
+  Lock lock;
+  const toml::array* packages = file["package"].as_array();
+  if (packages == nullptr) return lock;
+  llvm::StringMap<std::string> versions;
+  for (const toml::node& package : *packages) {
+    versions[text_of(Node(package)["name"])] = text_of(Node(package)["version"]);
+  }
+  for (const toml::node& package : *packages) {
+    // Each is "NAME VERSION (SOURCE)", cut short where that is unambiguous.
+    for (const std::string& dependency : texts_of(Node(package)["dependencies"])) {
+      const auto [name, rest] = StringRef(dependency).split(' ');
+      lock.insert({text_of(Node(package)["name"]), name.str(),
+                   rest.empty() ? versions.lookup(name) : rest.split(' ').first.str()});
+    }
+  }
+  return lock;
 }
 
 struct TargetFolder {
@@ -316,10 +336,21 @@ class Packages::Loader {
     }
   }
 
+  const Lock& lock_in(const std::string& folder) {
+    const auto [known, is_new] = locks_.try_emplace(folder);
+    if (is_new) {
+      BrokenConfig ignored;  // a workspace need not have one
+      known->second =
+          read_lock(parse(real_path(folder, "Cargo.lock"), ignored.error, ignored.error_line));
+    }
+    return known->second;
+  }
+
   void add_workspace(const std::string& folder, Node root) {
     const auto [entry, is_new] = workspaces_.try_emplace(folder);
     if (!is_new) return;
     entry->second.folder = folder;
+    entry->second.lock = std::bind_front(&Loader::lock_in, this, folder);
     for (const std::string& member : texts_of(root["workspace"]["members"])) {
       load_members(folder, member);
     }
@@ -446,6 +477,7 @@ class Packages::Loader {
   std::map<std::string, Manifest, std::less<>> manifests_;
   llvm::StringMap<Package*> around_;
   llvm::StringMap<Config> configs_;
+  llvm::StringMap<Lock> locks_;
   Workspaces workspaces_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 #include "trees/path.h"
@@ -15,35 +16,65 @@ namespace {
 using llvm::StringRef;
 using PackageList = llvm::SmallVector<Package*, 2>;
 
-// What compatible versions share: "1" of "^1.4", and "0.2" of "0.2.7".
-StringRef series_of(StringRef version) {
-  version = version.ltrim("^~= ");
-  return version.take_front(version.find('.', version.starts_with("0.") ? 2 : 0));
+// {1, 4} of "1.4.*", and {0, 2, 7} of "0.2.7-rc.1".
+llvm::SmallVector<uint64_t, 3> numbers_of(StringRef version) {
+  llvm::SmallVector<uint64_t, 3> numbers;
+  for (uint64_t number = 0; !version.consumeInteger(10, number);) {
+    numbers.push_back(number);
+    if (!version.consume_front(".")) break;
+  }
+  return numbers;
 }
 
-// False only if it is sure: a range of versions is not worked out.
+// Pre-releases are not told apart from their release.
+bool passes(llvm::ArrayRef<uint64_t> version, StringRef comparator) {
+  const StringRef bound = comparator.ltrim("<>=^~ ");
+  const StringRef sign = comparator.drop_back(bound.size()).trim();
+  const auto wanted = numbers_of(bound);
+  version = version.take_front(wanted.size());
+  const auto [own, other] = std::ranges::mismatch(version, wanted);
+  if (own == version.end()) return (sign != "<" && sign != ">") || bound.contains('-');
+  if (sign.starts_with("<")) return *own < *other;
+  if (*own < *other) return false;
+  if (sign.starts_with(">")) return true;
+  const bool has_wildcard = bound.contains(".*") || bound.rtrim().ends_with_insensitive(".x");
+  if (sign == "=" || (sign.empty() && has_wildcard)) return false;
+  if (sign == "~") return own - version.begin() == 2;
+  // Compatible versions agree up to the first number that is not zero.
+  return std::any_of(version.begin(), own, [](uint64_t number) { return number != 0; });
+}
+
 bool may_satisfy(StringRef version, StringRef requirement) {
-  if (version.empty() || requirement.find_first_of("<>*,xX") != StringRef::npos) return true;
-  const StringRef series = series_of(requirement);
-  return series.empty() || series == series_of(version) ||
-         (series == "0" && version.starts_with("0."));
+  const auto numbers = numbers_of(version);
+  return numbers.empty() || llvm::all_of(llvm::split(requirement, ','), [&](StringRef comparator) {
+           return passes(numbers, comparator);
+         });
 }
 
-// Null if the tree has none, or several versions.
-Package* downloaded_among(PackageList copies, StringRef requirement, const Workspace& workspace) {
+// Null if the tree has none, or several versions and nothing says which is built.
+Package* downloaded_among(PackageList copies, const Dependency& dependency, const Package& user,
+                          const Workspace& workspace) {
   llvm::erase_if(copies, [&](const Package* copy) {
-    return !copy->is_downloaded || !may_satisfy(copy->version, requirement);
+    return !copy->is_downloaded || !may_satisfy(copy->version, dependency.version);
   });
+  if (copies.empty()) return nullptr;
   const auto prefer = [&](llvm::function_ref<bool(const Package*)> is_better) {
-    if (llvm::any_of(copies, is_better)) llvm::erase_if(copies, std::not_fn(is_better));
+    if (copies.size() > 1 && llvm::any_of(copies, is_better))
+      llvm::erase_if(copies, std::not_fn(is_better));
   };
-  prefer([&](const Package* copy) {
+  const auto is_in_source = [&](const Package* copy) {
     return llvm::is_contained(workspace.source_folders, parent_of(copy->folder));
+  };
+  prefer(is_in_source);
+  prefer([&](const Package* copy) {
+    return workspace.lock().contains({user.name, copy->name, copy->version});
   });
-  prefer([&](const Package* copy) { return series_of(copy->version) == series_of(requirement); });
   prefer([&](const Package* copy) { return is_within(copy->folder, workspace.folder); });
-  const auto is_alike = [&](const Package* copy) { return copy->version == copies[0]->version; };
-  return !copies.empty() && llvm::all_of(copies, is_alike) ? copies[0] : nullptr;
+  Package* newest = *std::ranges::max_element(copies, [](const Package* one, const Package* other) {
+    return numbers_of(one->version) < numbers_of(other->version);
+  });
+  const auto is_alike = [&](const Package* copy) { return copy->version == newest->version; };
+  return is_in_source(newest) || llvm::all_of(copies, is_alike) ? newest : nullptr;
 }
 
 // What its library is built with.
@@ -103,7 +134,7 @@ class Resolver {
       if (llvm::is_contained(namesakes, patch) && may_satisfy(patch->version, dependency.version))
         return patch;
     }
-    return downloaded_among(std::move(namesakes), dependency.version, workspace);
+    return downloaded_among(std::move(namesakes), dependency, user, workspace);
   }
 
   // The package itself, or a copy of it if its home builds it in another way.

@@ -2,14 +2,20 @@
 // the packages that it takes from elsewhere.
 #pragma once
 
+#include <array>
 #include <deque>
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "languages/rust/cargo/packages.h"
 
 namespace assertcat::rust {
+
+// Of a Cargo.lock: the names of a package and of its dependency, and the latter's version.
+using Lock = std::set<std::array<std::string, 3>>;
 
 // What its root manifest and cargo's configuration say. In each list the first wins.
 struct Workspace {
@@ -18,6 +24,7 @@ struct Workspace {
   std::vector<std::string> override_folders;  // of `paths`
   std::vector<Package*> patches;              // of [patch] and [replace]
   std::vector<std::string> source_folders;    // that replace a registry or a repository
+  std::function<const Lock&()> lock;          // large, and seldom needed
 };
 
 using Workspaces = std::map<std::string, Workspace, std::less<>>;  // by folder
