@@ -175,6 +175,11 @@ def test_a_single_ignored_file_is_skipped_whatever_it_holds(tmp_path, name, text
     assert (answer["findings"], answer["summary"]["ignored_files"]) == (without, 1)
 
 
+def test_an_ignored_library_does_not_excuse_an_empty_catalog(tmp_path):
+    files = {".git/HEAD": "", ".gitignore": "*.so\n", "main.py": "", "fast.so": "\x7fELF"}
+    assert [finding["rule"] for finding in audit(tmp_path, files)["findings"]] == ["empty-catalog"]
+
+
 def test_the_context_is_the_nearest_folder_that_has_the_sources(tmp_path):
     whole = BASE + "COPY . /src\nRUN cp -r /src/app /app\n" + LINK
     files = {"a/b/Dockerfile": APP, "a/app/a.py": asserting("a"), "app/a.py": asserting("b")}

@@ -110,7 +110,8 @@ class CheckoutAnalyzer {
   // False if it gives up for want of any sign of a checkout.
   bool run(IfNothingFound otherwise, ShippedMessages messages) && {
     const bool plans_choose_sources =
-        otherwise == IfNothingFound::kGiveNull || !scope_.parts.empty() || !ignores_only_data();
+        otherwise == IfNothingFound::kGiveNull || !scope_.parts.empty() ||
+        scope_.scan.shortcuts == Shortcuts::kOff || !ignores_only_data();
     if (plans_choose_sources) {
       run_tasks(workers_, {[&] { images_.wait(); }, [&] { read_ahead(); }});
       if (!is_checkout() && otherwise == IfNothingFound::kGiveNull) return false;
@@ -163,9 +164,10 @@ class CheckoutAnalyzer {
       const ErrorOr<Resolved> real = resolve(*scope_.files, path);
       if (!real || real->status.type != FileType::kRegular) return false;
       const ErrorOr<std::string> head =
-          may_be_script(path) ? scope_.files->read_head(real->path, FileSystem::kMaxHeadBytes)
-                              : std::string();
-      return head && !is_likely_audited(path, *head, 0) && !is_likely_audited(real->path, *head, 0);
+          scope_.files->read_head(real->path, FileSystem::kMaxHeadBytes);
+      // Whatever its name, a compiled file would keep a catalog from counting as empty.
+      return head && !head->starts_with(kElfMagic) && !is_likely_audited(path, *head, 0) &&
+             !is_likely_audited(real->path, *head, 0);
     });
   }
 
