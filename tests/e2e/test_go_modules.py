@@ -107,6 +107,13 @@ def checkout(tmp_path):
     return Checkout(tmp_path)
 
 
+@pytest.fixture
+def work_vendor():
+    if minor_version() < 22:
+        pytest.skip("`go work vendor` needs Go 1.22")
+
+
+needs_work_vendor = pytest.mark.usefixtures("work_vendor")
 MOD = ["-mod=mod"]
 OURS, THEIRS = "replace x.test/raft => ../ours", "replace x.test/raft => ../theirs"
 
@@ -179,14 +186,13 @@ def test_a_workspace_selects_another_version_than_its_member_vendors(checkout):
     assert checkout.listed() == set()
 
 
+@needs_work_vendor
 def test_a_workspace_builds_only_from_a_vendor_folder_that_was_made_for_it(checkout):
     files = program("app", "raft", RAFT, OURS) | fork("ours")
     checkout.write(files)
     checkout.vendor("app")
     checkout.write({"app/go.work": "go 1.19\nuse .\n", "ours/raft.go": asserting("raft", "second")})
     assert checkout.listed() == checkout.linked("app") == {("second", "ours/raft.go")}
-    if minor_version() < 22:
-        pytest.skip("`go work vendor` needs Go 1.22")
     (checkout.tree / "app/go.work").unlink()
     checkout.write({"go.work": "go 1.22\nuse ./app\n"})
     checkout.go(".", "work", "vendor")
@@ -220,9 +226,8 @@ def test_the_replace_lines_of_a_module_hold_only_for_its_own_programs(checkout):
     assert len(checkout.listed()) == 2
 
 
+@needs_work_vendor
 def test_a_workspace_vendors_for_members_that_require_different_versions(checkout):
-    if minor_version() < 22:
-        pytest.skip("`go work vendor` needs Go 1.22")
     checkout.write(program("a", "raft", RAFT) | program("b", "raft", NEWER_RAFT))
     checkout.write({"go.work": "go 1.22\nuse ./a\nuse ./b\n"})
     checkout.go(".", "work", "vendor")
