@@ -13,7 +13,6 @@
 #include "support/text.h"
 #include "trees/caching_file_system.h"
 #include "trees/read_monitor.h"
-#include "walk/likely_reads.h"
 #include "walk/script_names.h"
 
 namespace assertcat {
@@ -110,17 +109,17 @@ class CheckoutAnalyzer {
   // False if it gives up for want of any sign of a checkout.
   bool run(IfNothingFound otherwise, ShippedMessages messages) && {
     const bool plans_choose_sources =
-        otherwise == IfNothingFound::kGiveNull || !scope_.parts.empty() ||
-        scope_.scan.shortcuts == Shortcuts::kOff || !ignores_only_data();
-    if (plans_choose_sources) {
+        otherwise == IfNothingFound::kGiveNull || !found_.ignored.empty() || !scope_.parts.empty();
+    if (plans_choose_sources || scope_.scan.shortcuts == Shortcuts::kOff) {
       run_tasks(workers_, {[&] { images_.wait(); }, [&] { read_ahead(); }});
-      if (!is_checkout() && otherwise == IfNothingFound::kGiveNull) return false;
-      choose_sources();
+      const bool is_checkout =
+          describes_images() || (!scope_.names_templates && !template_folders().empty());
+      if (!is_checkout && otherwise == IfNothingFound::kGiveNull) return false;
+      choose_sources(is_checkout);
     }
     std::optional<Analyzer> sources;
     run_tasks(workers_, {[&] { sources.emplace(scope_of_sources(messages), workers_); },
                          [&] { add_containers(images_.get(), workers_, checkout_); }});
-    if (!plans_choose_sources) choose_sources();
 
     std::vector<std::string> folders = template_folders();
     checkout_.found_templates = !scope_.names_templates && !folders.empty();
@@ -154,23 +153,6 @@ class CheckoutAnalyzer {
     return !images_.get().all.empty() || checkout_.describes_images();
   }
 
-  [[nodiscard]] bool is_checkout() const {
-    return describes_images() || (!scope_.names_templates && !template_folders().empty());
-  }
-
-  // A scan passes over those files, whether or not they turn out to be hidden.
-  [[nodiscard]] bool ignores_only_data() const {
-    return llvm::all_of(llvm::make_first_range(found_.ignored), [&](const std::string& path) {
-      const ErrorOr<Resolved> real = resolve(*scope_.files, path);
-      if (!real || real->status.type != FileType::kRegular) return false;
-      const ErrorOr<std::string> head =
-          scope_.files->read_head(real->path, FileSystem::kMaxHeadBytes);
-      // Whatever its name, a compiled file would keep a catalog from counting as empty.
-      return head && !head->starts_with(kElfMagic) && !is_likely_audited(path, *head, 0) &&
-             !is_likely_audited(real->path, *head, 0);
-    });
-  }
-
   // With no sign of a checkout, a folder that holds a driver may as well be a catalog.
   [[nodiscard]] std::vector<std::string> driver_folders() const {
     std::vector<std::string> folders = found_.driver_folders;
@@ -198,12 +180,12 @@ class CheckoutAnalyzer {
   }
 
   // What an image copies is read, wherever it lies and even if Git ignores it.
-  void choose_sources() {
+  void choose_sources(bool is_checkout) {
     for (const PlannedImage& image : images_.get().all) {
       const auto& copied = image.plan->history.copied;
       if (!scope_.parts.empty()) scope_.parts.insert(copied.begin(), copied.end());
     }
-    if (!is_repository_ && !is_checkout()) return;
+    if (!is_checkout && !is_repository_) return;
     for (const auto& [path, entry] : found_.ignored) hide(path, *entry);
   }
 
@@ -213,22 +195,23 @@ class CheckoutAnalyzer {
       if (images_.get().copy(path)) return false;
       ++checkout_.ignored_files;
     }
+    const size_t first = hidden_.size();
     bool is_whole = true;
     for (const auto& [name, child] : entry.children) {
       is_whole = hide(join_path(path, name), *child) && is_whole;
     }
     if (!is_whole) return false;
-    for (const auto& [name, child] : entry.children) checkout_.hidden.erase(child.get());
-    checkout_.hidden.insert(&entry);
+    hidden_.resize(first);
+    hidden_.push_back(&entry);
     return true;
   }
 
   Scope scope_of_sources(ShippedMessages messages) {
     const Entry* top = checkout_.listing->find(checkout_.folder);
     if (top != nullptr && top->children.contains(".git")) {
-      checkout_.hidden.insert(top->children.at(".git").get());
+      hidden_.push_back(top->children.at(".git").get());
     }
-    checkout_.visible_files = listed_files(*checkout_.listing, checkout_.hidden);
+    checkout_.visible_files = listed_files(*checkout_.listing, {hidden_.begin(), hidden_.end()});
     Scope scope = scope_;
     scope.files = checkout_.visible_files.get();
     if (messages == ShippedMessages::kLeftToImages && scope.scan.shortcuts == Shortcuts::kOn) {
@@ -247,6 +230,7 @@ class CheckoutAnalyzer {
   // Planned by the first thread that needs them.
   std::shared_future<PlannedImages> images_ =
       std::async(std::launch::deferred, &CheckoutAnalyzer::plan, this);
+  std::vector<const Entry*> hidden_;
 };
 
 }  // namespace

@@ -9,8 +9,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include <llvm/ADT/DenseSet.h>
-
 #include "project/compose/model.h"
 #include "project/project.h"
 #include "trees/dockerfile/plan.h"
@@ -59,7 +57,6 @@ struct Checkout {
   std::unique_ptr<FileSystem> cached_files;
   std::unique_ptr<dockerfile::Listing> listing;
   dockerfile::Records records;
-  llvm::DenseSet<const dockerfile::Entry*> hidden;  // from `visible_files`
   std::unique_ptr<FileSystem> visible_files;
 
   // Otherwise the folder is taken for a catalog.

@@ -142,8 +142,8 @@ class Surveyor {
 
 class ListedFiles : public ForwardingFileSystem {
  public:
-  ListedFiles(const dockerfile::Listing& listing, const llvm::DenseSet<const Entry*>& hidden)
-      : ForwardingFileSystem(listing.files()), listing_(listing), hidden_(hidden) {}
+  ListedFiles(const dockerfile::Listing& listing, llvm::DenseSet<const Entry*> hidden)
+      : ForwardingFileSystem(listing.files()), listing_(listing), hidden_(std::move(hidden)) {}
 
   [[nodiscard]] ErrorOr<std::vector<DirectoryEntry>> list(const std::string& path) const override {
     const Entry* folder = listing_.find(path);
@@ -159,7 +159,7 @@ class ListedFiles : public ForwardingFileSystem {
 
  private:
   const dockerfile::Listing& listing_;
-  const llvm::DenseSet<const Entry*>& hidden_;
+  llvm::DenseSet<const Entry*> hidden_;
 };
 
 }  // namespace
@@ -187,8 +187,8 @@ std::string name_of_dockerfile(std::string_view path) {
 }
 
 std::unique_ptr<FileSystem> listed_files(const dockerfile::Listing& listing,
-                                         const llvm::DenseSet<const Entry*>& hidden) {
-  return std::make_unique<ListedFiles>(listing, hidden);
+                                         llvm::DenseSet<const Entry*> hidden) {
+  return std::make_unique<ListedFiles>(listing, std::move(hidden));
 }
 
 }  // namespace assertcat

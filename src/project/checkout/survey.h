@@ -40,9 +40,8 @@ struct Survey {
 // "client" for client/Dockerfile, Dockerfile.client and client.Dockerfile.
 [[nodiscard]] std::string name_of_dockerfile(std::string_view path);
 
-// The checkout's tree, whose folders list what `listing` has of them, without what is `hidden` at
-// that time.
+// The checkout's tree, whose folders list what `listing` has of them, without `hidden`.
 [[nodiscard]] std::unique_ptr<FileSystem> listed_files(
-    const dockerfile::Listing& listing, const llvm::DenseSet<const dockerfile::Entry*>& hidden);
+    const dockerfile::Listing& listing, llvm::DenseSet<const dockerfile::Entry*> hidden);
 
 }  // namespace assertcat
