@@ -108,6 +108,15 @@ RUN mkdir /opt/antithesis/catalog && cd /opt/antithesis && ln -s /app/lib ../app
     }
 
 
+@pytest.mark.parametrize("step", ["COPY a*.py /opt/antithesis/d", "COPY *.py /opt/antithesis/d"])
+def test_a_wildcard_with_no_final_slash_makes_one_file(buildah, tmp_path, step):
+    write_tree(tmp_path, {"a.py": "a\n", "b.py": "b\n", "Dockerfile": f"FROM scratch\n{step}\n"})
+    buildah.build("one", tmp_path, (tmp_path / "Dockerfile").read_text())
+    files = plan_of(tmp_path)["files"]
+    assert files["/opt/antithesis/d"]["type"] == "file"
+    assert compare_files(files, buildah.container("one")[1]) > 0
+
+
 def test_the_shop_example(buildah):
     compared, rules = compare_with_image(buildah, ROOT / "examples/shop")
     assert compared > 50

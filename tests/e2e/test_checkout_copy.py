@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import write_tree
-from test_checkout import audit
+from test_checkout import DRIVER, audit
 from test_checkout_buildah import plan_of
 
 CONTEXT = {
@@ -35,6 +35,7 @@ def planned(folder, steps):
             {"link.py": "new\n", "main.py": "main\n"},
         ),
         ("COPY --exclude=/deep app/lib .", {"deep/x.py": "x\n"}),
+        ('COPY --exclude="/deep" app/lib .', {"deep/x.py": "x\n"}),
         ("COPY --parents <<END a\nb\nEND", {"a": "b\n"}),
         ("RUN <<END\ncat <<-'IN' > a\n\t#!/bin/sh\n\t\t$A\n\tIN\nEND", {"a": "#!/bin/sh\n$A\n"}),
     ],
@@ -60,6 +61,8 @@ def test_folders_whose_modes_a_copy_may_set(tmp_path, steps, folder):
 
 @pytest.mark.parametrize(("slash", "is_doubtful"), [("", True), ("/", False)])
 def test_several_files_need_a_folder(tmp_path, slash, is_doubtful):
-    dockerfile = f"FROM busybox\nCOPY app/*.py /opt/antithesis/test/v1/shop{slash}\n"
-    [image] = audit(tmp_path, CONTEXT | {"Dockerfile": dockerfile})["summary"]["images"]
+    dockerfile = f"FROM busybox\nCOPY *.sh /opt/antithesis/test/v1/shop{slash}\n"
+    commands = {"first_a.sh": DRIVER, "parallel_driver_b.sh": DRIVER}
+    [image] = audit(tmp_path, commands | {"Dockerfile": dockerfile})["summary"]["images"]
     assert ["final slash" in step["cause"] for step in image["unfollowed"]] == [True] * is_doubtful
+    assert (image["commands"] > 0) != is_doubtful

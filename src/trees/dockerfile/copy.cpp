@@ -59,13 +59,17 @@ class Copier {
       const FileTree::Matches matches = from_.glob(
           absolute_path("/", source), copy_.keeps_parents ? FileTree::Wildcards::kDockerWithParents
                                                           : FileTree::Wildcards::kDocker);
-      if (matches.paths.size() > 1 && !from_.look_up(matches.paths[0]).is_folder() &&
+      const auto is_folder = [&](const std::string& path) {
+        return from_.look_up(path).is_folder();
+      };
+      if (matches.paths.size() > 1 && llvm::none_of(matches.paths, is_folder) &&
           !goes_into_folder() && to_.look_up(destination_).uncertainty.step == nullptr) {
         history_.add_unfollowed(copy_.step,
-                                "its destination lacks a final slash, so BuildKit makes it one "
-                                "file, and Buildah a folder");
+                                "its destination lacks a final slash, so it becomes one file, "
+                                "the last that matches");
+      } else if (matches.paths.size() > 1) {
+        is_into_folder_ = true;
       }
-      is_into_folder_ = is_into_folder_ || matches.paths.size() > 1;
       if (matches.paths.empty() && matches.more.step == nullptr) ++history_.missing_operands;
       const size_t pivot = source.find("/./");
       const size_t depth = llvm::StringRef(absolute_path("/", source.substr(0, pivot))).count('/');

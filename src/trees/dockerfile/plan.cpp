@@ -369,9 +369,10 @@ class Planner::Build {
           {text.name, text.expands ? Expander(variables, '\\').body(text.body) : text.body});
     }
     for (const auto& [name, value] : next.flags) {
+      if (name != "exclude") continue;
       // Unlike in an ignore file, a pattern that starts with a slash matches nothing.
-      if (name == "exclude" && !value.starts_with('/'))
-        copy.excludes += expander.word(value) + '\n';
+      if (const std::string pattern = expander.word(value); !pattern.starts_with('/'))
+        copy.excludes += pattern + '\n';
     }
     const FileTree from = files_from(next.flag("from").value_or(""), plan.last);
     const size_t missing = history_.missing_sources;
