@@ -174,7 +174,17 @@ class Builder {
   size_t bytes_ = 0;
 };
 
-// Compose takes what YAML forbids: `[wget, -O, -, url]`, `"text"#comment` and `*alias: value`.
+// Whether a block's `|` or `>` starts its line right below its key or its dash.
+bool is_block_below_its_key(llvm::StringRef text, size_t line_start) {
+  const size_t column = text.find_first_not_of(' ', line_start) - line_start;
+  const llvm::StringRef before = text.take_front(line_start).rtrim();
+  const llvm::StringRef above = before.drop_front(before.rfind('\n') + 1);
+  return text.drop_front(line_start).ltrim(' ').find_first_of("|>") == 0 &&
+         (above.find_first_not_of(" -") == column || above.substr(column) == "-");
+}
+
+// Compose takes what YAML forbids: `[wget, -O, -, url]`, `"text"#comment`, `*alias: value`, and a
+// block's `|` that is indented no further than its key.
 bool mend(std::string& text, Position fault) {
   const size_t at = LineIndex(text).offset_of(fault);
   const std::string_view rest = std::string_view(text).substr(at);
@@ -185,6 +195,9 @@ bool mend(std::string& text, Position fault) {
   } else if (const size_t end = text.find_first_of(": \n", at);
              at > 0 && text[at - 1] == '*' && end != std::string::npos && text[end] == ':') {
     text.insert(end, " ");
+  } else if (const size_t line = llvm::StringRef(text).take_front(at).rfind('\n') + 1;
+             is_block_below_its_key(text, line)) {
+    text.insert(line, " ");
   } else {
     return false;
   }

@@ -320,11 +320,6 @@ def test_a_folder_that_is_taken_for_a_catalog_says_that_no_image_was_judged(tmp_
     assert "note: no image was judged" in note and "ci/Dockerfile" in note
 
 
-def test_the_summary_names_the_services_that_are_not_started(tmp_path):
-    write_tree(tmp_path, {"antithesis/compose.yaml": SERVICE.format("redis", "profiles: [a]")})
-    assert "not started, so not judged: web\n" in assertcat("audit", tmp_path).stdout
-
-
 @pytest.mark.parametrize(
     ("options", "then", "folder"),
     [

@@ -46,6 +46,11 @@ def compose_config(folder):
             {"db": DB | {"profiles": ["p"], "networks": ["gone"], "label_file": "gone"}},
             None,
         ),
+        ({"links": ["db:alias"]}, {}, 'the service "db" is not defined'),
+        ({"links": ["db:alias"], "volumes_from": ["db:ro", "container:c"]}, {"db": DB}, None),
+        ({"volumes_from": ["db"]}, {"db": DB | {"profiles": ["p"]}}, "waits for a profile"),
+        ({"network_mode": "service:db"}, {}, 'the service "db" is not defined'),
+        ({"x-note": "${UNUSED}"}, {}, None),
         ({"networks": ["back"]}, {}, 'the network "back" is not declared'),
         ({"networks": ["default"], "volumes": ["/anonymous"]}, {}, None),
         ({"volumes": ["conf/db.yml:/db.yml"]}, {}, 'the volume "conf/db.yml" is not declared'),
@@ -93,11 +98,92 @@ def test_a_name_may_come_from_a_file_that_is_merged_in(tmp_path):
             {"volumes": {"data": {"driver_opts": {"type": "tmpfs", "device": "tmpfs"}}}},
             None,
         ),
+        (
+            {"volumes": ["data:/data"]},
+            {"volumes": {"data": {"driver_opts": {"o": "addr=bind9", "device": "../seed"}}}},
+            None,
+        ),
     ],
 )
 def test_files_that_a_service_needs(tmp_path, service, sections, text):
     found = audit(tmp_path, system({"db": DB | service}, **sections) | {"labels": "a=b\n"})
     assert [text in finding["message"] for finding in found["findings"]] == [True] * bool(text)
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("openssl genrsa -out antithesis/keys/db.pem", []),
+        ("./make-keys --output antithesis/keys", []),
+        ("cat antithesis/keys/db.pem", ["compose-mount"]),
+        ("echo checks keys; docker compose up", ["compose-mount"]),
+    ],
+)
+def test_a_script_that_never_names_compose_may_make_a_secret(tmp_path, script, found):
+    files = system({"db": DB | {"secrets": ["key"]}}, secrets={"key": {"file": "keys/db.pem"}})
+    assert rules(tmp_path, files | {"keys.sh": script + "\n"}) == found
+
+
+@pytest.mark.parametrize(
+    ("others", "found"),
+    [
+        ({"ship.sh": f"cat volumes.yaml >> {FILE}\n"}, []),
+        ({"ship.sh": f"yq -i '. *= load(\"more.yaml\")' {FILE}\n"}, []),
+        ({"ship.sh": f"sed -i s,@DATA@,./data, {FILE}\n"}, []),
+        ({"antithesis/.env": "COMPOSE_FILE=compose.yaml:more.yaml\n"}, []),
+        ({"ship.sh": f"docker compose -f {FILE} logs >> log\n"}, ["syntax-error"]),
+        ({"ship.sh": "cp env.nightly antithesis/.env\n"}, ["syntax-error"]),
+    ],
+)
+def test_only_what_may_change_the_file_excuses_a_name(tmp_path, others, found):
+    assert rules(tmp_path, system({"db": DB | {"volumes": ["@DATA@/db:/db"]}}) | others) == found
+
+
+@pytest.mark.parametrize(
+    ("base", "own", "is_left"),
+    [
+        ({"image": "${V}"}, {"image": "redis"}, False),
+        ({"environment": {"A": "${V}"}}, {"environment": ["A=1"]}, False),
+        ({"environment": ["A=${V}"]}, {"environment": {"AB": "1"}}, True),
+        ({"command": ["run", "${V}"]}, {"command": ["run"]}, False),
+        ({"healthcheck": {"test": ["CMD", "${V}"]}}, {"healthcheck": {"test": "true"}}, False),
+        ({"healthcheck": {"test": ["CMD", "${V}"]}}, {"healthcheck": {"retries": 3}}, True),
+        ({"volumes": ["/${V}:/data"]}, {"volumes": ["/tmp:/data:ro"]}, False),
+        ({"volumes": ["/${V}:/data/logs"]}, {"volumes": ["/tmp:/data"]}, True),
+        ({"build": {"args": ["A=${V}"]}}, {"build": "."}, True),
+        ({"dns_search": "a${V}"}, {"dns_search": "b"}, True),
+        ({"cap_add": ["A${V}"]}, {"cap_add": ["B"]}, True),
+    ],
+)
+def test_a_variable_counts_if_its_value_is_not_overridden(tmp_path, base, own, is_left):
+    service = own | {"extends": {"file": "base.yaml", "service": "db"}}
+    files = {"antithesis/base.yaml": json.dumps({"services": {"db": DB | base}})}
+    assert rules(tmp_path, system({"db": service}) | files) == ["compose-variable"] * is_left
+    write_tree(tmp_path, {"antithesis/.env": "V=marker\n"})
+    assert ("marker" in json.dumps(json.loads(compose_config(tmp_path).stdout))) == is_left
+
+
+@pytest.mark.parametrize("other", ["db", "unused"])
+def test_a_required_variable_stops_compose_anywhere_in_an_extended_file(tmp_path, other):
+    service = DB | {"extends": {"file": "base.yaml", "service": "db"}}
+    base = json.dumps({"services": {"db": DB} | {other: {"image": "${V:?}"}}})
+    files = system({"db": service}) | {"antithesis/base.yaml": base}
+    assert rules(tmp_path, files) == ["compose-variable"]
+    assert "required variable V" in compose_config(tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "is_valid"),
+    [
+        ("\n    |\n      run it\n", True),
+        ("\n    - run\n    -\n    >-\n      it\n", True),
+        ("\n  |\n      run it\n", False),
+    ],
+)
+def test_a_block_may_start_right_below_its_key(tmp_path, command, is_valid):
+    text = f"services:\n  db:\n    image: redis\n    command:{command}    hostname: a_b\n"
+    assert rules(tmp_path, {FILE: text}) == ["compose-hostname" if is_valid else "syntax-error"]
+    assert (compose_config(tmp_path).returncode == 0) == is_valid
 
 
 def test_a_label_file_may_name_the_platform(tmp_path):
@@ -191,6 +277,7 @@ def test_an_entry_point_may_come_as_a_config(tmp_path, config, found):
         ({"entrypoint": "${START} now"}, []),
         ({"entrypoint": "sleep ${TIME}"}, ["manifest-not-loaded"]),
         ({"build": {"context": ".", "target": "for-${USE}"}}, []),
+        ({"build": {"dockerfile_inline": "FROM ${BASE}\n${STEPS}\n" + LINK}}, []),
     ],
 )
 def test_what_a_script_fills_in_is_not_guessed(tmp_path, fields, found):

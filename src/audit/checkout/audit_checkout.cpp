@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "audit/audit.h"
 #include "audit/checkout/places.h"
@@ -60,8 +61,13 @@ class Auditor {
 
   Findings run(const Facts& whole) && {
     findings_ = check_rules(baseline_rules_, whole);
-    for (const ContainerGroup& group : checkout_.groups) check_group(group);
+    for (const ContainerGroup& group : checkout_.groups) {
+      if (!group.assumes_profiles()) check_group(group);
+    }
     check_the_rest();
+    for (const ContainerGroup& group : checkout_.groups) {
+      if (group.assumes_profiles()) check_with_profiles(group);
+    }
     for (auto& [place, uncertain] : uncertain_) add_note(place, uncertain);
     merge_fixes();
     return std::move(findings_);
@@ -98,18 +104,47 @@ class Auditor {
   // The compose files, and what no image has.
   void check_the_rest() {
     Project rest = part_of(checkout_, [&](const std::string& path) {
-      return llvm::none_of(checkout_.groups,
-                           [&](const ContainerGroup& group) { return is_built_by(group, path); });
+      return llvm::none_of(checkout_.groups, [&](const ContainerGroup& group) {
+        return !group.assumes_profiles() && is_built_by(group, path);
+      });
     });
     rest.templates = checkout_.sources.templates;
     rest.commands = checkout_.sources.commands;
     rest.outside = checkout_.sources.outside;
     Facts facts{.compose_files = checkout_.compose_files, .checkout = &checkout_};
     std::erase_if(facts.compose_files, [&](const compose::System& system) {
-      return !checkout_.is_asked_for(system.path);
+      return !checkout_.is_asked_for(system.path) || !system.assumed_profiles.empty();
     });
     facts.projects.push_back(std::move(rest));
     std::ranges::move(check_rules(rules_, facts), std::back_inserter(findings_));
+  }
+
+  // Whether they are turned on is not known, so what only they bring is a note.
+  void check_with_profiles(const ContainerGroup& group) {
+    const compose::System& system = *group.compose_file;
+    Findings sure = std::exchange(findings_, {});
+    check_group(group);
+    if (checkout_.is_asked_for(system.path)) {
+      const Facts facts{.compose_files = {system}, .checkout = &checkout_};
+      std::ranges::move(check_rules(rules_, facts), std::back_inserter(findings_));
+    }
+    // More services may change a finding's count of uses, or its first place.
+    std::set<std::pair<const Rule*, Location>> places;
+    std::set<std::tuple<const Rule*, std::string, std::vector<std::string>>> subjects;
+    for (const Finding& finding : sure) {
+      places.emplace(finding.rule, finding.place.location);
+      if (!finding.subjects.empty())
+        subjects.emplace(finding.rule, finding.place.location.file, finding.subjects);
+    }
+    for (Finding& finding : std::exchange(findings_, std::move(sure))) {
+      if (places.contains({finding.rule, finding.place.location}) ||
+          subjects.contains({finding.rule, finding.place.location.file, finding.subjects}))
+        continue;
+      finding.message = fmt::format("if the test is launched with a profile ({}): {}",
+                                    llvm::join(system.assumed_profiles, ", "), finding.message);
+      finding.severity = Severity::kNote;
+      findings_.push_back(std::move(finding));
+    }
   }
 
   void add_note(const Location& step, const Findings& uncertain) {

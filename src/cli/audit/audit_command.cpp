@@ -95,14 +95,14 @@ void print(const Context& context, Analysis& analysis, const audit::Findings& fi
     print_json(out, analysis, findings, comparison);
     return;
   }
-  if (format == "sarif") {
-    print_findings_sarif(out, findings, version());
-    return;
-  }
   const Fold fold = context.options.verbose ? Fold::kNothing : Fold::kRepeats;
   const Checkout* checkout = analysis.checkout();
   const std::string scope =
       checkout != nullptr ? describe_checkout(*checkout, fold) : describe_scope(analysis.facts());
+  if (format == "sarif") {
+    print_findings_sarif(out, findings, version(), checkout != nullptr ? scope : "");
+    return;
+  }
   const size_t last_line = scope.rfind('\n') + 1;
   const std::string ending = comparison != nullptr ? describe(*comparison) : "";
   if (format == "markdown") {

@@ -21,10 +21,6 @@ std::string describe(const AssertionCounts& counts) {
                      counted(counts.commands, "test command"));
 }
 
-bool is_judged(const compose::System* file, const Checkout& checkout) {
-  return file != nullptr && checkout.is_asked_for(file->path);
-}
-
 std::string context_of(const CheckoutSummary::Image& image, const Checkout& checkout) {
   return image.build.context == checkout.folder ? "." : shown_path(checkout, image.build.context);
 }
@@ -47,6 +43,25 @@ void add_image(const CheckoutSummary::Image& image, const Checkout& checkout, Fo
                                 shown_path(checkout, each.step->dockerfile), each.step->line,
                                 each.cause));
   }
+}
+
+void add_compose_file(const CheckoutSummary::ComposeFile& file, const Checkout& checkout,
+                      std::vector<std::string>& lines) {
+  const compose::System& system = *file.group->compose_file;
+  lines.push_back(fmt::format("Compose file {}: {}", shown_path(checkout, system.path),
+                              system.services.empty() && !system.faults.empty()
+                                  ? "not read"
+                                  : counted(file.group->services.size(), "service")));
+  std::vector<std::string> unseen;
+  for (const auto& [name, container] : file.group->services) {
+    if (container == nullptr) unseen.push_back(name);
+  }
+  const auto add = [&](const char* start, const std::vector<std::string>& names) {
+    if (!names.empty()) lines.push_back(start + llvm::join(names, ", "));
+  };
+  add("  no Dockerfile is known for ", unseen);
+  add("  judged in case a profile is turned on: ", file.with_profile);
+  add("  not started, so not judged: ", file.not_started);
 }
 
 void add_left_alone(const Checkout& checkout, Fold fold, std::vector<std::string>& lines) {
@@ -85,7 +100,9 @@ void write_image(JsonWriter& json, const CheckoutSummary::Image& image, const Ch
   });
 }
 
-void write_compose_file(JsonWriter& json, const ContainerGroup& group, const Checkout& checkout) {
+void write_compose_file(JsonWriter& json, const CheckoutSummary::ComposeFile& file,
+                        const Checkout& checkout) {
+  const ContainerGroup& group = *file.group;
   write_text(json, "file", shown_path(checkout, group.compose_file->path));
   json.attributeArray("services", [&] {
     for (const auto& service : group.services) {
@@ -96,6 +113,14 @@ void write_compose_file(JsonWriter& json, const ContainerGroup& group, const Che
       });
     }
   });
+  const auto write_names = [&](const char* key, const std::vector<std::string>& names) {
+    if (names.empty()) return;
+    json.attributeArray(key, [&] {
+      for (const std::string& name : names) json.value(valid_utf8(name));
+    });
+  };
+  write_names("with_profile", file.with_profile);
+  write_names("not_started", file.not_started);
 }
 
 }  // namespace
@@ -105,24 +130,10 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
   std::vector<std::string> lines;
   for (const CheckoutSummary::Image& image : summary.images)
     add_image(image, checkout, fold, lines);
-  for (const ContainerGroup& group : checkout.groups) {
-    if (!is_judged(group.compose_file, checkout)) continue;
-    lines.push_back(fmt::format("Compose file {}: {}",
-                                shown_path(checkout, group.compose_file->path),
-                                group.services.empty() && !group.compose_file->faults.empty()
-                                    ? "not read"
-                                    : counted(group.services.size(), "service")));
-    std::vector<std::string> unseen;
-    for (const auto& [name, container] : group.services) {
-      if (container == nullptr) unseen.push_back(name);
-    }
-    if (!unseen.empty())
-      lines.push_back("  no Dockerfile is known for " + llvm::join(unseen, ", "));
-    std::vector<std::string> idle;
-    for (const compose::Service& service : group.compose_file->services) {
-      if (!group.services.contains(service.name)) idle.push_back(service.name);
-    }
-    if (!idle.empty()) lines.push_back("  not started, so not judged: " + llvm::join(idle, ", "));
+  size_t not_started = 0;
+  for (const CheckoutSummary::ComposeFile& file : summary.compose_files) {
+    add_compose_file(file, checkout, lines);
+    not_started += file.not_started.size();
   }
   for (const TestTemplate& folder : checkout.sources.templates.templates) {
     lines.push_back(fmt::format("Template {}, which no Dockerfile copies: {}",
@@ -144,6 +155,7 @@ std::string describe_checkout(const Checkout& checkout, Fold fold) {
   if (summary.files_not_read > 0) {
     text += fmt::format(" ({} not read)", counted(summary.files_not_read, "file"));
   }
+  if (not_started > 0) text += fmt::format(" ({} not judged)", counted(not_started, "service"));
   return text;
 }
 
@@ -155,10 +167,8 @@ void write_checkout(JsonWriter& json, const Checkout& checkout) {
         json.object([&] { write_image(json, image, checkout); });
     });
     json.attributeArray("compose_files", [&] {
-      for (const ContainerGroup& group : checkout.groups) {
-        if (is_judged(group.compose_file, checkout))
-          json.object([&] { write_compose_file(json, group, checkout); });
-      }
+      for (const auto& file : summary.compose_files)
+        json.object([&] { write_compose_file(json, file, checkout); });
     });
     json.attributeArray("templates", [&] {
       for (const TestTemplate& folder : checkout.sources.templates.templates) {

@@ -108,6 +108,20 @@ void write_sarif_result(JsonWriter& json, const Finding& finding) {
   });
 }
 
+void write_sarif_scope(JsonWriter& json, std::string_view scope) {
+  json.attributeArray("invocations", [&] {
+    json.object([&] {
+      json.attribute("executionSuccessful", true);
+      json.attributeArray("toolExecutionNotifications", [&] {
+        json.object([&] {
+          json.attribute("level", "note");
+          write_sarif_text(json, "message", sarif_message(std::string(scope)));
+        });
+      });
+    });
+  });
+}
+
 void write_sarif_run(JsonWriter& json, const audit::Findings& findings,
                      std::string_view tool_version) {
   json.attributeObject("tool", [&] {
@@ -146,15 +160,19 @@ void write_findings(JsonWriter& json, const audit::Findings& findings) {
 }
 
 void print_findings_sarif(llvm::raw_ostream& out, const audit::Findings& findings,
-                          std::string_view tool_version) {
+                          std::string_view tool_version, std::string_view scope) {
   JsonWriter json(out);
   json.object([&] {
     json.attribute("$schema",
                    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
                    "sarif-schema-2.1.0.json");
     json.attribute("version", "2.1.0");
-    json.attributeArray(
-        "runs", [&] { json.object([&] { write_sarif_run(json, findings, tool_version); }); });
+    json.attributeArray("runs", [&] {
+      json.object([&] {
+        write_sarif_run(json, findings, tool_version);
+        if (!scope.empty()) write_sarif_scope(json, scope);
+      });
+    });
   });
   out << '\n';
 }

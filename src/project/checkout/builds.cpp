@@ -91,6 +91,7 @@ std::optional<BuildRequest> Builds::build_of(const compose::Service& service,
   const compose::Build& given = *service.build;
   if (!given.context.text.starts_with('/') || given.context.lacks_variable ||
       (given.dockerfile && given.dockerfile->lacks_variable) ||
+      (given.dockerfile_inline && given.dockerfile_inline->lacks_variable) ||
       (given.target && given.target->lacks_variable)) {
     return std::nullopt;
   }

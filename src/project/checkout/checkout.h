@@ -34,6 +34,10 @@ struct ContainerGroup {
   // Each service of the compose file, with its container; null where no Dockerfile makes its image.
   std::map<std::string, const Container*> services;
   bool has_unknown_images = false;  // neither public nor made here
+
+  [[nodiscard]] bool assumes_profiles() const {
+    return compose_file != nullptr && !compose_file->assumed_profiles.empty();
+  }
 };
 
 struct Checkout {
@@ -42,6 +46,7 @@ struct Checkout {
   std::set<std::string, std::less<>> asked_for;
   // The folder scanned as it lies, with the templates that no image has.
   Project sources;
+  // One whose profiles may be turned on is there again, at the end, with those assumed.
   std::vector<compose::System> compose_files;
   std::vector<dockerfile::Fault> faults;
   std::deque<Container> containers;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "project/checkout/services.h"
 #include "project/compose/compose.h"
@@ -78,6 +79,7 @@ class Discoverer {
                       concerns_, builds_);
     Discovery discovery;
     std::set<BuildRequest> started;
+    std::set<BuildRequest> judged;
     for (const compose::System& system : systems_that_concern_it(builds, services)) {
       // Another still tells how the images that are asked for are started.
       const bool is_asked_for = checkout_.is_asked_for(system.path);
@@ -88,7 +90,9 @@ class Discoverer {
         if (!build || !(is_asked_for || checkout_.is_asked_for(build->dockerfile))) continue;
         if (plan_or_report(*build) == nullptr) continue;
         own[service.name] = *build;
-        started.insert(*build);
+        judged.insert(*build);
+        // A fault of an image that is made for the platform is no less sure for a profile.
+        if (system.assumed_profiles.empty()) started.insert(*build);
       }
       if (!is_asked_for && own.empty()) continue;
       discovery.service_builds.push_back(std::move(own));
@@ -98,8 +102,8 @@ class Discoverer {
       if (checkout_.is_asked_for(build.dockerfile) && !is_judged_with(started, build))
         discovery.other_builds.push_back(std::move(build));
     }
-    started.insert(discovery.other_builds.begin(), discovery.other_builds.end());
-    note_what_is_left_alone(started);
+    judged.insert(discovery.other_builds.begin(), discovery.other_builds.end());
+    note_what_is_left_alone(judged);
     discovery.plans = std::move(plans_);
     return discovery;
   }
@@ -246,8 +250,9 @@ class Discoverer {
   }
 
   // The platform gets no override file.
-  [[nodiscard]] compose::System as_shipped(const std::string& path) const {
-    compose::System system = compose::read(listing_.files(), {&path, 1});
+  [[nodiscard]] compose::System as_shipped(const std::string& path,
+                                           std::set<std::string> profiles = {}) const {
+    compose::System system = compose::read(listing_.files(), {&path, 1}, std::move(profiles));
     drop_what_scripts_supply(scripts_, system);
     add_broken_references(listing_.files(), scripts_, system);
     const auto matches_gitignore = [&](const std::string& file) {
@@ -316,6 +321,10 @@ class Discoverer {
     drop_parts(chosen, [&](const compose::System& part, const compose::System& /*whole*/) {
       return concerns_.is_named(part.path);
     });
+    for (const size_t index : llvm::seq(chosen.size())) {
+      std::set<std::string> profiles = possible_profiles(listing_.files(), scripts_, chosen[index]);
+      if (!profiles.empty()) chosen.push_back(as_shipped(chosen[index].path, std::move(profiles)));
+    }
     return chosen;
   }
 

@@ -68,6 +68,21 @@ std::vector<dockerfile::Unfollowed> unfollowed_in(const dockerfile::Plan& plan) 
   return steps;
 }
 
+CheckoutSummary::ComposeFile summarize(const ContainerGroup& plain, const Checkout& checkout) {
+  CheckoutSummary::ComposeFile file{&plain};
+  for (const ContainerGroup& other : checkout.groups) {
+    if (other.assumes_profiles() && other.compose_file->path == plain.compose_file->path &&
+        !other.services.empty())
+      file.group = &other;
+  }
+  for (const compose::Service& service : plain.compose_file->services) {
+    if (plain.services.contains(service.name)) continue;
+    (file.group->services.contains(service.name) ? file.with_profile : file.not_started)
+        .push_back(service.name);
+  }
+  return file;
+}
+
 }  // namespace
 
 CheckoutSummary summarize_checkout(const Checkout& checkout) {
@@ -81,6 +96,11 @@ CheckoutSummary summarize_checkout(const Checkout& checkout) {
     }
   }
   CheckoutSummary summary;
+  for (const ContainerGroup& group : checkout.groups) {
+    if (group.compose_file != nullptr && !group.assumes_profiles() &&
+        checkout.is_asked_for(group.compose_file->path))
+      summary.compose_files.push_back(summarize(group, checkout));
+  }
   Counter all(checkout);
   for (const auto& [build, containers] : by_build) {
     Counter own(checkout);

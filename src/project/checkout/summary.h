@@ -23,7 +23,14 @@ struct CheckoutSummary {
     std::vector<dockerfile::Unfollowed> unfollowed;
   };
 
+  struct ComposeFile {
+    const ContainerGroup* group;            // with the profiles that may be turned on
+    std::vector<std::string> with_profile;  // services that only those start
+    std::vector<std::string> not_started;
+  };
+
   std::vector<Image> images;
+  std::vector<ComposeFile> compose_files;
   AssertionCounts counts;       // of all images; the commands also of templates that none has
   size_t other_assertions = 0;  // in sources that are compiled, or that no image holds
   size_t files_not_read = 0;

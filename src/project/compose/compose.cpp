@@ -9,6 +9,7 @@
 #include "project/compose/resources.h"
 #include "project/compose/service.h"
 #include "project/compose/shipped.h"
+#include "project/compose/variable_uses.h"
 #include "source/line_index.h"
 #include "source/source_text.h"
 #include "support/text.h"
@@ -114,12 +115,20 @@ class Reader {
     const auto [first, node] = definitions.front();
     Service service{.name = name, .location = first->fields.location_of(*node)};
     const auto passed_before = std::ssize(system_.passed_variables);
+    VariableUses uses;
     for (const auto [document, definition] : definitions) {
       const Fields& fields = document->fields;
-      extend(*document, *definition, service);
+      extend(*document, *definition, service, uses);
       fill_in_bare_names(fields.variables, service.environment);
       if (service.build && service.build->context.text.empty())
         service.build->context.text = fields.folder;
+    }
+    for (const auto& [fields, scalar, has_effect] : uses.all()) {
+      if (has_effect) {
+        find_unset_variables(fields, *scalar, name);
+      } else {
+        find_required_variables(fields, *scalar);
+      }
     }
     // A later definition may have given it a value.
     const auto is_settled = [&](const UnsetVariable& variable) {
@@ -308,7 +317,7 @@ class Reader {
     }
   }
 
-  // What an extension holds matters only where an alias has copied it to, unless Compose stops.
+  // Compose stops at these even where their value has no effect.
   void find_required_variables(const Fields& fields, const Node& node) {
     auto unset = std::exchange(system_.unset_variables, {});
     auto given = std::exchange(system_.given_variables, {});
@@ -366,7 +375,8 @@ class Reader {
     return std::string::npos;
   }
 
-  void extend(const Document& document, const Node& definition, Service& service) {
+  void extend(const Document& document, const Node& definition, Service& service,
+              VariableUses& uses) {
     const Fields& fields = document.fields;
     if (const Node* base = definition.find("extends"); base != nullptr && !base->is(kNull)) {
       const Location location = fields.location_of(*base);
@@ -376,14 +386,18 @@ class Reader {
       if (const std::optional<Value> file = fields.optional(base->find("file"))) {
         const Value path = fields.as_path(*file);
         const Fields other{path.text, std::string(parent_of(path.text)), fields.variables, budget_};
+        const bool is_new = !sources_.contains(path.text);
         const std::span<const Node> roots = documents_of(path);
-        if (!roots.empty()) extend_by_name({other, roots.front()}, name, service);
+        if (!roots.empty()) {
+          if (is_new) find_required_variables(other, roots.front());
+          extend_by_name({other, roots.front()}, name, service, uses);
+        }
       } else {
-        extend_by_name(document, name, service);
+        extend_by_name(document, name, service, uses);
       }
     }
-    find_unset_variables(fields, definition, service.name);
     merge_service(fields, definition, service);
+    uses.add(fields, definition);
     if (const Node* environment = definition.find("environment"))
       find_passed_variables(fields, *environment, service);
   }
@@ -400,18 +414,20 @@ class Reader {
     }
   }
 
-  void extend_by_name(const Document& document, const Value& name, Service& service) {
+  void extend_by_name(const Document& document, const Value& name, Service& service,
+                      VariableUses& uses) {
     const Node* services = document.root.find("services");
     const Node* own = services != nullptr ? services->find(name.text) : nullptr;
     budget_.spend(services != nullptr ? services->children.size() : 0, name.location);
     if (const auto found = document.included.find(name.text); found != document.included.end()) {
-      for (const auto [other, definition] : found->second) extend(*other, *definition, service);
+      for (const auto [other, definition] : found->second)
+        extend(*other, *definition, service, uses);
     } else if (own == nullptr) {
       throw Fault{name.location,
                   name.lacks_variable || !system_.has_all_parts ? kNotRead : kInvalid,
                   fmt::format("there is no service {} to extend", in_quotes(name.text))};
     }
-    if (own != nullptr) extend(document, *own, service);
+    if (own != nullptr) extend(document, *own, service, uses);
   }
 
   Definitions include(const Fields& fields, const Node& entry, const Unit& outer) {
@@ -448,12 +464,16 @@ class Reader {
 
 }  // namespace
 
-System read(const FileSystem& files, std::span<const std::string> paths) {
-  System system{.path = paths.front()};
+System read(const FileSystem& files, std::span<const std::string> paths,
+            std::set<std::string> assumed_profiles) {
+  System system{.path = paths.front(), .assumed_profiles = std::move(assumed_profiles)};
   try {
     Reader(files, system).read_system(paths);
   } catch (const Fault& fault) {
-    system = {.path = system.path, .files = system.files, .faults = {fault}};
+    system = {.path = system.path,
+              .files = system.files,
+              .assumed_profiles = system.assumed_profiles,
+              .faults = {fault}};
   }
   sort_unique(system.unset_variables);
   sort_unique(system.faults);

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -92,7 +93,8 @@ struct Service {
   Values labels;              // with what `label_files` add
   std::vector<EnvFile> label_files;
   std::map<std::string, Dependency> depends_on;
-  std::vector<Value> profiles;  // with any, a plain `up` does not start it
+  std::vector<Value> links, volumes_from;  // as written: a service, and perhaps a colon and more
+  std::vector<Value> profiles;             // with any, a plain `up` does not start it
   // Each that it names, with its aliases there. With none and no `network_mode`, it joins
   // "default".
   std::map<std::string, std::vector<Value>> networks;
@@ -126,9 +128,10 @@ struct UnsetVariable {
 
 struct Fault {
   enum class Type {
-    kInvalid,      // Compose refuses it too
-    kMissingFile,  // one that it includes, extends or takes variables from
-    kNotRead,      // unreadable, remote, or past a limit of ours
+    kInvalid,       // Compose refuses it too
+    kProfileIsOff,  // likewise, unless whoever launches it turns on a profile, as they may
+    kMissingFile,   // one that it includes, extends or takes variables from
+    kNotRead,       // unreadable, remote, or past a limit of ours
   };
 
   Location location;
@@ -158,6 +161,8 @@ struct System {
   std::map<std::string, Network> networks;
   Resources volumes, configs, secrets;
   Values variables;  // from `.env`
+  // Taken to be on, though `.env` leaves them off. What holds only then is not sure.
+  std::set<std::string> assumed_profiles;
   std::vector<UnsetVariable> unset_variables;
   // Names with no value in an `environment`, which `.env` does not set either.
   std::vector<UnsetVariable> passed_variables;

@@ -1,6 +1,7 @@
 #include "project/compose/resources.h"
 
-#include "support/text.h"
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace assertcat::compose {
 namespace {
@@ -23,7 +24,9 @@ const Node* path_in(const Fields& fields, const Node& definition) {
   const Node* options = definition.find("driver_opts");
   if (options == nullptr) return definition.find("file");
   const std::optional<Value> flags = fields.optional(options->find("o"));
-  return flags && contains(flags->text, "bind") ? options->find("device") : nullptr;
+  const auto binds = [](llvm::StringRef flag) { return flag == "bind" || flag == "rbind"; };
+  const std::string all = flags ? flags->text : "";
+  return llvm::any_of(llvm::split(all, ','), binds) ? options->find("device") : nullptr;
 }
 
 void merge(const Fields& fields, const Node& definition, Resource& resource) {

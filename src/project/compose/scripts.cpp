@@ -33,16 +33,18 @@ bool matches(const std::string& pattern, const std::string& path, int flags) {
   return fnmatch(pattern.c_str(), path.c_str(), flags) == 0;
 }
 
+constexpr uint64_t kMaxScriptBytes = 256 << 10;
+
 // Empty if the file has nothing to do with compose files or images.
 std::string read_script(const FileSystem& files, const std::string& path) {
-  constexpr uint64_t kMaxScriptBytes = 256 << 10;
   ErrorOr<std::string> bytes = files.read(path, kMaxScriptBytes);
   if (!bytes || bytes->find('\0') != std::string::npos) return "";
   const auto is_there = [&](std::string_view word) { return contains(*bytes, word); };
   if (!is_dockerfile(path) &&
-      std::ranges::none_of(std::array{"compose", "envsubst", ".env", "snouty", "docker build",
-                                      "podman build", "buildx", "build-push-action", "--tag"},
-                           is_there))
+      std::ranges::none_of(
+          std::array{"compose", "COMPOSE", "envsubst", ".env", "snouty", "docker build",
+                     "podman build", "buildx", "build-push-action", "--tag"},
+          is_there))
     return "";
   if (is_compose_file(path, *bytes)) return "";
   const std::string text = normalize_source(std::move(*bytes)).text;
@@ -126,6 +128,16 @@ bool Scripts::Line::renders() const {
          (line.count('>') > of_errors && line.count("/dev/null") == of_errors);
 }
 
+bool Scripts::Script::rewrites(const std::string& compose_file, std::string_view word) const {
+  const auto changes_word = [&](const Line& line) {
+    const bool replaces =
+        line.has({"sed", "perl", "awk", "yq"}) || contains(line.text, ".replace(");
+    return line.has({"envsubst"}) || line.renders() || (replaces && contains(line.text, word));
+  };
+  return std::ranges::any_of(lines(), changes_word) &&
+         std::ranges::any_of(lines(), [&](const Line& line) { return line.names(compose_file); });
+}
+
 bool Scripts::Script::makes_config_image() const {
   if (!is_dockerfile(path)) return false;
   bool is_bare =
@@ -190,21 +202,40 @@ std::set<std::string> Scripts::shipped(std::span<const std::string> compose_file
 
 bool Scripts::may_fill_in(const std::string& compose_file, std::string_view variable) const {
   const std::string env_file = join_path(parent_of(compose_file), ".env");
-  const auto mentions = [&](const Line& line) { return contains(line.text, variable); };
-  const auto names_file = [&](const Line& line) { return line.names(compose_file); };
-  const auto rewrites = [&](const Line& line) {
-    const bool replaces =
-        line.has({"sed", "perl", "awk", "yq"}) || contains(line.text, ".replace(");
-    return line.has({"envsubst"}) || line.renders() || (replaces && mentions(line));
+  return std::ranges::any_of(scripts(), [&](const Script& script) {
+    const auto sets_it = [&](const Line& line) {
+      return line.writes(env_file) &&
+             (line.has({"cp", "mv", "envsubst"}) || contains(script.text, variable));
+    };
+    return script.rewrites(compose_file, variable) || std::ranges::any_of(script.lines(), sets_it);
+  });
+}
+
+bool Scripts::may_edit(const std::string& compose_file, std::string_view name) const {
+  const auto adds = [&](const Line& line) {
+    return (contains(line.text, ">>") &&
+            Line{StringRef(line.text).rsplit(">>").second}.names(compose_file)) ||
+           (line.has({"yq"}) && line.has({"-i", "--inplace"}) && line.names(compose_file));
   };
   return std::ranges::any_of(scripts(), [&](const Script& script) {
-    const auto any_line = [&](const auto& test) {
-      return std::ranges::any_of(script.lines(), test);
-    };
-    return (any_line(rewrites) && any_line(names_file)) || any_line([&](const Line& line) {
-             return line.writes(env_file) &&
-                    (line.has({"cp", "mv", "envsubst"}) || any_line(mentions));
-           });
+    return script.rewrites(compose_file, name) || std::ranges::any_of(script.lines(), adds);
+  });
+}
+
+bool Scripts::may_turn_on(const std::string& profile) const {
+  const auto turns_on = [&](const Line& line) {
+    if (!contains(line.text, "--profile")) return false;
+    // Cargo and the AWS client have that option too.
+    const bool is_compose = StringRef(line.text).contains_insensitive("compose");
+    return llvm::any_of(llvm::zip(line.words(), llvm::drop_begin(line.words())), [&](auto pair) {
+      const auto& [option, value] = pair;
+      return option == "--profile" &&
+             (value == profile || (is_compose && matches(value, profile, 0)));
+    });
+  };
+  return std::ranges::any_of(scripts(), [&](const Script& script) {
+    return contains(script.text, kProfilesVariable) ||
+           std::ranges::any_of(script.lines(), turns_on);
   });
 }
 
@@ -218,6 +249,29 @@ bool Scripts::may_render(const std::string& compose_file) const {
 bool Scripts::mention(std::string_view text) const {
   return std::ranges::any_of(scripts(),
                              [&](const Script& script) { return contains(script.text, text); });
+}
+
+bool Scripts::may_make(const std::string& path) const {
+  const std::string_view name = file_name_of(path);
+  if (!shell_texts_) {
+    shell_texts_.emplace(paths_.size());
+    workers_.for_each("Reading scripts", paths_.size(), [&](size_t item, unsigned) {
+      // These name the files that they only read.
+      if (has_yaml_ending(paths_[item]) || paths_[item].ends_with(".py")) return;
+      if (ErrorOr<std::string> text = files_.read(paths_[item], kMaxScriptBytes))
+        (*shell_texts_)[item] = std::move(*text);
+    });
+  }
+  const auto makes_it = [&](StringRef text) {
+    if (text.ltrim().starts_with("#") || !contains(text, name)) return false;
+    const Line line{text};
+    return line.writes(path) || (line.has({"-o", "-out", "-keyout", "--out", "--output",
+                                           "ssh-keygen", "mkdir", "copy"}) &&
+                                 (line.names(path) || line.names(path + '/')));
+  };
+  return std::ranges::any_of(*shell_texts_, [&](const std::string& text) {
+    return contains(text, name) && llvm::any_of(llvm::split(text, '\n'), makes_it);
+  });
 }
 
 // With no `context`, Docker's action builds from Git, where no ignore file counts.

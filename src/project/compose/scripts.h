@@ -46,10 +46,16 @@ class Scripts {
   [[nodiscard]] std::set<std::string> shipped(std::span<const std::string> compose_files) const;
   // Whether one may put a value for the variable into the compose file, or into `.env`.
   [[nodiscard]] bool may_fill_in(const std::string& compose_file, std::string_view variable) const;
+  // Whether one may change what the compose file says of this name, or add to the file.
+  [[nodiscard]] bool may_edit(const std::string& compose_file, std::string_view name) const;
+  // Whether one gives Compose that profile, or one that a variable names.
+  [[nodiscard]] bool may_turn_on(const std::string& profile) const;
   // Whether one may ship what `docker compose config` makes of it, with all other files merged in.
   [[nodiscard]] bool may_render(const std::string& compose_file) const;
   [[nodiscard]] bool may_write(const std::string& path) const;
   [[nodiscard]] bool mention(std::string_view text) const;
+  // A file or a folder. Asks even those that never name Compose, as one that makes keys need not.
+  [[nodiscard]] bool may_make(const std::string& path) const;
   [[nodiscard]] bool may_bypass_ignore_file() const;
   // Whether it is more than a guess that this Dockerfile is built in this context, with its ignore
   // file. `dockerfiles` are all that the checkout has.
@@ -76,6 +82,7 @@ class Scripts {
     mutable std::vector<Line> split_text;
 
     [[nodiscard]] const std::vector<Line>& lines() const;
+    [[nodiscard]] bool rewrites(const std::string& compose_file, std::string_view word) const;
     [[nodiscard]] bool makes_config_image() const;
     // With their paths as written.
     [[nodiscard]] std::vector<ScriptedBuild> builds() const;
@@ -90,6 +97,7 @@ class Scripts {
   std::span<const std::string> paths_;
   const Workers& workers_;
   mutable std::optional<std::vector<Script>> scripts_;
+  mutable std::optional<std::vector<std::string>> shell_texts_;
 };
 
 }  // namespace assertcat::compose

@@ -187,6 +187,8 @@ void merge_service(const Fields& fields, const Node& definition, Service& servic
     if (key == "depends_on") merge_dependencies(fields, node, service.depends_on);
     if (key == "deploy" && (replaces(node) || node.find("replicas") != nullptr))
       service.replicas = is_reset(node) ? std::nullopt : fields.optional(node.find("replicas"));
+    if (key == "links") merge_list(fields, &node, service.links);
+    if (key == "volumes_from") merge_list(fields, &node, service.volumes_from);
     if (key == "profiles") merge_list(fields, &node, service.profiles);
     if (key == "networks") merge_networks(fields, node, service);
     if (key == "volumes") merge_mounts(fields, kVolume, node, service.mounts);

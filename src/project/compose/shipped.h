@@ -21,7 +21,11 @@ enum class Purpose {
 // Forgets each unset variable and missing file that a script may supply.
 void drop_what_scripts_supply(const Scripts& scripts, System& system);
 
-// False if it waits for a profile that `.env` does not turn on.
+// Those that `.env` leaves off and that whoever launches a test may turn on, by any sign of it.
+[[nodiscard]] std::set<std::string> possible_profiles(const FileSystem& files,
+                                                      const Scripts& scripts, const System& system);
+
+// False if it waits for a profile that `.env` does not turn on, and that is not assumed.
 [[nodiscard]] bool is_started(const System& system, const Service& service);
 
 // It is started, and not scaled to nothing, as one is that only builds a base image.

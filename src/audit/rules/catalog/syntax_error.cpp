@@ -20,6 +20,13 @@ void check_compose_files(const Facts& facts, Findings& findings) {
                         .message = fault->cause,
                         .help = "Correct it. `docker compose config` checks the file too."});
   }
+  for (const compose::Fault* fault : faults_of(facts, compose::Fault::Type::kProfileIsOff)) {
+    findings.push_back(
+        {.place = {fault->location},
+         .message = fault->cause + " unless the test is launched with it",
+         .help = "To be sure of it, set COMPOSE_PROFILES in a file .env beside the compose file.",
+         .severity = Severity::kNote});
+  }
 }
 
 }  // namespace
