@@ -15,6 +15,7 @@ constexpr StringRef kLog = "sdk.jsonl";
 constexpr StringRef kStopFaults = "ANTITHESIS_STOP_FAULTS";
 constexpr StringRef kRecordKey = "antithesis_setup";
 constexpr StringRef kPythonCall = "setup_complete(";
+constexpr size_t kMaxSkippedLines = 16;
 
 Node without_redirections(Node statement) {
   return statement.is("redirected_statement") ? statement.field("body") : statement;
@@ -32,31 +33,67 @@ bool prints(Node statement) {
 Node last_statement(Node script) {
   std::vector<Node> parts = script.children_and_tokens();
   std::erase_if(parts, [](Node part) { return part.is(";") || part.is("\n"); });
-  if (!parts.empty() && (parts.back().text() == "exit" || parts.back().text() == "exit $?"))
+  if (!parts.empty() &&
+      llvm::is_contained<std::string_view>({"exit", "exit $?", "exit \"$?\""}, parts.back().text()))
     parts.pop_back();
   return parts.empty() ? Node() : parts.back();
 }
 
-bool is_bare_guard(Node statement) {
-  Node test = without_redirections(statement);
-  while (test.is("list")) {
-    const std::vector<Node> parts = test.children_and_tokens();
-    if (llvm::any_of(parts, [](Node part) { return part.is("||"); })) return false;
-    test = without_redirections(parts.front());
-  }
-  if (!test.is("test_command") && program_of(test) != "test") return false;
-  const StringRef text = test.text();
-  const bool is_negated = text.contains("-z ") != text.contains("! ");
-  return !is_negated && text.contains(kStopFaults) &&
-         contains(statement.text().substr(test.end() - statement.begin()), kStopFaults);
+bool has_or(const std::vector<Node>& nodes) {
+  return llvm::any_of(nodes, [](Node node) { return node.is("||"); });
 }
 
-// The file that a redirection or `tee` writes, as it is spelled; "" for any other node.
+// The grammar puts `a && b` inside a redirection of `b`, and that inside the pipeline that `b`
+// starts. What follows `<<END` lies in the redirection. Null if that has a `||`.
+Node list_in(Node statement) {
+  if (statement.is("pipeline")) {
+    const Node first = statement.children().front();
+    if (without_redirections(first).is("list")) statement = first;
+  }
+  for (const Node redirection : statement.fields("redirect")) {
+    if (redirection.is("heredoc_redirect") && has_or(redirection.descendants())) return {};
+  }
+  return without_redirections(statement);
+}
+
+bool fails_without_stop_faults(Node test) {
+  if (!test.is("test_command") && program_of(test) != "test") return false;
+  const StringRef text = test.text();
+  if (!text.contains(kStopFaults)) return false;
+  auto [before, after] = text.split(kStopFaults);
+  if (before.contains("&&")) before = before.rsplit("&&").second;
+  after = after.ltrim(":-}\" ");
+  const bool is_compared_to_nothing =
+      after.starts_with("=") && llvm::is_contained({"\"\"", "''"}, after.ltrim("= ").take_front(2));
+  return (before.contains("-z ") || is_compared_to_nothing) == before.contains("! ");
+}
+
+bool is_bare_guard(Node statement) {
+  const auto is_guard = [&](Node test) {
+    return fails_without_stop_faults(test) &&
+           contains(statement.text().substr(test.end() - statement.begin()), kStopFaults);
+  };
+  Node rest = list_in(statement);
+  for (; rest.is("list"); rest = list_in(rest.children().front())) {
+    if (has_or(rest.children_and_tokens())) return false;
+    if (is_guard(rest.children().back())) return true;
+  }
+  return is_guard(rest);
+}
+
+// As `sudo tee FILE` and `sh -c "echo >>FILE"` do.
+bool writes_to_an_argument(Node command) {
+  const StringRef text = command.text();
+  return !prints(command) && (program_of(command) == "tee" || text.contains(" tee ") ||
+                              text.contains("/tee ") || text.contains(">>"));
+}
+
+// What spells the file that a redirection or a command writes; "" for any other node.
 StringRef written_file(Node node) {
-  if (node.is("command") && program_of(node) == "tee") return node.text();
+  if (node.is("command") && writes_to_an_argument(node)) return node.text();
+  if (!node.is("file_redirect")) return "";
   const StringRef text = node.text();
-  const bool writes = node.is("file_redirect") && text.contains('>') && !text.contains(">&");
-  return writes ? node.field("destination").text() : "";
+  return text.contains('>') && !text.contains(">&") ? node.field("destination").text() : "";
 }
 
 bool may_be_the_log(StringRef file) { return file.contains(kLog) || file.contains('$'); }
@@ -118,6 +155,12 @@ class SetupFinder {
   bool imports_sdk_ = false;
 };
 
+// The line becomes a command that does nothing, since a block may not be empty.
+std::string with_line_skipped(StringRef script, size_t offset) {
+  const size_t start = script.take_front(offset).rfind('\n') + 1;
+  return (script.take_front(start) + ":" + script.substr(script.find('\n', offset))).str();
+}
+
 }  // namespace
 
 bool holds_setup_record(std::string_view line) {
@@ -134,20 +177,26 @@ ShellFacts read_shell_facts(const Shebang& shebang, std::string_view script) {
   const bool mentions_guard = contains(script, kStopFaults);
   if (!mentions_setup && !mentions_guard) return {};
   Parser parser(shell_grammar());
-  const ShellScript tree(parser, script);
-  const StringRef text = tree.text();
+  std::optional<ShellScript> tree(std::in_place, parser, script);
   const auto line_at = [&](size_t offset) {
-    return static_cast<int>(text.take_front(offset).count('\n')) + 1;
+    return static_cast<int>(StringRef(tree->text()).take_front(offset).count('\n')) + 1;
   };
-  ShellFacts facts;
-  if (const std::optional<size_t> error = tree.error_offset()) {
-    if (mentions_setup) facts.hides_setup = line_at(*error);
-    if (mentions_guard) facts.hides_guard = line_at(*error);
-    return facts;
+  // The grammar lacks some of bash, such as `exec {fd}<>file`. The other lines can still be read.
+  std::vector<int> skipped;
+  while (tree->error_offset() && skipped.size() < kMaxSkippedLines) {
+    skipped.push_back(line_at(*tree->error_offset()));
+    tree.emplace(parser, with_line_skipped(tree->text(), *tree->error_offset()));
   }
-  if (mentions_setup) facts.setup_signals = SetupFinder(tree.root(), text).lines();
-  if (const Node last = last_statement(tree.root()); is_bare_guard(last))
-    facts.last_guard = line_at(last.begin());
+  ShellFacts facts;
+  if (mentions_setup && tree->root())
+    facts.setup_signals = SetupFinder(tree->root(), tree->text()).lines();
+  const Node last = last_statement(tree->root());
+  if (is_bare_guard(last)) facts.last_guard = line_at(last.begin());
+  if (skipped.empty()) return facts;
+  if (mentions_setup && facts.setup_signals.empty()) facts.hides_setup = skipped.front();
+  const int last_skipped = std::ranges::max(skipped);
+  if (mentions_guard && !facts.last_guard && (!last || last_skipped >= line_at(last.begin())))
+    facts.hides_guard = last ? last_skipped : skipped.front();
   return facts;
 }
 

@@ -14,7 +14,7 @@ struct ShellFacts {
   std::vector<int> setup_signals;
   // `[ "$ANTITHESIS_STOP_FAULTS" ] && ...`, where the script exits with its status.
   std::optional<int> last_guard;
-  // Where its syntax is not understood, if it mentions setup, or that variable.
+  // Where syntax that is not understood may hide a signal, or such a guard.
   std::optional<int> hides_setup, hides_guard;
 };
 
