@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "languages/rust/cargo/features.h"
+#include "languages/rust/cargo/precept.h"
 #include "languages/rust/crates/crates.h"
 #include "languages/rust/crates/procedural.h"
 #include "languages/rust/sites/sites.h"
@@ -105,7 +106,10 @@ Catalog read_program(const Sources& sources, Cfg& cfg, const Workers& workers) {
   constexpr int kMaxTriesWithExcerpts = 3;
   Packages packages(sources, workers);
   const std::vector<std::string> unknown = select_features(packages, sources.build.features, cfg);
-  const Suspects asserting = asserting_names(kLanguage.spellings, sources.build);
+  Suspects asserting = asserting_names(kLanguage.spellings, sources.build);
+  if (mark_users_of_precept(packages)) {
+    for (const DescribedWrapper& macro : precept_macros()) asserting.add(macro.name);
+  }
   Files files(sources, packages, asserting, workers);
   std::optional<Catalog> catalog;
   for (int tries = 0; !catalog; ++tries) {

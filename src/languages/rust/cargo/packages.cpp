@@ -410,6 +410,7 @@ class Packages::Loader {
     const Node source = inherits ? root["workspace"]["dependencies"][key] : own;
     Dependency dependency{.key = std::string(key),
                           .name = text_of(source["package"], key),
+                          .package_name = text_of(source["package"], key),
                           .version = text_of(source.is_table() ? source["version"] : source),
                           .features = texts_of(source["features"]),
                           .is_optional = own["optional"].value_or(false)};

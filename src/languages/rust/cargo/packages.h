@@ -20,6 +20,7 @@ struct Package;
 struct Dependency {
   std::string key;                    // as features name it
   std::string name;                   // as code names it
+  std::string package_name;           // as its own Cargo.toml names it
   std::string version;                // as it is required
   Package* package = nullptr;         // null if it is not in the tree
   std::string platform;               // of [target.PLATFORM.dependencies]
@@ -56,8 +57,9 @@ struct Package {
   bool is_downloaded = false;  // vendored, or in cargo's cache
   bool is_procedural = false;
   bool has_first_resolver = false;
-  bool is_built = false;              // by select_features()
-  bool is_loaded_by_program = false;  // a cdylib or staticlib
+  bool is_built = false;                 // by select_features()
+  bool asserts_through_precept = false;  // by mark_users_of_precept()
+  bool is_loaded_by_program = false;     // a cdylib or staticlib
 
   [[nodiscard]] const Target* library() const;
   [[nodiscard]] bool makes_program() const;

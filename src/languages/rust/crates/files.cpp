@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "languages/rust/cargo/reachable.h"
 #include "languages/rust/crates/procedural.h"
 #include "languages/rust/syntax/spaces.h"
 #include "support/text.h"
@@ -17,19 +18,6 @@ namespace {
 constexpr uint64_t kMaxSearchedBytes = uint64_t{128} << 20;
 constexpr size_t kMaxLexedMebibytes = 16;
 constexpr size_t kEverything = SIZE_MAX;  // as a count of wanted words
-
-using Edges = std::multimap<const Package*, const Package*>;
-
-void add_reachable(llvm::DenseSet<const Package*>& found, const Edges& edges) {
-  std::vector<const Package*> pending(found.begin(), found.end());
-  while (!pending.empty()) {
-    const auto [begin, end] = edges.equal_range(pending.back());
-    pending.pop_back();
-    for (auto edge = begin; edge != end; ++edge) {
-      if (found.insert(edge->second).second) pending.push_back(edge->second);
-    }
-  }
-}
 
 // What build scripts write, as in target/debug/build/NAME/out/.
 bool is_generated(std::string_view path) {
@@ -165,6 +153,9 @@ void Files::find_needed(Packages& packages) {
   needed_.insert(&packages.sdk());
   for (const auto& [path, file] : files_) {
     if (file.names_sdk) needed_.insert(file.package);
+  }
+  for (const Package& package : packages.all()) {
+    if (package.asserts_through_precept) needed_.insert(&package);
   }
   add_reachable(needed_, users);
   for (const Package& package : packages.all()) {

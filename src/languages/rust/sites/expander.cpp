@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "languages/rust/cargo/precept.h"
 #include "languages/rust/crates/collector.h"
 #include "languages/rust/syntax/literals.h"
 #include "trees/path.h"
@@ -103,6 +104,12 @@ void walk_branches(Tokens tokens, const Context& context, Program& program, Coll
     collector.walk(cursor.peek().is_group('{') ? cursor.next().inside() : cursor.take_until(","),
                    branch);
   }
+}
+
+// A macro that the user defines may have the name of one of precept's.
+bool may_be_of_precept(const Meaning& macro, const Call& call) {
+  return call.context.scope->crate->package->asserts_through_precept && macro.type != kSdk &&
+         (macro.type != kMacro || macro.scope->crate->package->name == kPreceptCrate);
 }
 
 }  // namespace
@@ -259,10 +266,17 @@ bool Expander::apply(const Meaning& meaning, Call call, Budget& budget) {
   spent_ += budget.is_spent() ? 0 : cost;
   if (!budget.spend(cost) && (call.order.size() > 1 || meaning.type == kMacro)) return false;
   const size_t known = sdk_calls_.size();
-  for (const DescribedWrapper& wrapper : program_.sources.build.wrappers) {
-    if (meaning.type != kSdk && wrapper.name == meaning.name) {
-      sdk_calls_.push_back({call, program_.spellings.of(*wrapper.assertion), &wrapper});
+  const auto add_described = [&](std::span<const DescribedWrapper> wrappers) {
+    for (const DescribedWrapper& wrapper : wrappers) {
+      if (meaning.type != kSdk && wrapper.name == meaning.name) {
+        sdk_calls_.push_back({call, program_.spellings.of(*wrapper.assertion), &wrapper});
+      }
     }
+  };
+  add_described(program_.sources.build.wrappers);
+  if (sdk_calls_.size() == known && may_be_of_precept(meaning, call)) {
+    add_described(precept_macros());
+    if (meaning.name == kSetupFunction) sdk_calls_.push_back({call, kSetupFunction});
   }
   if (meaning.type == kSdk) sdk_calls_.push_back({call, meaning.name});
   if (sdk_calls_.size() > known) {
@@ -289,8 +303,11 @@ void Expander::visit_unread_macro(const Meaning& macro, const Call& call, Budget
   const bool is_unknown = macro.type == kUnknown;
   const Tokens arguments = call.arguments->inside();
   const Assertion* assertion = program_.spellings.find(name);
+  // Had it led to Antithesis, it would have been read.
+  const bool is_of_precept =
+      llvm::any_of(precept_macros(), [&](const auto& each) { return each.name == name; });
   // Any other name counts only if the path does not lead to another crate.
-  if (assertion != nullptr || (is_unknown && program_.asserting.contains(name))) {
+  if (assertion != nullptr || (is_unknown && !is_of_precept && program_.asserting.contains(name))) {
     program_.add_unresolved(
         call, assertion != nullptr ? program_.spellings.of(*assertion) : "",
         fmt::format("`{}!` may assert, and its definition was not found: scan the crate that "
