@@ -11,6 +11,7 @@
 #include "languages/java/java.h"
 #include "languages/registry.h"
 #include "languages/zipapp.h"
+#include "source/source_text.h"
 #include "support/text.h"
 #include "trees/path.h"
 #include "trees/shebang.h"
@@ -110,14 +111,14 @@ constexpr auto kForms = std::to_array<Form>({
     {".clj .cljc", Comments::kSemicolon, kRecord, kLogOrWrite, kRecordKey, kByHand},
     {".vb", Comments::kApostrophe, kRecord, kLog, kRecordKey, kByHand},
     {"c cpp .cu .cuh .hip .m .mm .go .rs .java .kt .scala .groovy .cs .fs .js .mjs .cjs .ts .tsx "
-     ".mts .cts "
-     ".php .zig .swift .dart",
+     ".mts .cts .php .zig .swift .dart",
      Comments::kSlashes, kRecord, kLog, kRecordKey, kByHand},
 });
 
 constexpr std::string_view kSdkItself =
     "/antithesis-sdk-(go|rust|cpp|java|net|python)(@[^/]*|-v?[0-9][^/]*|-main)?/|"
     "/antithesis_sdk(-[0-9][^/]*)?/|/antithesis_sdk(_c)?\\.h$|/com/antithesis/sdk/|"
+    "/precept(-[^/]*)?/([^/]+/)?src/dispatch/antithesis\\.rs$|"
     "/Antithesis\\.SDK/|/antithesis/(assertions\\.py$|_internal/|catalog/_scanner)";
 
 bool lists(std::string_view endings, std::string_view ending) {
@@ -142,7 +143,7 @@ int first_line_matching(std::string_view pattern, llvm::StringRef text, Comments
   const llvm::Regex regex(pattern);
   int number = 0;
   bool is_in_block = false;
-  for (llvm::StringRef line : llvm::split(without_bom(text), '\n')) {
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
     ++number;
     line = line.trim();
     if (comments == Comments::kSlashes && (is_in_block || line.starts_with("/*"))) {
@@ -203,7 +204,7 @@ std::optional<UnreadUse> find_unread_use(std::string_view path, std::string_view
     const bool is_listed =
         lists(form.endings, ending) || (language != nullptr && lists(form.endings, language->name));
     if (!is_listed || !contains(text, form.needle)) continue;
-    const int line = line_of_use(form, text);
+    const int line = line_of_use(form, normalize_source(std::string(text)).text);
     if (line > 0 && !llvm::Regex(kSdkItself).match(path)) {
       return UnreadUse{line, form.description, form.compiles_to};
     }

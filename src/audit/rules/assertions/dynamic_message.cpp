@@ -20,12 +20,13 @@ bool compiler_declares(const UnresolvedSite& site) {
 Finding finding_for(const UnresolvedSite& site, const Facts& facts) {
   const llvm::StringRef advice =
       site.advice.empty() ? site.language->advice : std::string_view(site.advice);
+  const std::string_view call = site.call.empty() ? "a macro" : site.call;
   Finding finding{
       .place = {site.location},
-      .message = fmt::format("this call of {} cannot be cataloged: {}", site.call, site.reason),
+      .message = fmt::format("this call of {} cannot be cataloged: {}", call, site.reason),
       .help = llvm::toUpper(advice.front()) + advice.drop_front().str() + '.'};
   if (facts.checkout != nullptr && compiler_declares(site)) {
-    finding.message = fmt::format("this call of {} was not checked: {}", site.call, site.reason);
+    finding.message = fmt::format("this call of {} was not checked: {}", call, site.reason);
     finding.severity = Severity::kNote;
   }
   if (!site.culprit.file.empty()) finding.culprit = site.culprit;
