@@ -1,5 +1,9 @@
 """`audit` on a checkout: which builds and compose files count, and what leads to them."""
 
+import os
+import random
+import resource
+import struct
 import subprocess
 
 import pytest
@@ -340,6 +344,71 @@ def test_a_tracked_file_is_judged_whatever_git_ignores(tmp_path, options, then, 
     answer = audit((shop / folder).resolve(), {"antithesis/var/old/compose.yaml": broken})
     assert places(answer) == [("compose-hostname", "antithesis/var/compose.yaml", 4)]
     assert answer["summary"]["ignored_files"] == 1
+
+
+BROKEN_CALL = "from antithesis.assertions import reachable\nreachable(input(), {})\n"
+GIT = "git -c user.name=a -c user.email=a -c splitIndex.maxPercentChange=100"
+
+
+@pytest.mark.parametrize(("version", "hashes"), [(2, "sha1"), (4, "sha1"), (4, "sha256")])
+def test_a_split_index_tracks_what_git_lists(tmp_path, version, hashes):
+    names = [f"d{number // 50}/{number:03}.py" for number in range(400)]
+    write_tree(tmp_path, {".gitignore": "d*\n"} | dict.fromkeys(names, BROKEN_CALL))
+    for name in names:
+        os.utime(tmp_path / name, (1, 1))  # Git keeps a file that has just changed unshared
+    chosen = random.Random(version).sample
+    steps = [
+        f"init -q --object-format={hashes}",
+        f"add -f {' '.join(names[:380])}",
+        f"update-index --index-version {version}",
+        "update-index --split-index",
+        f"rm -q --cached {' '.join(names[60:200] + chosen(names[200:380], 30))}",
+        f"update-index --chmod=+x {' '.join(chosen(names[:60], 9))}",
+        f"add -f {' '.join(chosen(names[380:], 9))}",
+        "ls-files",
+    ]
+    script = " && ".join(f"{GIT} {step}" for step in steps)
+    tracked = subprocess.check_output(script, shell=True, cwd=tmp_path, text=True).split()
+    assert (tmp_path / ".git/index").stat().st_size < 5000
+    answer = audit(tmp_path, {})
+    assert sorted(file for _, file, _ in places(answer)) == tracked
+
+
+def test_a_submodule_has_its_own_patterns_and_index(tmp_path):
+    files = {".gitignore": "lib\n*.py\n", "z.py": BROKEN_CALL, "lib/.gitignore": "old*\n"}
+    names = ["lib/new.py", "lib/old_tracked.py", "lib/old.py"]
+    write_tree(tmp_path, files | dict.fromkeys(names, BROKEN_CALL))
+    steps = [
+        "init -q",
+        "init -q lib",
+        "-C lib add -f old_tracked.py",
+        "-C lib commit -qm a",
+        "submodule -q add -f ./lib lib",
+        "submodule -q absorbgitdirs",
+    ]
+    script = " && ".join(f"{GIT} {step}" for step in steps)
+    subprocess.run(script, shell=True, cwd=tmp_path, check=True)
+    assert [file for _, file, _ in places(audit(tmp_path, {}))] == names[:2]
+
+
+def test_a_small_index_of_long_paths_takes_little_memory(tmp_path):
+    def entry(ending):
+        return bytes(60) + b"\x0f\xff\0" + ending + b"\0"
+
+    count = 300_000
+    index = b"DIRC" + struct.pack(">II", 4, count + 1) + entry(b"a" * 4095) + entry(b"") * count
+    write_tree(tmp_path, {".gitignore": "*.py\n", "a.py": "", ".git/index": index + bytes(20)})
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    assert "Skipped 1 file" in assertcat("audit", tmp_path, code=1, preexec_fn=limit).stdout
+
+
+def test_a_link_to_what_is_not_there_to_be_copied_is_laid_to_that_step(tmp_path):
+    steps = "RUN mkdir -p /opt/antithesis/catalog && ln -s /srv/libs/ /opt/antithesis/catalog\n"
+    answer = audit(tmp_path, {"Dockerfile": f"FROM own-base\n{steps}ADD build/libs /srv/libs\n"})
+    assert places(answer) == [("unfollowed-step", "Dockerfile", 3)]
 
 
 def test_a_damaged_index_tracks_nothing(tmp_path):

@@ -66,9 +66,8 @@ Lookup look_up_beside_the_system(const Plan& plan, const std::string& path) {
 }
 
 Result about_existence(const Lookup& found) {
-  return first_of({by(found.uncertainty), found.entry && found.entry->is_opaque()
-                                              ? by(found.entry->opening)
-                                              : std::nullopt});
+  const bool is_opaque = found.entry && found.entry->is_opaque();
+  return first_of({is_opaque ? by(found.entry->opening) : std::nullopt, by(found.uncertainty)});
 }
 
 Result about_content(const Lookup& found) {

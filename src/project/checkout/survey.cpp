@@ -1,5 +1,7 @@
 #include "project/checkout/survey.h"
 
+#include <utility>
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -46,7 +48,7 @@ class Surveyor {
       : listing_(listing), excludes_(excludes) {}
 
   Survey run(const std::string& folder, const std::set<std::string, std::less<>>& parts) && {
-    folder_ = folder;
+    git_.folder = folder;
     top_ = join_path(folder, "").size();
     if (parts.empty()) visit(*listing_.folder(folder), false);
     for (const std::string& part : parts) visit(*listing_.folder(part), false);
@@ -54,9 +56,17 @@ class Surveyor {
   }
 
  private:
+  // Of the innermost repository: Git applies no outer one's patterns to a submodule's files.
+  struct Repository {
+    std::string folder;          // its top, or one in it
+    bool is_in_ignored = false;  // a pattern matches the current entry, or a folder above it
+    std::optional<git::TrackedPaths> tracked;
+    std::vector<std::pair<size_t, IgnoreFile>> ignore_files;  // each with its folder's depth
+  };
+
   // The deepest file that has a pattern for it decides.
   [[nodiscard]] bool is_ignored(bool is_folder) const {
-    for (const auto& [depth, patterns] : llvm::reverse(ignore_files_)) {
+    for (const auto& [depth, patterns] : llvm::reverse(git_.ignore_files)) {
       if (const size_t match = patterns.last_match(std::span(names_).subspan(depth), is_folder)) {
         return patterns.ignores(match);
       }
@@ -65,19 +75,21 @@ class Surveyor {
   }
 
   bool is_tracked(const std::string& path) {
-    if (!tracked_) {
+    if (!git_.tracked) {
       const FileSystem& files = listing_.files();
-      tracked_.emplace(files, top_of_repository(files, folder_).value_or(folder_));
+      git_.tracked.emplace(files, top_of_repository(files, git_.folder).value_or(git_.folder));
     }
-    return tracked_->has(path);
+    return git_.tracked->has(path);
   }
 
   void visit(const Entry& folder, bool is_in_templates) {
-    const size_t outer_files = ignore_files_.size();
+    std::optional<Repository> outer;
+    if (folder.children.contains(".git")) outer = std::exchange(git_, Repository{folder.data});
+    const size_t outer_files = git_.ignore_files.size();
     if (folder.children.contains(".gitignore")) {
       if (ErrorOr<std::string> text = listing_.read(join_path(folder.data, ".gitignore"))) {
-        ignore_files_.emplace_back(names_.size(),
-                                   IgnoreFile(std::move(*text), IgnoreFile::Dialect::kGit));
+        git_.ignore_files.emplace_back(names_.size(),
+                                       IgnoreFile(std::move(*text), IgnoreFile::Dialect::kGit));
       }
     }
     if (!is_in_templates && folder.data.ends_with("/test/v1") && holds_a_command(folder)) {
@@ -91,9 +103,9 @@ class Surveyor {
       const std::string& path = is_link ? link_path : child->data;
       if (excludes_.match(std::string_view(path).substr(top_))) continue;
       names_.push_back(name);
-      const llvm::SaveAndRestore matches(is_in_ignored_,
-                                         is_in_ignored_ || is_ignored(child->is_folder()));
-      const bool is_left_out = is_in_ignored_ && !is_tracked(path);
+      const llvm::SaveAndRestore matches(git_.is_in_ignored,
+                                         git_.is_in_ignored || is_ignored(child->is_folder()));
+      const bool is_left_out = git_.is_in_ignored && !is_tracked(path);
       if (!is_left_out && child->type == FileType::kRegular) {
         if (compose::may_be_script(name)) found_.scripts.push_back(path);
         found_.files.push_back(&path);
@@ -113,7 +125,8 @@ class Surveyor {
       names_.pop_back();
     }
     if (has_driver && !is_in_templates) found_.driver_folders.push_back(folder.data);
-    if (ignore_files_.size() > outer_files) ignore_files_.pop_back();
+    if (git_.ignore_files.size() > outer_files) git_.ignore_files.pop_back();
+    if (outer) git_ = std::move(*outer);
   }
 
   // An API's version 1 has tests too.
@@ -131,12 +144,9 @@ class Surveyor {
 
   dockerfile::Listing& listing_;
   Excludes excludes_;
-  std::string folder_;
   size_t top_ = 0;
-  bool is_in_ignored_ = false;  // a pattern matches the current entry, or a folder above it
-  std::optional<git::TrackedPaths> tracked_;
+  Repository git_;
   std::vector<std::string> names_;
-  std::vector<std::pair<size_t, IgnoreFile>> ignore_files_;  // each with its folder's depth
   Survey found_;
 };
 

@@ -14,7 +14,7 @@ namespace assertcat::git {
 
 class TrackedPaths {
  public:
-  // Has none if the index is absent, damaged or split, and of a sparse one only a part.
+  // Has none if the index is absent or damaged. A sparse one names only what is checked out.
   TrackedPaths(const FileSystem& files, const std::string& top);
 
   // Whether a real path is a tracked file, or a folder that has one.
