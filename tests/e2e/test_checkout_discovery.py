@@ -428,3 +428,30 @@ def test_a_line_after_a_long_pipeline_is_a_command_of_its_own(tmp_path, pipes, e
     steps = f"RUN mkdir /opt/antithesis\nRUN <<END\n{pipes}{link}{ending}\nEND\n"
     answer = audit(tmp_path, {"Dockerfile": BARE + steps} | SOURCES)
     assert (answer["findings"], answer["summary"]["cataloged"]) == ([], 1)
+
+
+LINKED = BARE + "RUN mkdir /opt/antithesis && ln -s /app /opt/antithesis/catalog\n"
+
+
+def test_a_production_dockerfile_is_not_taken_for_the_image_of_its_name(tmp_path):
+    services = "services:\n  web:\n    image: shop\n  load:\n    image: load\n"
+    files = {
+        "deploy/shop/Dockerfile": "FROM python:3.12\nCOPY app /app\n",
+        "antithesis/Dockerfile": LINKED,
+        "antithesis/Dockerfile.load": "FROM debian:12\n",
+        "antithesis/compose.yaml": services,
+    }
+    answer = audit(tmp_path, files | SOURCES)
+    assert (answer["findings"], answer["summary"]["left_alone"]) == ([], ["deploy/shop/Dockerfile"])
+
+
+def test_the_bundle_of_an_operator_is_no_config_image(tmp_path):
+    files = {
+        "bundle.Dockerfile": "FROM scratch\nCOPY manifests /manifests/\nCOPY metadata /metadata/\n",
+        "manifests/a.yaml": "",
+        "metadata/a.yaml": "",
+        ".dockerignore": "m*\n",
+        "antithesis/Dockerfile": LINKED,
+    }
+    answer = audit(tmp_path, files | SOURCES)
+    assert (answer["findings"], answer["summary"]["left_alone"]) == ([], ["bundle.Dockerfile"])

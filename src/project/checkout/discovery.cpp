@@ -214,8 +214,10 @@ class Discoverer {
         plan->command_step != nullptr) {
       return;
     }
-    const auto is_what_the_platform_reads = [](llvm::StringRef name) {
-      return name == "manifests" || name.starts_with("docker-compose.y");
+    // The bundle of a Kubernetes operator has manifests too.
+    const bool is_bundle = plan->files.root().children.contains("metadata");
+    const auto is_what_the_platform_reads = [&](llvm::StringRef name) {
+      return (name == "manifests" && !is_bundle) || name.starts_with("docker-compose.y");
     };
     if (llvm::any_of(llvm::make_first_range(plan->files.root().children),
                      is_what_the_platform_reads))

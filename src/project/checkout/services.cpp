@@ -79,7 +79,16 @@ std::optional<BuildRequest> Services::only_namesake(const std::string& image,
   const auto fits = [&](const std::string& path) { return name_of_dockerfile(path) == name; };
   if (!is_teams_own(image) || llvm::count_if(found_.dockerfiles, fits) != 1) return std::nullopt;
   const std::string& path = *llvm::find_if(found_.dockerfiles, fits);
-  if (!belongs_to(system, path)) return std::nullopt;
+  // antithesis/Dockerfile does not tell what it makes, which may be this image for the platform.
+  const auto may_make_it = [&](const BuildRequest& build) {
+    const auto starts_it = [&](const compose::Service& service) {
+      const std::optional<BuildRequest> started = build_named_by(service, system);
+      return started && started->dockerfile == build.dockerfile;
+    };
+    return build.dockerfile != path && name_of_dockerfile(build.dockerfile) == "antithesis" &&
+           builds_.has_platform_files(build) && llvm::none_of(system.services, starts_it);
+  };
+  if (!belongs_to(system, path) || llvm::any_of(chosen_, may_make_it)) return std::nullopt;
   return builds_.builds_of(builds_.real_path(path)).front();
 }
 
