@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from docker_engine import COMPOSES
-from harness import write_tree
+from harness import assertcat_json, write_tree
 from random_dockerfiles import asserting
 from test_checkout import APP, BASE, LINK, REGISTER, audit
 
@@ -71,6 +71,17 @@ def test_an_extension_that_nothing_uses_may_still_require_a_variable(tmp_path):
     [finding] = audit(tmp_path, files)["findings"]
     assert finding["message"] == "nothing sets NEEDED on the platform, so Compose stops"
     assert "NEEDED" in compose_config(tmp_path).stderr
+
+
+@pytest.mark.parametrize("named", ["antithesis/db/compose.yaml", "antithesis/db"])
+def test_an_included_file_that_is_audited_alone_may_name_what_the_whole_has(tmp_path, named):
+    part = json.dumps({"services": {"db": DB | {"networks": ["back"]}}})
+    write_tree(tmp_path, {"antithesis/db/compose.yaml": part, ".git/HEAD": ""})
+    for includes, found in [(["db/compose.yaml"], []), ([], ["syntax-error"])]:
+        write_tree(tmp_path, system({"web": DB}, include=includes, networks={"back": {}}))
+        answer = assertcat_json("audit", tmp_path / named, code=None)
+        assert [finding["rule"] for finding in answer["findings"]] == found
+        assert compose_config(tmp_path).returncode == 0
 
 
 def test_a_name_may_come_from_a_file_that_is_merged_in(tmp_path):

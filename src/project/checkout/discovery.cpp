@@ -251,12 +251,28 @@ class Discoverer {
     return shipped_by_scripts_->contains(system.path);
   }
 
+  // A part is judged alone only where the user names it, or its folder.
+  compose::Role role_of(const std::string& path) {
+    const auto takes_it_in = [&](const compose::System& whole) {
+      return whole.path != path && llvm::is_contained(whole.files, path) && is_for_platform(whole);
+    };
+    bool is_part = llvm::any_of(systems_, takes_it_in);
+    for (std::string folder = checkout_.folder; !is_part && folder != top_ && folder != "/";) {
+      folder = std::string(parent_of(folder));
+      for (const char* name :
+           {"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"}) {
+        const std::string above = join_path(folder, name);
+        is_part = is_part || takes_it_in(compose::read(listing_.files(), {&above, 1}));
+      }
+    }
+    return is_part ? compose::Role::kPart : compose::Role::kWhole;
+  }
+
   // The platform gets no override file.
-  [[nodiscard]] compose::System as_shipped(const std::string& path,
-                                           std::set<std::string> profiles = {}) const {
+  compose::System as_shipped(const std::string& path, std::set<std::string> profiles = {}) {
     compose::System system = compose::read(listing_.files(), {&path, 1}, std::move(profiles));
     drop_what_scripts_supply(scripts_, system);
-    add_broken_references(listing_.files(), scripts_, system);
+    add_broken_references(listing_.files(), scripts_, role_of(path), system);
     const auto matches_gitignore = [&](const std::string& file) {
       return llvm::any_of(found_.ignored,
                           [&](const auto& top) { return is_within(file, top.first); });

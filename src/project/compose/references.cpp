@@ -120,10 +120,11 @@ class Checker {
 
 }  // namespace
 
-void add_broken_references(const FileSystem& files, const Scripts& scripts, System& system) {
+void add_broken_references(const FileSystem& files, const Scripts& scripts, Role role,
+                           System& system) {
   // One of another name may be meant to be laid over a second, and COMPOSE_FILE names more.
-  const bool is_whole = system.has_all_parts && has_default_name(system.path) &&
-                        !system.variables.contains("COMPOSE_FILE");
+  const bool is_whole = role == Role::kWhole && system.has_all_parts &&
+                        has_default_name(system.path) && !system.variables.contains("COMPOSE_FILE");
   Checker checker(files, scripts, system);
   for (const Service& service : system.services) {
     if (!is_started(system, service)) continue;

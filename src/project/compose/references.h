@@ -7,7 +7,11 @@
 
 namespace assertcat::compose {
 
+// A part may name what only the file that includes or extends it has.
+enum class Role { kWhole, kPart };
+
 // Adds a fault for each, unless a script may supply it.
-void add_broken_references(const FileSystem& files, const Scripts& scripts, System& system);
+void add_broken_references(const FileSystem& files, const Scripts& scripts, Role role,
+                           System& system);
 
 }  // namespace assertcat::compose
