@@ -66,3 +66,9 @@ def test_several_files_need_a_folder(tmp_path, slash, is_doubtful):
     [image] = audit(tmp_path, commands | {"Dockerfile": dockerfile})["summary"]["images"]
     assert ["final slash" in step["cause"] for step in image["unfollowed"]] == [True] * is_doubtful
     assert (image["commands"] > 0) != is_doubtful
+
+
+def test_a_folder_that_only_the_base_could_have_is_not_assumed_in_silence(tmp_path):
+    dockerfile = "FROM python:3.12\nCOPY app/*.py /app\nRUN mkdir /opt/antithesis\n"
+    [image] = audit(tmp_path, CONTEXT | {"Dockerfile": dockerfile})["summary"]["images"]
+    assert ["taken for a folder" in step["cause"] for step in image["unfollowed"]] == [True]

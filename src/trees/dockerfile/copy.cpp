@@ -59,17 +59,7 @@ class Copier {
       const FileTree::Matches matches = from_.glob(
           absolute_path("/", source), copy_.keeps_parents ? FileTree::Wildcards::kDockerWithParents
                                                           : FileTree::Wildcards::kDocker);
-      const auto is_folder = [&](const std::string& path) {
-        return from_.look_up(path).is_folder();
-      };
-      if (matches.paths.size() > 1 && llvm::none_of(matches.paths, is_folder) &&
-          !goes_into_folder() && to_.look_up(destination_).uncertainty.step == nullptr) {
-        history_.add_unfollowed(copy_.step,
-                                "its destination lacks a final slash, so it becomes one file, "
-                                "the last that matches");
-      } else if (matches.paths.size() > 1) {
-        is_into_folder_ = true;
-      }
+      if (matches.paths.size() > 1 && !goes_into_folder()) settle_destination_of(matches.paths);
       if (matches.paths.empty() && matches.more.step == nullptr) ++history_.missing_operands;
       const size_t pivot = source.find("/./");
       const size_t depth = llvm::StringRef(absolute_path("/", source.substr(0, pivot))).count('/');
@@ -87,6 +77,19 @@ class Copier {
                       {copy_.step, Reach::kOwnFiles});  // someone may make them before the build
       }
     }
+  }
+
+  // With no final slash and no folder there, each file is written over the last.
+  void settle_destination_of(const std::vector<std::string>& matches) {
+    const auto is_folder = [&](const std::string& path) { return from_.look_up(path).is_folder(); };
+    const bool has_folder = llvm::any_of(matches, is_folder);
+    is_into_folder_ = has_folder || to_.look_up(destination_).uncertainty.step != nullptr;
+    if (has_folder) return;
+    history_.add_unfollowed(
+        copy_.step,
+        is_into_folder_
+            ? "its destination lacks a final slash, and is taken for a folder that is there already"
+            : "its destination lacks a final slash, so it becomes one file, the last that matches");
   }
 
   void add_download(llvm::StringRef address) {
