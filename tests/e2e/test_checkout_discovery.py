@@ -7,7 +7,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import assertcat, write_tree
+from harness import SANITIZED, assertcat, write_tree
 from random_dockerfiles import asserting
 from test_checkout import APP, BASE, DRIVER, REGISTER, audit, places
 
@@ -391,6 +391,7 @@ def test_a_submodule_has_its_own_patterns_and_index(tmp_path):
     assert [file for _, file, _ in places(audit(tmp_path, {}))] == names[:2]
 
 
+@pytest.mark.skipif(SANITIZED, reason="sanitizers reserve more memory than the limit")
 def test_a_small_index_of_long_paths_takes_little_memory(tmp_path):
     def entry(ending):
         return bytes(60) + b"\x0f\xff\0" + ending + b"\0"
