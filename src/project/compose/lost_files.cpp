@@ -108,13 +108,14 @@ class Finder {
 
   // `git add -f` overrules .gitignore.
   [[nodiscard]] bool is_surely_untracked(const std::string& path) const {
-    const git::TrackedPaths tracked(shipping_.files, shipping_.root);
+    if (!tracked_) tracked_.emplace(shipping_.files, shipping_.root);
     // Where it lacks the compose file too, that belongs to a submodule or to another index.
-    return tracked.has(system_.path) && !tracked.has(path);
+    return tracked_->has(system_.path) && !tracked_->has(path);
   }
 
   const System& system_;
   const Shipping& shipping_;
+  mutable std::optional<git::TrackedPaths> tracked_;
   std::string folder_;
   std::vector<const dockerfile::FileTree*> images_;  // that have the compose file as it is
   std::set<std::string> seen_;
