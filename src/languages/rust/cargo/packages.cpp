@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/GlobPattern.h>
 
@@ -39,10 +38,7 @@ const toml::table& table_of(Node node) {
 
 // Cargo has long taken an underscore for a hyphen.
 Node entry(Node table, std::string_view key) {
-  if (const Node found = table[key]) return found;
-  llvm::SmallString<32> other(key);
-  std::ranges::replace(other, '-', '_');
-  return table[std::string_view(other.str())];
+  return table[key] ? table[key] : table[crate_name(std::string(key))];
 }
 
 // Of the manifest at the root of a workspace.

@@ -109,7 +109,7 @@ class Resolver {
     }
     for (const auto& [dependency, package] : choices_) {
       const Target* library = package != nullptr ? package->library() : nullptr;
-      const bool is_renamed = dependency->key != dependency->name;
+      const bool is_renamed = dependency->key != dependency->package_name;
       dependency->package = package;
       dependency->name =
           library != nullptr && !is_renamed ? library->name : crate_name(dependency->key);
@@ -121,8 +121,8 @@ class Resolver {
 
  private:
   Package* find(const Dependency& dependency, const Package& user, const Workspace& workspace) {
-    if (crate_name(dependency.name) == kSdkCrate) return &packages_.front();
-    PackageList namesakes = by_name_.lookup(dependency.name);
+    if (crate_name(dependency.package_name) == kSdkCrate) return &packages_.front();
+    PackageList namesakes = by_name_.lookup(dependency.package_name);
     llvm::erase(namesakes, &user);
     for (const std::string& folder : workspace.override_folders) {
       for (Package* package : namesakes) {
